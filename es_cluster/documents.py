@@ -1,0 +1,71 @@
+"""The document that the methods read, and how one is drawn from a record such as a hit's `_source`."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import Struct
+
+MAX_PASSAGE = 20_000  # characters read from one field; a text has shown its subject long before
+TITLE_WEIGHT = 2.0
+
+
+class Document(Struct, frozen=True, gc=False):
+    """`passages` pair each field's text with its weight. One that weighs more than 1 is read as a title."""
+
+    passages: tuple[tuple[str, float], ...]
+    date: datetime | None = None  # always with a time zone
+    vector: Sequence[float] | None = None
+    language: str | None = None
+    facets: tuple[str, ...] = ()  # the values of `context_field`
+
+
+def values_at(record: object, path: str) -> list[Any]:
+    """Every value under a dotted path, through lists of objects and through keys that themselves hold dots."""
+    if isinstance(record, list | tuple):
+        return [value for item in record for value in values_at(item, path)]
+    if not path:
+        return [] if record is None else [record]
+    if not isinstance(record, Mapping):
+        return []
+    found = values_at(record.get(path), "")
+    dot = path.find(".")
+    while dot > 0:
+        found += values_at(record.get(path[:dot]), path[dot + 1 :])
+        dot = path.find(".", dot + 1)
+    return found
+
+
+def _strings_at(record: Mapping[str, Any], path: str | None) -> list[str]:
+    values = values_at(record, path) if path else ()
+    return [str(value) for value in values if isinstance(value, str | int | float) and value == value]  # not NaN
+
+
+def text_at(record: Mapping[str, Any], path: str) -> str:
+    """A field's text. The values of a list become paragraphs, so that no phrase spans two of them."""
+    value = record.get(path)
+    return value if isinstance(value, str) else "\n\n".join(_strings_at(record, path))
+
+
+def read_document(
+    record: Mapping[str, Any],
+    fields: Sequence[tuple[str, float]],
+    *,
+    date: datetime | None = None,
+    vector_field: str | None = None,
+    language_field: str | None = None,
+    context_field: str | None = None,
+) -> Document:
+    """`fields` are names with weights. The caller reads the date, as only it knows how dates are stored."""
+    return Document(
+        passages=tuple([(text_at(record, name)[:MAX_PASSAGE], weight) for name, weight in fields]),
+        date=date.replace(tzinfo=UTC) if date and date.tzinfo is None else date,
+        vector=_vector_at(record, vector_field) if vector_field else None,
+        language=next(iter(_strings_at(record, language_field)), None) if language_field else None,
+        facets=tuple(_strings_at(record, context_field)) if context_field else (),
+    )
+
+
+def _vector_at(record: Mapping[str, Any], path: str) -> Sequence[float] | None:
+    vector = record.get(path)
+    return (values_at(record, path) or None) if vector is None else vector

@@ -1,0 +1,170 @@
+"""What the methods return. Everything is frozen, and cheap to send between processes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from html import escape
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    import networkx
+
+Result = TypeVar("Result")
+
+
+class Notice(Struct, frozen=True):
+    """A warning: something that the reader of a result should know."""
+
+    type: str
+    reason: str
+
+
+class Term(Struct, frozen=True):
+    """A word or phrase as the documents write it."""
+
+    term: str
+    weight: float
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    """One step of an event."""
+
+    label: str
+    start: datetime | None
+    end: datetime | None
+    members: tuple[int, ...]
+
+
+class Cluster(Struct, frozen=True, kw_only=True):
+    """A named group. `members` are positions in the documents given, best first."""
+
+    id: str
+    label: str
+    score: float  # cohesion, from 0 to 1
+    members: tuple[int, ...]
+    phrases: tuple[str, ...] = ()  # the label, then other good names
+    terms: tuple[Term, ...] = ()  # what sets the members apart, heaviest first
+    # A document outside the list is this cluster's like when the weights of the `description` terms that it holds
+    # sum to 1 or more. A weight may be negative.
+    description: tuple[Term, ...] = ()
+    clusters: tuple["Cluster", ...] = ()
+    # Events only:
+    start: datetime | None = None
+    end: datetime | None = None
+    entities: tuple[str, ...] = ()
+    stages: tuple[Stage, ...] = ()
+    siblings: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+
+class Node(Struct, frozen=True):
+    term: str
+    cluster: str | None  # the id of the cluster that the term describes; None for the query's own terms
+    rank: float
+
+
+class Edge(Struct, frozen=True):
+    source: int  # positions in `nodes`
+    target: int
+    weight: float
+
+
+class TermGraph(Struct, frozen=True):
+    """The Query-Summarize graph behind a clustering."""
+
+    nodes: tuple[Node, ...] = ()
+    edges: tuple[Edge, ...] = ()
+
+    def to_networkx(self) -> "networkx.Graph[str]":
+        import networkx
+
+        graph: networkx.Graph[str] = networkx.Graph()
+        for node in self.nodes:
+            graph.add_node(node.term, cluster=node.cluster or "", rank=node.rank)
+        for edge in self.edges:
+            graph.add_edge(self.nodes[edge.source].term, self.nodes[edge.target].term, weight=edge.weight)
+        return graph
+
+
+class Clustering(Struct, frozen=True, kw_only=True):
+    """Clusters, best first, and the positions of the documents that are in none."""
+
+    method: str
+    language: str
+    clusters: tuple[Cluster, ...]
+    unclustered: tuple[int, ...]
+    graph: TermGraph = TermGraph()
+    warnings: tuple[Notice, ...] = ()
+
+    def _rows(self) -> Iterator[tuple[str, str, str]]:
+        def walk(clusters: Iterable[Cluster], indent: str) -> Iterator[tuple[str, str, str]]:
+            for cluster in clusters:
+                yield str(cluster.size), indent + cluster.label, ", ".join(term.term for term in cluster.terms[:5])
+                yield from walk(cluster.clusters, indent + "· ")
+
+        yield from walk(self.clusters, "")
+        if self.unclustered:
+            yield str(len(self.unclustered)), "(unclustered)", ""
+
+    def __repr__(self) -> str:
+        return _as_text(self._rows(), self.warnings)
+
+    def _repr_html_(self) -> str:
+        return _as_html(("Size", "Label", "Terms"), self._rows(), self.warnings)
+
+
+class Expansion(Struct, frozen=True, kw_only=True):
+    """`terms` are new to the query; `query_terms` are its own words, reweighted on the same scale."""
+
+    terms: tuple[Term, ...]
+    query_terms: tuple[Term, ...] = ()
+    language: str = "en"
+    agreement: float = 1.0  # how far the feedback documents are about one thing, from 0 to 1
+    warnings: tuple[Notice, ...] = ()
+
+    def _rows(self) -> Iterator[tuple[str, str, str]]:
+        return ((f"{term.weight:.3f}", term.term, "") for term in self.terms)
+
+    def __repr__(self) -> str:
+        return _as_text(self._rows(), self.warnings)
+
+    def _repr_html_(self) -> str:
+        return _as_html(("Weight", "Term", ""), self._rows(), self.warnings)
+
+
+class Lookup(Struct, frozen=True):
+    """A question for the index: how many documents hold each of these words or phrases?"""
+
+    phrases: tuple[str, ...]
+    beside_query: bool = False  # count among the search's matches, not in the whole index
+
+
+class Counts(Struct, frozen=True):
+    """The answer to a `Lookup`: of `total` documents looked at, `counts[i]` hold `phrases[i]`."""
+
+    total: int
+    counts: tuple[int, ...]
+
+
+class Pending(Struct, Generic[Result], frozen=True):
+    """A method halfway. `finish` is pure and can be pickled; give it None if the lookup failed."""
+
+    lookup: Lookup
+    finish: Callable[[Counts | None], Result]
+
+
+def _as_text(rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
+    lines = [f"{number:>5}  {name:<36}  {detail}".rstrip() for number, name, detail in rows] or ["(nothing)"]
+    return "\n".join([*lines, *(f"warning: {warning.reason}" for warning in warnings)])
+
+
+def _as_html(head: tuple[str, str, str], rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+    notes = "".join(f"<p><em>{escape(warning.reason)}</em></p>" for warning in warnings)
+    return f"<table>{row('th', head)}{''.join(row('td', cells) for cells in rows)}</table>{notes}"
