@@ -1,0 +1,58 @@
+"""Config rules: default options for an index pattern, and whether its searches are clustered or expanded unasked."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from es_cluster.options import SearchClusterOptions, SearchExpandOptions, parse
+
+Key = Literal["clustering", "expansion"]
+KEYS: tuple[Key, ...] = ("clustering", "expansion")
+
+_ADDITIVE = ("stop_words", "keep_words", "exclude_labels", "synonyms")
+
+
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    index: Annotated[str, Meta(min_length=1, description="Index or alias names, with `*` and commas.")]
+    cluster: Annotated[bool, Meta(description="Cluster searches that do not ask for it.")] = False
+    expand: Annotated[bool, Meta(description="Expand searches that do not ask for it.")] = False
+    clustering: Annotated[dict[str, Any], Meta(description="Default clustering options.")] = {}
+    expansion: Annotated[dict[str, Any], Meta(description="Default expansion options.")] = {}
+
+    def __post_init__(self) -> None:
+        parse(SearchClusterOptions, self.clustering)
+        parse(SearchExpandOptions, self.expansion)
+
+    def covers(self, index: str) -> bool:
+        """Whether every name in a search's index expression fits the pattern. Aliases are not resolved."""
+        patterns = [pattern.strip() for pattern in self.index.split(",")]
+        return all(any(fnmatchcase(name, pattern) for pattern in patterns) for name in _included(index))
+
+
+def _included(index: str) -> list[str]:
+    return [name for name in index.split(",") if not name.startswith("-")] or [""]
+
+
+def unasked_keys(rules: Sequence[Rule], index: str) -> set[Key]:
+    """What the rules add to a search on `index`: nothing, if that may reach a dot-index."""
+    keys: set[Key] = set()
+    for rule in rules:
+        if (rule.cluster or rule.expand) and rule.covers(index):
+            keys.update(key for key, wanted in zip(KEYS, (rule.cluster, rule.expand), strict=True) if wanted)
+    if keys and any(name.lstrip("<").rpartition(":")[2][:1] in ("", ".", "*", "_") for name in _included(index)):
+        return set()
+    return keys
+
+
+def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) -> object:
+    """The request's options over the rules', and a later rule's over an earlier one's. Word lists add up."""
+    if not isinstance(given, Mapping):
+        return given
+    merged: dict[str, Any] = {}
+    for layer in (*(getattr(rule, key) for rule in rules if rule.covers(index)), given):
+        for name, value in layer.items():
+            adds = name in _ADDITIVE and name in merged and isinstance(value, list | tuple)
+            merged[name] = [*merged[name], *value] if adds else value
+    return merged

@@ -1,0 +1,84 @@
+"""The steps that a generator in this package may ask of its driver.
+
+A generator yields a step and is sent its outcome. If the step fails, the driver throws a `Failure` into the generator
+instead; `Compute` may also throw the `OptionError` that its function raised.
+"""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from es_cluster.options import Resources
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Failure(Exception):
+    """We cannot do what was asked. The caller gets its hits, and this as the `error` under our key."""
+
+    def __init__(self, type: str, reason: str) -> None:
+        super().__init__(type, reason)
+        self.type = type
+        self.reason = reason
+
+    def as_json(self) -> dict[str, str]:
+        return {"type": self.type, "reason": self.reason}
+
+
+class TooLarge(Failure):
+    """A reply outgrew the byte limit. `hits` is about how many had arrived by then."""
+
+    def __init__(self, limit: int, start: bytes) -> None:
+        super().__init__("window_too_large", f"the hits hold more than the limit of {limit} bytes")
+        self.limit = limit
+        self.hits = start.count(b'"_id":')
+
+
+class Reply(Struct, frozen=True):
+    """What the upstream answered, whatever its status."""
+
+    status: int
+    body: bytes
+    headers: Sequence[tuple[str, str]] = ()
+
+
+class Fetch(Struct, frozen=True):
+    """Make an extra read-only request, as the caller. It is a POST if it has a body. Outcome: a `Reply`."""
+
+    path: str  # percent-encoded
+    params: Mapping[str, str]
+    body: bytes | None = None
+    reusable: bool = False  # a reply that this caller got a moment ago will do
+
+
+class Page(Struct, frozen=True):
+    """Send the caller's own search. No deadline or byte limit of ours applies. Outcome: a `Reply`."""
+
+    params: Mapping[str, str]
+    body: Mapping[str, Any]
+
+
+class Compute(Struct, frozen=True):
+    """Call `function(resources, *arguments)`, perhaps in another process: all of it must pickle. Outcome: its value."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Beside(Struct, frozen=True):
+    """Send a page while other steps run. Outcome: its `Reply` and their value, which is None if the page failed."""
+
+    page: Page
+    steps: "Steps[Any]"
+
+
+Step: TypeAlias = Fetch | Page | Compute | Beside
+Steps: TypeAlias = Generator[Step, Any, T]
+
+
+def compute(function: Callable[Concatenate[Resources, P], T], *arguments: P.args, **_: P.kwargs) -> Steps[T]:
+    """`yield from` this for a typed `Compute`. Arguments are positional."""
+    outcome: T = yield Compute(function, arguments)
+    return outcome
