@@ -1,0 +1,27 @@
+"""The decorator for hot loops, and the array types that they share.
+
+numba notices a change only in the file that defines a function, so compiled functions never call across files.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper of compiled functions in the same file."""
+    return cast(Function, numba.njit(inline="always")(function))

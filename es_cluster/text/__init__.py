@@ -1,0 +1,1 @@
+"""Text becomes integer arrays here, once. Strings come back only for labels."""

@@ -1,0 +1,105 @@
+"""The languages that are known, their stop words, and which one a document is in."""
+
+from functools import cache
+from importlib import resources
+from itertools import repeat
+
+import numpy as np
+import regex
+
+from es_cluster.compiled import Floats, Ints, compiled
+
+# The names are Snowball's, where it has a stemmer.
+NAMES = {
+    "en": "english", "de": "german", "fr": "french", "es": "spanish", "it": "italian", "pt": "portuguese",
+    "nl": "dutch", "ru": "russian", "sv": "swedish", "da": "danish", "no": "norwegian", "fi": "finnish",
+    "pl": "polish", "cs": "czech", "tr": "turkish", "ar": "arabic", "hi": "hindi", "hu": "hungarian",
+    "ro": "romanian", "el": "greek", "id": "indonesian", "ca": "catalan", "fa": "persian", "sr": "serbian",
+    "lt": "lithuanian", "et": "estonian", "eu": "basque", "ga": "irish", "hy": "armenian", "ne": "nepali",
+    "ta": "tamil", "yi": "yiddish", "eo": "esperanto", "st": "sesotho",
+    "zh": "chinese", "ja": "japanese", "ko": "korean", "th": "thai",
+    "uk": "ukrainian", "bg": "bulgarian", "hr": "croatian", "sk": "slovak", "sl": "slovenian", "lv": "latvian",
+    "he": "hebrew", "vi": "vietnamese", "bn": "bengali", "ur": "urdu",
+}  # fmt: skip
+CODES = list(NAMES)  # earlier ones win ties
+_ALIASES = {name: code for code, name in NAMES.items()} | {"nb": "no", "nn": "no"}
+_SCRIPTS = regex.compile(
+    r"(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<zh>\p{Han})|(?P<ko>\p{Hangul})|(?P<th>\p{Thai})|(?P<el>\p{Greek}{3})"
+    r"|(?P<hy>\p{Armenian})|(?P<ta>\p{Tamil})|(?P<bn>\p{Bengali})|(?P<ru>\p{Cyrillic})|(?P<ar>\p{Arabic})"
+    r"|(?P<hi>\p{Devanagari})|(?P<he>\p{Hebrew})"
+)
+# What a word in a script says for that script's commonest language; a stop word says up to 1.
+_SCRIPT_VOTE = {"ja": 2.0, "zh": 0.3, "ko": 1.0, "th": 1.0, "el": 1.0, "hy": 1.0, "ta": 1.0, "bn": 1.0}
+_SHARED_SCRIPT_VOTE = 0.02
+_FEWEST_VOTES = 1.5  # to set one document apart from its list
+
+
+def code_of(language: str) -> str | None:
+    """The code for "de", "German" or "de-AT"; None for a language that is not known."""
+    name = regex.split(r"[-_]", language.strip().lower())[0]
+    return name if name in NAMES else _ALIASES.get(name)
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    """Our own list where there is one: the usual English lists drop "interest", "fire" and "computer"."""
+    own = resources.files(__package__) / "stop_words" / f"{code}.txt"
+    if own.is_file():
+        return frozenset(own.read_text("utf-8").split())
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(code))
+
+
+def detect(words: list[str], word: Ints, doc: Ints, n_docs: int) -> tuple[int, Ints]:
+    """The list's language and each document's, as positions in `CODES`, by the votes of stop words and scripts.
+
+    A character n-gram classifier is surer on a lone sentence, but takes longer than the whole clustering.
+    """
+    ballots, votes = _ballots()
+    ballot = np.fromiter(map(ballots.get, words, repeat(0)), np.int32, len(words))
+    if not all(map(str.isascii, words)):
+        for i in np.flatnonzero(ballot == 0).tolist():
+            if words[i] > "\u0370" and (script := _SCRIPTS.match(words[i])):
+                ballot[i] = 1 + CODES.index(str(script.lastgroup))
+    score = _count(ballot[word], doc, votes, n_docs)
+    total = score.sum(0)
+    # Titles and logs have hardly any stop words, and those few may be anyone's.
+    main = int(total.argmax()) if total.max() > 0.015 * len(word) else 0
+    best = score.max(1)
+    apart = (best >= np.maximum(_FEWEST_VOTES, 3 * score[:, main])) | (
+        (best >= 0.9) & (score[:, main] == 0) & (main > 0)
+    )
+    return main, np.where(apart, score.argmax(1), main)
+
+
+@cache
+def _ballots() -> tuple[dict[str, int], Floats]:
+    """Each stop word's row in a table of votes by language. Row 0 is blank; the scripts' rows come next."""
+    speakers: dict[str, tuple[int, ...]] = {}
+    for language, code in enumerate(CODES):
+        for word in stop_words(code):
+            # Some lists hold English words or stray letters, and scripts speak for themselves.
+            if len(word) > 1 and word.isalpha() and code not in _SCRIPT_VOTE:
+                speakers[word] = (*speakers.get(word, ()), language)
+    rows = {group: row for row, group in enumerate(dict.fromkeys(speakers.values()), 1 + len(CODES))}
+    votes = np.zeros((1 + len(CODES) + len(rows), len(CODES)), np.float32)
+    votes[1 : 1 + len(CODES)] = np.diag([_SCRIPT_VOTE.get(code, _SHARED_SCRIPT_VOTE) for code in CODES])
+    for group, row in rows.items():
+        votes[row, list(group)] = len(group) ** -0.3
+    return {word: rows[group] for word, group in speakers.items()}, votes
+
+
+@compiled
+def _count(ballot: Ints, doc: Ints, votes: Floats, n_docs: int) -> Floats:
+    """Documents by languages. A stop word says less when it recurs, so that one name cannot carry a document."""
+    score = np.zeros((n_docs, votes.shape[1]), np.float32)
+    voted = np.full(len(votes), -1, np.int32)
+    for i in range(len(ballot)):
+        row = ballot[i]
+        if row:
+            share = np.float32(0.3 if voted[row] == doc[i] and row > votes.shape[1] else 1)
+            voted[row] = doc[i]
+            for language in range(votes.shape[1]):
+                score[doc[i], language] += share * votes[row, language]
+    return score

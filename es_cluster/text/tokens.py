@@ -1,0 +1,180 @@
+"""Splits text into tokens, in any script, in one compiled pass.
+
+Chinese characters and Thai syllable parts are tokens of their own: the phrases that recur are their words.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from es_cluster.compiled import Ints, compiled, inlined
+from es_cluster.text.numbering import number
+
+# What lies before a token, weakest first. A phrase spans nothing stronger than SPACE.
+GLUED, HYPHEN, SPACE, PUNCTUATION, DASH, SENTENCE, PASSAGE = range(7)
+# A token's letter case. CAPITAL has a capital somewhere; UPPER has two or more, and no small letter.
+LOWER, CAPITAL, UPPER = range(3)
+
+# A character's class. Those that part tokens use the gap that they make, up to SENTENCE.
+_NEWLINE, _MARK, _SMALL, _BIG, _DIGIT, _HAN, _HIRAGANA, _KATAKANA, _THAI, _THAI_VOWEL = range(6, 16)
+_TABLE_SIZE = 0x20001  # what lies beyond is rare Chinese characters
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """One entry a token, in reading order. `words` is indexed by `word`."""
+
+    text: str
+    start: Ints  # offsets into `text`
+    end: Ints
+    gap: Ints
+    case: Ints
+    passage: Ints
+    word: Ints
+    words: list[str]  # distinct, in lower case
+
+    def span(self, first: int, last: int) -> str:
+        """The text from one token to another, as written."""
+        return " ".join(self.text[self.start[first] : self.end[last]].split())
+
+
+def tokenise(passages: Sequence[str]) -> Tokens:
+    text = "\n".join([*passages, "\n"])
+    chars = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
+    ends = np.cumsum(np.fromiter(map(len, passages), np.int64, len(passages)) + 1)
+    classes, lower = _tables()
+    start, end, gap, case, passage, hashes = _scan(chars, ends, classes, lower)
+    word, first = number(hashes)
+    words = str(_spell(chars, start[first], end[first], lower).data, "utf-32-le").split("\n")[:-1]
+    return Tokens(text, start, end, gap, case, passage, word, words)
+
+
+@cache
+def _tables() -> tuple[Ints, Ints]:
+    """Each code point's class, and its lower-case form."""
+    by_category = {"Lu": _BIG, "Lt": _BIG, "Ll": _SMALL, "Lo": _SMALL, "Lm": _SMALL, "Nd": _DIGIT, "Zs": SPACE}
+    by_category |= {"Mn": _MARK, "Mc": _MARK, "Cf": _MARK}
+    everything = "".join(map(chr, range(_TABLE_SIZE)))
+    classes = np.array([by_category.get(name, PUNCTUATION) for name in map(unicodedata.category, everything)], np.uint8)
+    letters = classes == _SMALL
+    for low, high, kind in (
+        (0x3005, 0x3005, _HAN),
+        (0x3400, 0x9FFF, _HAN),
+        (0xF900, 0xFAFF, _HAN),
+        (0x20000, 0x20000, _HAN),
+        (0x3041, 0x309F, _HIRAGANA),
+        (0x30A1, 0x30FF, _KATAKANA),
+        (0xFF66, 0xFF9F, _KATAKANA),
+        (0x0E01, 0x0E2E, _THAI),
+        (0x0E2F, 0x0E46, _MARK),
+        (0x0E40, 0x0E44, _THAI_VOWEL),
+    ):
+        classes[low : high + 1][letters[low : high + 1]] = kind
+    for marks, kind in (("\t\r\u200b", SPACE), ("\n", _NEWLINE), ("|–—»·•", DASH), (".!?。！？।؟…", SENTENCE)):
+        classes[list(map(ord, marks))] = kind
+    classes[list(map(ord, "-\u2010\u2011"))] = HYPHEN
+    lower = np.frombuffer(everything.replace("İ", "i").lower().encode("utf-32-le", "replace"), np.int32).copy()
+    lower[0xFF01:0xFF5F] = lower[0x21:0x7F]  # full-width forms
+    lower[ord("’")] = ord("'")
+    return classes, lower
+
+
+@inlined
+def _lookup(table: Ints, char: int) -> int:
+    return int(table[min(char, _TABLE_SIZE - 1)])
+
+
+@inlined
+def _joins(char: int, before: int, after: int, has_digit: bool) -> bool:
+    """Is this mark inside a word: don't, AT&T, node.js, 1,500.25, B-52, 10:30, user_id?"""
+    if char == 46:  # a full stop, unless only its space is missing
+        return not (after == _BIG and before != _BIG)
+    if char == 44 or char == 58:
+        return before == _DIGIT and after == _DIGIT
+    if char == 45:
+        return after == _DIGIT or (has_digit and before != _DIGIT and after != _BIG)
+    return char == 39 or char == 0x2019 or char == 38 or char == 95
+
+
+@compiled
+def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+    """`ends` are the passages' end offsets. A newline ends each passage, and one more the text."""
+    size = len(chars)
+    start, end, passage = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    gaps, cases, hashes = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.int64)
+    n = i = 0
+    for current in range(len(ends)):
+        gap = PASSAGE
+        while i < ends[current]:
+            kind = _lookup(classes, chars[i])
+            ampersand = chars[i] == 38 and gap == SPACE and chars[i + 1] == 32
+            if kind <= _MARK and not ampersand:
+                if kind == _NEWLINE:  # a line that starts small continues a wrapped sentence
+                    kind = SPACE if _lookup(classes, chars[i + 1]) == _SMALL and chars[i - 1] != 10 else SENTENCE
+                elif kind == HYPHEN and (gap != GLUED or _lookup(classes, chars[i + 1]) <= _MARK):
+                    kind = DASH
+                elif chars[i] == 46 and gap == GLUED and cases[n - 1] == CAPITAL and i - start[n - 1] <= 2:
+                    kind = SPACE  # St. Louis
+                elif kind == _MARK:
+                    kind = GLUED
+                gap = max(gap, kind)
+                i += 1
+                continue
+            first = i
+            i += 1
+            big, small, dots, has_digit = int(kind == _BIG), int(kind == _SMALL), 0, kind == _DIGIT
+            if _SMALL <= kind <= _DIGIT:
+                while True:
+                    after = _lookup(classes, chars[i])
+                    if _MARK <= after <= _DIGIT:
+                        kind = after
+                        big, small, has_digit = (
+                            big + (kind == _BIG),
+                            small + (kind == _SMALL),
+                            has_digit or kind == _DIGIT,
+                        )
+                    else:
+                        after = _lookup(classes, chars[i + 1])
+                        if not (_SMALL <= after <= _DIGIT and _joins(chars[i], kind, after, has_digit)):
+                            break
+                        dots += chars[i] == 46
+                    i += 1
+                if chars[i] == 46 and dots and not has_digit and chars[i - 2] == 46:  # U.S.
+                    i += 1
+                elif big + small <= 3 and not has_digit and chars[i] == 43 and chars[i + 1] == 43:  # C++
+                    i += 2
+                elif i - first == 1 and not has_digit and chars[i] == 35:  # C#
+                    i += 1
+            elif _HIRAGANA <= kind <= _KATAKANA:
+                while _lookup(classes, chars[i]) == kind:
+                    i += 1
+            elif kind >= _THAI:
+                i += kind == _THAI_VOWEL and _lookup(classes, chars[i]) == _THAI
+                while _lookup(classes, chars[i]) == _MARK:
+                    i += 1
+            digest = 0
+            for j in range(first, i):
+                digest = (digest ^ (lower[chars[j]] if chars[j] < _TABLE_SIZE else chars[j])) * 0x5851F42D4C957F2D
+                digest ^= digest >> 29
+            start[n], end[n], gaps[n], passage[n], hashes[n] = first, i, gap, current, digest
+            cases[n] = LOWER if big == 0 else UPPER if big > 1 and small == 0 else CAPITAL
+            n += 1
+            gap = GLUED
+    return start[:n], end[:n], gaps[:n], cases[:n], passage[:n], hashes[:n]
+
+
+@compiled
+def _spell(chars: Ints, start: Ints, end: Ints, lower: Ints) -> Ints:
+    """These tokens in lower case, a line each: one decode and split is far cheaper than a slice a word."""
+    spelt = np.empty((end - start + 1).sum(), np.int32)
+    filled = 0
+    for token in range(len(start)):
+        for i in range(start[token], end[token]):
+            spelt[filled] = lower[chars[i]] if chars[i] < _TABLE_SIZE else chars[i]
+            filled += 1
+        spelt[filled] = 10
+        filled += 1
+    return spelt
