@@ -2,4 +2,9 @@
 
 from pathlib import Path
 
+from es_cluster.files.corpus import MAX_KEYWORD, Corpus, Record, read
+from es_cluster.files.source import FileError, Reading
+
 SAMPLE = Path(__file__).with_name("sample.jsonl")  # short news stories: model-written fiction
+
+__all__ = ["MAX_KEYWORD", "SAMPLE", "Corpus", "FileError", "Reading", "Record", "read"]

@@ -1,0 +1,108 @@
+"""Decides each field's type from all of its values, and converts values to that type."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, Literal
+
+from es_cluster.files import dates
+from es_cluster.files.source import DateOrder, FileError, Reading, quoted
+
+Kind = Literal["text", "date", "long", "double", "boolean"]
+
+_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datetime|timestamp|published|created|updated)|[_ ]at)$|[a-z](Date|At)$")
+_NO_VALUE = frozenset({"", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"})
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_SPELLINGS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+class Field:
+    """One field's values, seen one by one. `separator` is set in a table, where every value comes as a string."""
+
+    def __init__(self, path: str, first_line: int, reading: Reading, separator: str | None) -> None:
+        self.path = path
+        self.first_line = first_line
+        self._separator = separator
+        self._as_text = path in reading.as_text
+        self._date_expected = bool(_DATE_NAME.search(path))
+        self._given_order = reading.date_order
+        self._orders: list[DateOrder] = [reading.date_order] if reading.date_order else list(dates.ORDERS)
+        self._kinds: Counter[Kind] = Counter()
+        self._not_date: tuple[int, object] | None = None  # the first of each, with its line
+        self._out_of_order: tuple[int, object] | None = None
+        self._ambiguous: tuple[int, object] | None = None
+
+    def see(self, value: Any, line: int) -> None:
+        if self._as_text or _is_missing(value):
+            return
+        found = dates.readings(value, expected=self._date_expected) if self._could_be_date(value) else {}
+        if not found:
+            self._not_date = self._not_date or (line, value)
+            self._kinds[self._plain_kind(value)] += 1
+            return
+        self._kinds["date"] += 1
+        if orders := [order for order in self._orders if order in found]:
+            self._orders = orders
+            if not self._ambiguous and len({found[order] for order in orders}) > 1:
+                self._ambiguous = (line, value)
+        else:
+            self._out_of_order = self._out_of_order or (line, value)
+
+    def _could_be_date(self, value: object) -> bool:
+        return self._date_expected or isinstance(value, str)
+
+    def _plain_kind(self, value: object) -> Kind:
+        if isinstance(value, bool):
+            return "boolean"
+        if isinstance(value, int | float):
+            return "long" if isinstance(value, int) and abs(value) < 2**63 else "double"
+        if self._separator and isinstance(value, str) and len(value) < 40 and self.path != "id":
+            if value.lower() in ("true", "false"):
+                return "boolean"
+            # Where cells are parted by semicolons, 1.234 is as likely to be a thousand and more.
+            if _NUMBER.fullmatch(value) and not (self._separator == ";" and _THOUSANDS.fullmatch(value)):
+                return "double" if "." in value else "long"
+        return "text"
+
+    def settle(self) -> tuple[Kind, Callable[[Any], Any] | None]:
+        """The field's type, and the function that converts its values, if they need one."""
+        kinds = set(self._kinds)
+        if 2 * self._kinds["date"] > self._kinds.total() or (self.path == "date" and kinds):
+            order = self._date_order()
+            return "date", _unless_missing(lambda value: dates.readings(value, expected=self._date_expected)[order])
+        if kinds == {"boolean"}:
+            return "boolean", _unless_missing(lambda value: str(value).lower() == "true")
+        if kinds == {"long"}:
+            return "long", _unless_missing(int)
+        if kinds and kinds <= {"long", "double"}:
+            return "double", _unless_missing(float if self._separator else lambda value: value)
+        return "text", None
+
+    def _date_order(self) -> DateOrder:
+        keep = f"keep the field as written with --as-text {quoted(self.path)}"
+        if self._not_date:
+            serial = re.fullmatch(r"\d{5}(\.\d+)?", str(self._not_date[1]))
+            fix = "it may be a spreadsheet's day number: format the column as dates" if serial else "correct it"
+            raise self._error(self._not_date, f"is not a date; {fix}, or {keep}")
+        if self._out_of_order:
+            rule = "--date-order says" if self._given_order else "the dates before it are"
+            raise self._error(
+                self._out_of_order, f"is not {_SPELLINGS[self._orders[0]]}, as {rule}; correct it, or {keep}"
+            )
+        if self._ambiguous and len(self._orders) > 1:
+            spellings = " or ".join(_SPELLINGS[order] for order in self._orders)
+            flags = " or ".join(f"--date-order {order}" for order in self._orders)
+            raise self._error(self._ambiguous, f"could be {spellings}; say which with {flags}")
+        return self._orders[0]
+
+    def _error(self, place: tuple[int, object], cause: str) -> FileError:
+        return FileError(f"line {place[0]}: {quoted(place[1])} in {quoted(self.path)} {cause}")
+
+
+def _is_missing(value: object) -> bool:
+    return isinstance(value, str) and len(value) < 20 and value.strip().lower() in _NO_VALUE
+
+
+def _unless_missing(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda value: None if _is_missing(value) else convert(value)

@@ -1,0 +1,159 @@
+"""Records from CSV and its kin: finds the separator and the header, then reads the rows under it."""
+
+import contextlib
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from statistics import median_low
+
+from msgspec import Struct
+
+from es_cluster.files.source import KNOWN_NAMES, FileError, Reading, Row, lines, quoted
+
+MAX_CELL = 1 << 24  # characters
+_WHOLE_LINE = "\x1f"  # a separator that text does not hold, for a table of one column
+_SAMPLE_ROWS = 200
+_PREAMBLE_ROWS = 20
+_NUMBER_OR_DATE = re.compile(r"-?\d[\d.,:/ TZ+-]*")
+
+Cells = tuple[int, list[str]]
+
+
+class Table(Struct, frozen=True):
+    """How a file is laid out. `header_line` is 0 when the user named the columns."""
+
+    separator: str
+    raw_quotes: bool  # quotes are ordinary characters, as in most tab-separated files
+    header_line: int
+    names: tuple[str, ...]
+
+
+def find_table(path: Path, reading: Reading, notes: list[str]) -> Table:
+    csv.field_size_limit(MAX_CELL)
+    head = list(islice(lines(path, reading.encoding), 20 * _SAMPLE_ROWS))
+    if declared := re.fullmatch(r'"?sep=(.)"?\W*', head[0], re.IGNORECASE):  # Excel's own hint
+        head[0] = "\n"
+    given = reading.separator or (declared and declared[1])
+    choices = [given] if given else [",", ";", "\t", "|", _WHOLE_LINE]
+    fits = [fit for separator in choices if (fit := _fit(head, separator, reading))]
+    if not fits:
+        raise FileError("no header was found; give its line with --header-line, or name the columns with --columns")
+    _, separator, (line, header), skipped = max(fits, key=lambda fit: fit[0])
+    if not (reading.columns or reading.header_line):
+        _check_is_header(line, header)
+        if skipped:
+            notes.append(f"line {line} is the header; what is above it was skipped")
+    names = tuple(reading.columns or _names(line, header))
+    return Table(separator, separator in ("\t", _WHOLE_LINE) and _has_raw_quotes(path, reading, separator), line, names)
+
+
+def table_rows(path: Path, encoding: str, table: Table, notes: list[str]) -> Iterator[Row]:
+    width, short = len(table.names), 0
+    header = [name.lower() for name in table.names]
+    for line, cells in _rows(lines(path, encoding), table.separator, raw_quotes=table.raw_quotes):
+        if line <= table.header_line or (cells[0].lower() == header[0] and _repeats(cells, header)):
+            continue
+        if any(cells[width:]):
+            raise FileError(
+                f"line {line}: {_span(cells)} cells under a header of {width}; "
+                f"a cell that holds {quoted(table.separator)} must be in double quotes"
+            )
+        if len(cells) < width and (short := short + 1) == 1:
+            notes.append(f"line {line} has only {len(cells)} of {width} cells; the last columns are taken as empty")
+        yield line, {name: cell for name, cell in zip(table.names, cells, strict=False) if cell}
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Files joined end to end repeat their header."""
+    return [cell.lower() for cell in cells[: len(header)]] == header
+
+
+def _rows(text: Iterable[str], separator: str, *, raw_quotes: bool = False, strict: bool = True) -> Iterator[Cells]:
+    """The rows that are not empty, with trimmed cells."""
+    reader = csv.reader(
+        text,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if raw_quotes else csv.QUOTE_MINIMAL,
+        skipinitialspace=separator != " ",
+        strict=strict,
+    )
+    line = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise FileError(
+            f"line {line}: {error}; a quoted cell must end at its closing quote, and a quote inside it must be doubled"
+        ) from None
+
+
+def _has_raw_quotes(path: Path, reading: Reading, separator: str) -> bool:
+    with contextlib.suppress(FileError):
+        for _ in _rows(lines(path, reading.encoding), separator):
+            pass
+        return False
+    return True
+
+
+def _fit(head: list[str], separator: str, reading: Reading) -> tuple[tuple[float, ...], str, Cells, bool] | None:
+    """How well a separator explains the file's start, the header that it gives, and whether rows precede that."""
+    rows = list(islice(_rows(head, separator, strict=False), _SAMPLE_ROWS))
+    if reading.columns:
+        header: Cells | None = (reading.header_line or 0, list(reading.columns))
+    elif reading.header_line:
+        header = next((row for row in rows if row[0] == reading.header_line), None)
+    else:
+        header = _header(rows)
+    if header is None:
+        return None
+    width = _span(header[1])
+    body = [cells for line, cells in rows if line > header[0]]
+    even = sum(_span(cells) <= width <= len(cells) for cells in body) / len(body) if body else 0
+    skipped = bool(rows) and rows[0][0] < header[0]
+    # Any text is an even table of one column, so that reading needs a known name, or no rival.
+    evenness = even if width > 1 else 0.3 + 0.1 * (separator == _WHOLE_LINE)
+    return (_known(header[1]), evenness - 0.05 * skipped, width), separator, header, skipped
+
+
+def _header(rows: list[Cells]) -> Cells | None:
+    """The first row as wide as the table, unless a near one has the usual names. Titles and notes are narrower."""
+    if not rows:
+        return None
+    top = rows[:_PREAMBLE_ROWS]
+    width = median_low([_span(cells) for _, cells in rows[len(rows) // 2 :]])
+    wide = (row for row in top if _span(row[1]) >= width and 2 * sum(map(bool, row[1])) > width)
+    first = next((row for row in wide if not (row[1][0].startswith("# ") and _span(row[1]) == 1)), None)
+    named = max(top, key=lambda row: _known(row[1]))
+    return named if _known(named[1]) >= min(2, width) or first is None else first
+
+
+def _span(cells: list[str]) -> int:
+    return max((position for position, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def _known(cells: list[str]) -> int:
+    return len(KNOWN_NAMES.intersection(map(str.lower, cells)))
+
+
+def _check_is_header(line: int, cells: list[str]) -> None:
+    for cell in () if _known(cells) else cells:
+        sentence = len(cell.split()) > (3 if cell.endswith((".", "!")) else 6) or len(cell) > 80 or cell.endswith("。")
+        if _NUMBER_OR_DATE.fullmatch(cell) or (sentence and "?" not in cell):
+            raise FileError(
+                f"line {line}: {quoted(cell)} looks like data, not a column's name; name the columns, "
+                f"as in --columns title,text, or confirm the header with --header-line {line}"
+            )
+
+
+def _names(line: int, cells: list[str]) -> list[str]:
+    names = [" ".join(cell.split()) or f"column_{position}" for position, cell in enumerate(cells[: _span(cells)], 1)]
+    seen = set()
+    for name in names:
+        if name.lower() in seen:
+            raise FileError(f"line {line}: two columns are called {quoted(name)}; rename one")
+        seen.add(name.lower())
+    return names
