@@ -1,0 +1,45 @@
+"""How the engine says no. What it does not know, it refuses: an ignored key would be a silently wrong answer."""
+
+from collections.abc import Collection
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class Refusal(Exception):
+    def __init__(self, reason: str, kind: str = "illegal_argument_exception", status: int = 400) -> None:
+        super().__init__(reason)
+        self.kind, self.status = kind, status
+
+    def reply(self) -> Json:
+        cause = {"type": self.kind, "reason": str(self)}
+        return {"error": {"root_cause": [cause], **cause}, "status": self.status}
+
+
+def unsupported(what: str) -> Refusal:
+    return Refusal(
+        f"the embedded engine does not support {what}; "
+        "for that, put the file into Elasticsearch or OpenSearch with `es-cluster load`",
+        "unsupported_operation_exception",
+    )
+
+
+def checked(body: object, name: str, keys: Collection[str]) -> Json:
+    """`body`, if it is an object that has only these keys."""
+    if not isinstance(body, dict):
+        raise Refusal(f"[{name}] must be an object", "parsing_exception")
+    for key in body:
+        if key not in keys:
+            raise unsupported(f"[{key}] in [{name}]")
+    return body
+
+
+def only_entry(body: object, name: str) -> tuple[str, Any]:
+    if not isinstance(body, dict) or len(body) != 1:
+        raise Refusal(f"[{name}] must be an object with one key", "parsing_exception")
+    return next(iter(body.items()))
+
+
+def listed(value: Any) -> list[Any]:
+    """Where Elasticsearch takes a list, it also takes one item."""
+    return value if isinstance(value, list) else [] if value is None else [value]

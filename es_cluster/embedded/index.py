@@ -1,0 +1,160 @@
+"""One file's documents in memory: tantivy finds and scores them, and plain lists hold their values.
+
+A document's *position* is its place in the file. Fields are typed as `es-cluster load` would map them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+import tantivy
+from msgspec import Struct
+from tantivy import Filter, Query
+
+from es_cluster.documents import values_at
+from es_cluster.embedded.dates import stored_millis
+from es_cluster.embedded.errors import Json, Refusal, unsupported
+from es_cluster.files import MAX_KEYWORD, Corpus
+
+POSITION, PRESENT = "position", "present"  # tantivy's fields for a document's position, and for the fields that it has
+
+# Close to Unicode's word boundaries, which the `standard` analyzer follows: one token for "o'clock", "U.S" or "1,000",
+# and one for each Chinese character.
+_LETTER = r"[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
+_WORD = rf"[\p{{Han}}\p{{Hiragana}}]|[\p{{Katakana}}ー]+|(?:{_LETTER}(?:['’.:]{_LETTER})*|\d(?:[.,']\d)*|_)+"
+
+Scored = list[tuple[int, float]]  # positions with their scores
+
+
+class Field(Struct, frozen=True):
+    name: str
+    type: str  # Elasticsearch's name for it
+    path: str  # where its values are in a source
+    slot: str  # its name in tantivy, which allows fewer names
+
+
+class Index:
+    """`analyzer` is `standard`, or a language whose words are also stemmed. `advance` is called for each document."""
+
+    def __init__(
+        self, name: str, corpus: Corpus, analyzer: str = "standard", advance: Callable[[], object] = lambda: None
+    ) -> None:
+        self.name = name
+        self.fields = {field.name: field for field in _fields(corpus)}
+        self.mapping = corpus.mapping(analyzer)
+        self.analyzer = _analyzer(analyzer)
+        self.schema = _schema(self.fields.values())
+        self.ids: list[str] = []
+        self.sources: list[Json] = []
+        self._columns: dict[str, list[list[Any]]] = {}
+        index = tantivy.Index(self.schema)
+        index.register_tokenizer("words", self.analyzer)
+        # One thread and a large budget make one segment, in which ties keep the file's order.
+        writer = index.writer(heap_size=2_000_000_000, num_threads=1)
+        for position, record in enumerate(corpus):
+            self.ids.append(record.id if corpus.id_field else str(position + 1))
+            self.sources.append(record.source)
+            writer.add_document(self._document(position, record.source))
+            advance()
+        writer.commit()
+        writer.wait_merging_threads()
+        index.config_reader("manual")
+        self._searcher = index.searcher()
+        self.positions = {name: position for position, name in enumerate(self.ids)}
+
+    def _document(self, position: int, source: Json) -> tantivy.Document:
+        document = tantivy.Document()
+        document.add_integer(POSITION, position)
+        for field in self.fields.values():
+            if values := values_of(field, source):
+                document.add_text(PRESENT, field.slot)
+                textual = field.type in ("text", "keyword")
+                add = document.add_text if textual else document.add_float if field.type == "double" else None
+                for value in values:
+                    (add or document.add_integer)(field.slot, value)
+        return document
+
+    def matching(self, pattern: str) -> list[Field]:
+        if "*" not in pattern:
+            return [self.fields[pattern]] if pattern in self.fields else []
+        return [field for name, field in self.fields.items() if fits(name, pattern)]
+
+    def count(self, query: Query) -> int:
+        return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
+
+    def top(self, query: Query, limit: int) -> tuple[Scored, int]:
+        """The best matches, and how many there are in all."""
+        result = self._searcher.search(query, max(limit, 1))
+        hits = result.hits[:limit]
+        positions: list[Any] = self._searcher.fast_field_values(POSITION, [address for _, address in hits])
+        return list(zip(positions, [score for score, _ in hits], strict=True)), result.count  # type: ignore[attr-defined]
+
+    def every(self, query: Query) -> Scored:
+        """All matches, in the file's order."""
+        return sorted(self.top(query, self.count(query))[0])
+
+    def at(self, positions: Iterable[int]) -> Query:
+        return Query.term_set_query(self.schema, POSITION, list(positions))
+
+    def column(self, field: Field) -> list[list[Any]]:
+        """Each document's values, for sorting and aggregating."""
+        if field.type == "text":
+            raise Refusal(f"[{field.name}] is a text field; sort or aggregate on [{field.name}.keyword]")
+        if field.name not in self._columns:
+            self._columns[field.name] = [values_of(field, source) for source in self.sources]
+        return self._columns[field.name]
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Elasticsearch's patterns know only the star."""
+    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
+
+
+def values_of(field: Field, source: Json) -> list[Any]:
+    """A field's values as they are indexed: dates and booleans are whole numbers."""
+    value = source.get(field.path)
+    values = [value] if isinstance(value, str) else values_at(source, field.path)
+    values = [value for value in values if not isinstance(value, dict)]  # an empty object, or one of nulls
+    if field.type == "text":
+        return [as_text(value) for value in values]
+    if field.type == "keyword":
+        return [text for value in values if len(text := as_text(value)) <= MAX_KEYWORD]
+    convert: Callable[[Any], Any] = stored_millis if field.type == "date" else float if field.type == "double" else int
+    return [convert(value) for value in values]
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, dict | list) or value is None:
+        raise Refusal(f"expected a string, a number or a boolean, not [{value}]", "parsing_exception")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _fields(corpus: Corpus) -> Iterator[Field]:
+    for number, (path, kind) in enumerate(corpus.fields.items()):
+        yield Field(path, kind, path, f"f{number}")
+        if kind == "text":
+            yield Field(f"{path}.keyword", "keyword", path, f"k{number}")
+
+
+def _schema(fields: Iterable[Field]) -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field(POSITION, indexed=True, fast=True)
+    builder.add_text_field(PRESENT, tokenizer_name="raw", index_option="basic")
+    for field in fields:
+        if field.type == "text":
+            builder.add_text_field(field.slot, tokenizer_name="words")
+        elif field.type == "keyword":
+            builder.add_text_field(field.slot, tokenizer_name="raw", index_option="basic")
+        elif field.type == "double":
+            builder.add_float_field(field.slot, indexed=True)
+        else:
+            builder.add_integer_field(field.slot, indexed=True)
+    return builder.build()
+
+
+def _analyzer(name: str) -> tantivy.TextAnalyzer:
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.regex(_WORD)).filter(Filter.lowercase())
+    try:
+        return (builder if name == "standard" else builder.filter(Filter.stemmer(name))).build()
+    except ValueError:
+        raise unsupported(f"the analyzer [{name}]") from None
