@@ -1,0 +1,67 @@
+"""What a dashboard is made for: an index, a product, and the options that its panels send."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from es_cluster.options import OptionError, SearchClusterOptions, parse
+
+Json = dict[str, Any]
+
+# A dashboard is exported without sight of the index. When no time field is named, these are tried in this order.
+USUAL_TIME_FIELDS = ("@timestamp", "date")
+
+
+class Target(Struct, frozen=True, kw_only=True):
+    """The few names in which the two products differ."""
+
+    name: str
+    function_prefix: str
+    hosts_setting: str
+    xsrf_header: str
+
+
+KIBANA = Target(name="Kibana", function_prefix="kibana", hosts_setting="elasticsearch.hosts", xsrf_header="kbn-xsrf")
+OPENSEARCH_DASHBOARDS = Target(
+    name="OpenSearch Dashboards",
+    function_prefix="opensearchDashboards",
+    hosts_setting="opensearch.hosts",
+    xsrf_header="osd-xsrf",
+)
+TARGETS = {"kibana": KIBANA, "opensearch-dashboards": OPENSEARCH_DASHBOARDS}
+
+
+class Dashboard(Struct, frozen=True, kw_only=True):
+    index: str
+    target: Target = KIBANA
+    time_field: str | None = None
+    title_field: str = "title"
+    options: Json = {}  # of `ext.clustering`
+
+    def __post_init__(self) -> None:
+        if not self.index.strip():
+            raise OptionError("the index must have a name")
+        for method in ("topics", "events"):
+            parse(SearchClusterOptions, self.clustering(method=method))
+
+    def clustering(self, **panel_options: Any) -> Json:
+        """`ext.clustering` for one panel. Its hits are only examples, for tooltips."""
+        return {"hits_per_cluster": 3, "hit_fields": [self.title_field], **self.options, **panel_options}
+
+    def request(self, body: Json) -> Json:
+        """A Vega data URL: `body` under the search bar, the filters and the time picker."""
+        body = {"size": 0, **body}
+        if self.time_field:
+            return {"index": self.index, "%context%": True, "%timefield%": self.time_field, "body": body}
+        query = {kind: [f"%dashboard_context-{kind}_clause%"] for kind in ("must", "filter", "must_not")}
+        return {
+            "index": self.index,
+            "body": body | {"query": {"bool": query | {"filter": [*query["filter"], _in_time(*USUAL_TIME_FIELDS)]}}},
+        }
+
+
+def _in_time(field: str, *others: str) -> Json:
+    """A document is judged by the first of the fields that it has, and passes if it has none."""
+    otherwise = {"must_not": [{"exists": {"field": field}}], "filter": [_in_time(*others)] if others else []}
+    either = [{"range": {field: {"%timefilter%": True}}}, {"bool": otherwise}]
+    return {"bool": {"should": either, "minimum_should_match": 1}}

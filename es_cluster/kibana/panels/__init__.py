@@ -1,0 +1,1 @@
+"""One module a panel. Each has `spec(dashboard)`, which gives its Vega spec."""

@@ -1,0 +1,106 @@
+"""Topics as a treemap, best first from the top left."""
+
+from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
+from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
+
+_INSET = 6
+_ESTIMATE = "format(datum.estimated_total, ',.2r')"
+
+
+def spec(dashboard: Dashboard) -> Json:
+    rest = "length(answer.unclustered)"
+    return cluster_panel(
+        dashboard,
+        {},
+        clickable="tile",
+        nothing="length(answer.clusters) ? '' : 'These hits form no topics.'",
+        footer=counted("length(answer.clusters)", "topic", "topics")
+        + f" + ({rest} ? ', and ' + {counted(rest, 'hit', 'hits')} + ' in none' : '') + ' · Click a topic to filter'",
+        signals=[],
+        data=[
+            {"name": "tiles", "source": "clusters", "transform": _layout()},
+            {"name": "named", "source": "tiles", "transform": [where("datum.fit > 0 && datum.inner_width > 16")]},
+        ],
+        marks=_marks(),
+    )
+
+
+def _layout() -> list[Json]:
+    size = [{"signal": "width"}, {"signal": "room"}]
+    terms = wrapped("join(pluck(slice(datum.terms, 0, 6), 'term'), ', ')", "datum.inner_width", 10)
+    return [
+        {"type": "nest"},
+        {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size},
+        *formulas(
+            inner_width=f"datum.x1 - datum.x0 - {2 * _INSET}",
+            inner_height=f"datum.y1 - datum.y0 - {_INSET + 2}",
+            by_area="0.8 * sqrt(max(0, datum.inner_width * datum.inner_height) / (length(datum.label) + 8))",
+            # As large as the area allows, and small enough for a word of twelve letters to fit on a line.
+            font=f"clamp(floor(min(datum.by_area, datum.inner_width / {LETTER_WIDTH * 12:.1f})), 10, 18)",
+            leading="round(datum.font * 1.2)",
+            all_lines=wrapped("datum.label", "datum.inner_width", "datum.font"),
+            fit="floor(datum.inner_height / datum.leading)",
+            lines="length(datum.all_lines) <= datum.fit ? datum.all_lines"
+            r" : split(join(slice(datum.all_lines, 0, datum.fit), '\n') + '…', '\n')",
+            used="length(datum.lines) * datum.leading",
+            spare_lines="datum.font < 12 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
+            term_lines=f"slice({terms}, 0, datum.spare_lines)",
+        ),
+    ]
+
+
+def _marks() -> list[Json]:
+    estimated = "partial && datum.estimated_total"
+    tile = mark(
+        "rect",
+        "tile",
+        "tiles",
+        x="datum.x0",
+        x2="datum.x1",
+        y="datum.y0",
+        y2="datum.y1",
+        cornerRadius=4,
+        fill="datum.colour",
+        opacity=1,
+        cursor="'pointer'",
+        tooltip=cluster_tooltip(f"'In all': {estimated} ? 'about ' + {_ESTIMATE} : no_row"),
+    )
+    tile["encode"]["hover"] = {"opacity": {"value": 0.8}}
+    text: Json = {"x": f"datum.x0 + {_INSET}", "baseline": "'top'", "limit": "datum.inner_width + 4", "fill": INK}
+    first = f"datum.y0 + {_INSET}"
+    amount = f"{estimated} ? '≈ ' + {_ESTIMATE} : format(datum.size, ',')"
+    return [
+        tile,
+        mark(
+            "text",
+            "label",
+            "named",
+            **text,
+            y=first,
+            text="datum.lines",
+            fontSize="datum.font",
+            fontWeight=600,
+            lineHeight="datum.leading",
+        ),
+        mark(
+            "text",
+            "amount",
+            "named",
+            **text,
+            y=f"{first} + datum.used + 2",
+            text=f"datum.inner_height - datum.used < 14 ? '' : {amount}",
+            fontSize=11,
+        ),
+        mark(
+            "text",
+            "terms",
+            "named",
+            **text,
+            y=f"{first} + datum.used + 20",
+            text=r"split(replace(join(datum.term_lines, '\n'), regexp(',$'), ''), '\n')",
+            opacity=0.8,
+            fontSize=11,
+            lineHeight=14,
+        ),
+    ]

@@ -1,0 +1,56 @@
+// Runs Vega specs as Kibana and OpenSearch Dashboards do, once their data is in: interpreted, at the panel's size,
+// with the product's colours and its filter functions. host.py does the searching and keeps the filters.
+import { expressionInterpreter } from "/vega-interpreter.js";
+
+const THEMES = {
+  light: { title: "#1d2a3e", label: "#516381", grid: "#e3e8f2" },
+  dark: { title: "#cad3e2", label: "#8e9fbc", grid: "#2b394f" },
+};
+
+window.calls = [];
+window.problems = [];
+window.views = {};
+
+function element(tag, parent, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+async function draw({ name, title, grid, spec, error }, { title: strong, label, grid: lines }) {
+  const section = element("section", document.querySelector("main"), { id: name });
+  section.style.gridArea = `${grid.y + 1} / ${grid.x + 1} / span ${grid.h} / span ${grid.w}`;
+  element("h2", section, { textContent: title });
+  if (error) return element("pre", section, { textContent: error });
+  const vis = element("div", section, { className: "vis" });
+  const [container, controls] = ["view", "controls"].map((className) => element("div", vis, { className }));
+
+  const { kibana, ...own } = spec.config;
+  const filled = (name, fill) => ({ [name]: { fill, ...own.style?.[name] } });
+  const style = { ...filled("guide-label", label), ...filled("group-subtitle", strong) };
+  const config = { ...own, style, axis: { gridColor: lines }, rect: { fill: "#54b399" }, rule: { stroke: "#54b399" } };
+  const sized = { width: "container", height: "container", autosize: { type: "fit", contains: "padding" } };
+  const logger = vega.logger(vega.Warn);
+  logger.warn = logger.error = (...parts) => problems.push(`${name}: ${parts.join(" ")}`);
+  const runtime = vega.parse({ ...spec, ...sized, config }, undefined, { ast: true });
+  const view = new vega.View(runtime, { expr: expressionInterpreter, renderer: kibana.renderer, logger });
+  const resize = () => view.width(container.clientWidth - 1).height(container.clientHeight - 1);
+  resize().initialize(container, controls);
+  view.tooltip((handler, event, item, value) => (window.tooltip = JSON.parse(JSON.stringify(value ?? null))));
+  views[name] = { view, resize };
+  await resize().hover().runAsync();
+}
+
+window.show = async ({ panels, prefix, pills, theme }) => {
+  for (const action of ["AddFilter", "RemoveFilter"]) {
+    vega.expressionFunction(prefix + action, function (...parts) {
+      this.context.dataflow.runAfter(() => calls.push([action, ...JSON.parse(JSON.stringify(parts))]));
+    });
+  }
+  Object.values(views).forEach(({ view }) => view.finalize());
+  views = {};
+  document.body.className = theme;
+  document.querySelectorAll("main, #filters").forEach((parent) => parent.replaceChildren());
+  pills.forEach((textContent) => element("span", document.getElementById("filters"), { textContent }));
+  for (const panel of panels) await draw(panel, THEMES[theme]);
+};
+
+window.resizePanels = () => Promise.all(Object.values(views).map(({ resize }) => resize().runAsync()));

@@ -1,0 +1,110 @@
+"""A stand-in for the saved-objects API, on a real socket. It keeps the rules of both products' routes:
+
+- an import with a conflict creates nothing, and still answers 200;
+- Kibana's ids are unique across spaces, so a second space gets new ids and remembers the old as `originId`;
+- a space that does not exist is written to all the same, and an unknown tenant stands for the global one.
+"""
+
+import contextlib
+import json
+import re
+import threading
+import uuid
+from collections import defaultdict
+from email import message_from_bytes
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self, xsrf="kbn-xsrf", base_path=""):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.xsrf, self.base_path = xsrf, base_path
+        self.url = f"http://127.0.0.1:{self.server_port}{base_path}"
+        self.objects = defaultdict(dict)  # by space or tenant, then by id
+        self.spaces = {"default", "newsroom"}
+        self.tenants = {"analysts": True, "auditors": False}  # whether one may write
+        self.authorization = None
+        self.unsupported = set()
+        self.always = None  # status, headers and body
+
+    def answer(self, method, path, headers, body):
+        if self.authorization and headers["Authorization"] != self.authorization:
+            return 401, {"message": "Unauthorized"}
+        route = re.fullmatch(rf"{self.base_path}(?:/s/([^/]+))?/api/([^?]*)(\?overwrite=true)?", path)
+        space, api, overwrite = route.groups() if route else (None, None, None)
+        if method == "POST" and self.xsrf not in headers:
+            return 400, {"message": f"Request must contain a {self.xsrf} header."}
+        tenant = headers["securitytenant"]
+        place = space or (tenant if tenant in self.tenants else "default")
+        if api == "saved_objects/_export":
+            return 200, self._export(place, json.loads(body))
+        if api == "saved_objects/_import":
+            [file] = message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + body).get_payload()
+            assert file.get_param("name", header="Content-Disposition") == "file"
+            assert file.get_filename().endswith(".ndjson")
+            return 200, self._import(
+                place, list(map(json.loads, file.get_payload(decode=True).splitlines())), overwrite
+            )
+        if api == "v1/auth/authinfo":
+            return 200, {"tenants": self.tenants}
+        if api in (f"spaces/space/{name}" for name in self.spaces):
+            return 200, {}
+        return 404, {"message": "Not Found"}
+
+    def _export(self, place, request):
+        assert request["excludeExportDetails"]
+        held = self.objects[place]
+        if "objects" in request:
+            return [held[wanted["id"]] for wanted in request["objects"]]
+        return [saved for saved in held.values() if saved["type"] == request["type"]]
+
+    def _import(self, place, objects, overwrite):
+        held = self.objects[place]
+        origins = {saved.get("originId", id): id for id, saved in held.items()}
+        elsewhere = {id for other, ids in self.objects.items() if other != place for id in ids}
+        errors, results, created = [], [], {}
+        for saved in objects:
+            id, outcome = saved["id"], {"type": saved["type"], "id": saved["id"], "meta": {}}
+            stored = origins.get(id) or (str(uuid.uuid4()) if id in elsewhere else id)
+            moved = {"destinationId": stored} if stored != id else {}
+            if saved["type"] in self.unsupported:
+                errors.append(outcome | {"error": {"type": "unsupported_type"}})
+            elif stored in held and not overwrite:
+                errors.append(outcome | {"error": {"type": "conflict", **moved}})
+            else:
+                results.append(outcome | moved)
+                created[stored] = saved | {"id": stored, "originId": id}
+        if not any(failed["error"]["type"] == "conflict" for failed in errors):
+            held.update(created)
+        lists = {name: items for name, items in (("successResults", results), ("errors", errors)) if items}
+        return {"success": not errors, "successCount": len(results), **lists}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if self.server.always:
+            status, headers, text = self.server.always
+        else:
+            status, reply = self.server.answer(self.command, self.path, self.headers, body)
+            headers, text = {}, "\n".join(map(json.dumps, reply if isinstance(reply, list) else [reply]))
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    do_GET = do_POST
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def running(server):
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
