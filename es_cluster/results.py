@@ -122,8 +122,10 @@ class Expansion(Struct, frozen=True, kw_only=True):
 
     terms: tuple[Term, ...]
     query_terms: tuple[Term, ...] = ()
+    # A document with none of the query's words is on its subject if it holds `fewest_anchors` of these `terms`.
+    anchors: tuple[str, ...] = ()
+    fewest_anchors: int = 2
     language: str = "en"
-    agreement: float = 1.0  # how far the feedback documents are about one thing, from 0 to 1
     warnings: tuple[Notice, ...] = ()
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
@@ -148,6 +150,7 @@ class Counts(Struct, frozen=True):
 
     total: int
     counts: tuple[int, ...]
+    sampled: bool = False  # there are more documents than were looked at, so a count of 0 proves nothing
 
 
 class Pending(Struct, Generic[Result], frozen=True):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, inlined
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,32 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
     and `restart=False`: k never falls under `fewest`, and growth that stalls begins again at the best unreached node.
     """
     return Graph(*_grow(similar, start.astype(np.int32), initial_seed, fewest, restart))
+
+
+@compiled
+def neighbours(similar: Floats, k: int) -> tuple[Ints, Floats]:
+    """Each row's k largest positive cells, largest first: their columns and values. Where it has fewer, zeros."""
+    nearest, closeness = np.zeros((len(similar), k + 1), np.int32), np.zeros((len(similar), k + 1), np.float32)
+    for row in range(len(similar)):
+        _largest(similar[row], k, nearest[row], closeness[row])
+    return nearest[:, :k].copy(), closeness[:, :k].copy()
+
+
+@inlined
+def _largest(row: Floats, k: int, nearest: Ints, closeness: Floats) -> int:
+    """An insertion sort of a row's k largest positive cells into arrays with room for k + 1. Returns their number."""
+    found, least = 0, np.float32(0)
+    for b in range(len(row) if k else 0):
+        if row[b] > least:
+            i = found
+            while i and closeness[i - 1] < row[b]:
+                nearest[i], closeness[i] = nearest[i - 1], closeness[i - 1]
+                i -= 1
+            nearest[i], closeness[i] = b, row[b]
+            found = min(found + 1, k)
+            if found == k:
+                least = closeness[k - 1]
+    return found
 
 
 @compiled
@@ -65,18 +91,7 @@ def _grow(
         while visited < frontier:
             a = queue[visited]
             visited += 1
-            found, least, row = 0, np.float32(0), similar[a]
-            for b in range(n if k else 0):  # an insertion sort of the k best
-                if row[b] > least:
-                    i = found
-                    while i and closeness[i - 1] < row[b]:
-                        nearest[i], closeness[i] = nearest[i - 1], closeness[i - 1]
-                        i -= 1
-                    nearest[i], closeness[i] = b, row[b]
-                    found = min(found + 1, k)
-                    if found == k:
-                        least = closeness[k - 1]
-            for i in range(found):
+            for i in range(_largest(similar[a], k, nearest, closeness)):
                 b = nearest[i]
                 if not linked[a, b]:
                     source[edges], target[edges], weight[edges] = a, b, closeness[i]

@@ -24,7 +24,7 @@ FIGURE = 4  # amounts, times, ids and addresses
 STOP = 5
 
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
-_CODE = re.compile(r"[^\W\d_]{1,12}-?\d{1,4}(?:\.\d{1,2}){0,2}[^\W\d_]{0,6}\d?|\d[^\W\d_]|2fa")
+_CODE = re.compile(r"[^\W\d_]{1,12}-?\d{1,4}(?:\.\d{1,2}){0,2}[^\W\d_]{0,6}\d?|\d[^\W\d_]|2fa|\w+[+#]+")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{6,}")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)'(?=\w\w)")
 _DOMAIN = re.compile(r"(?<=\w\w)\.(?:com|org|net|co\.uk)$")
@@ -90,7 +90,7 @@ def _kind(word: str, root: str, stops: frozenset[str]) -> int:
     abbreviation = word.endswith(".") and root not in ("eg", "ie", "am", "pm")
     if (root in stops and not abbreviation) or len(root) < 2 - root.isdigit() or "\u3041" <= word[0] <= "\u309f":
         return STOP
-    if not any(map(str.isdigit, root)):
+    if not any(map(str.isdigit, root)) and word[-1] not in "+#":
         return WORD
     if _NUMBER.fullmatch(root):
         return NUMBER

@@ -38,7 +38,7 @@ def find_phrases(corpus: Corpus, among: Bools | None = None, fewest: int = 2) ->
     df = spread(corpus.doc[at], phrase, corpus.n_stems)
     first: Ints = np.full(corpus.n_stems, -1, np.int32)
     first[phrase[::-1]] = at[::-1]
-    levels = [(df, first, np.full(corpus.n_stems, -1, np.int32), phrase, at)]
+    levels: list[tuple[Ints, ...]] = [(df, first, np.full(corpus.n_stems, -1, np.int32), phrase, at)]
     total = corpus.n_stems
     common = df[phrase] >= fewest
     phrase, at = phrase[common], at[common]

@@ -12,6 +12,7 @@ from es_cluster.options import Resources
 from es_cluster.results import Notice
 from es_cluster.text.lexicon import WordCache, bare
 
+_DIMENSIONS = 192  # the principal ones; more cost time and group no better
 _END = (-1).to_bytes(4, "little", signed=True)
 
 
@@ -26,8 +27,11 @@ class WordVectors:
             names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
             if not names:
                 raise ValueError("model.safetensors has no word_embeddings table")
-            self._table = weights.get_tensor(names[0]).astype(np.float32, copy=False)
-        self._table -= self._table[len(self._table) // 15 :].mean(0)  # the first rows are signs and spare slots
+            table = weights.get_tensor(names[0]).astype(np.float32, copy=False)
+        words = table[len(table) // 15 :]  # the first rows are signs and spare slots
+        table -= words.mean(0)
+        axes = np.linalg.eigh(words[::4].T @ words[::4])[1][:, -_DIMENSIONS:]
+        self._table = table @ np.ascontiguousarray(axes)
         self._pieces = WordCache(
             lambda word: np.array(encode(bare(word), add_special_tokens=False).ids, "<i4").tobytes() + _END
         )

@@ -1,0 +1,147 @@
+"""The library's calls, and the two-step forms that a server drives. Light to import: numpy loads on first use."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
+from functools import cache
+from os import environ
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from es_cluster.documents import TITLE_WEIGHT, Document, read_document, values_at
+from es_cluster.options import (
+    DEFAULT_WORD_VECTORS,
+    ClusterOptions,
+    OptionError,
+    Resources,
+    parse,
+    weighted_field,
+)
+from es_cluster.results import Clustering, Counts, Pending
+from es_cluster.text.vector_source import locate
+
+if TYPE_CHECKING:
+    from es_cluster.text.corpus import Corpus
+
+Result = TypeVar("Result")
+Record = str | Mapping[str, Any]
+_DEFAULT_FIELDS = (("title", TITLE_WEIGHT), ("text", 1.0))
+
+
+def cluster(
+    documents: Iterable[Record],
+    query: str = "",
+    context: str | Sequence[str] = "",
+    *,
+    word_vectors: str | None = None,
+    **options: Any,
+) -> Clustering:
+    """Group documents into named clusters.
+
+    A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`. `query` is what
+    found them, and `context` a second query to regroup them along. `word_vectors` is a hub name, a folder or "off".
+    The other options are those of `ClusterOptions`.
+    """
+    chosen = parse(ClusterOptions, {"query_hint": query, "context": context, "graph": True} | options)
+    read = _read(documents, chosen)
+    if len(read) > chosen.largest_window:
+        raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")
+    corpus = _analyse(read, chosen)
+    return _answer(_method(corpus, read, chosen, _resources(word_vectors), ask_index=False), corpus)
+
+
+def settle(word_vectors: str = DEFAULT_WORD_VECTORS, collection: str | None = None) -> Resources:
+    """Find or download the word vectors. If they cannot be had, the result says why."""
+    folder, problem = locate(word_vectors)
+    return Resources(word_vectors=word_vectors, vectors_folder=folder, vectors_problem=problem, collection=collection)
+
+
+def warm_up(resources: Resources) -> None:
+    """Load the word vectors and the compiled code, compiling it if this machine has not yet."""
+    from es_cluster.text.exercise import DOCUMENTS
+
+    start_clustering(DOCUMENTS, ClusterOptions(query_hint="report", context="harbour", graph=True), resources)
+
+
+def start_clustering(
+    documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool = True
+) -> Clustering | Pending[Clustering]:
+    """Cluster, or get as far as a question for the index."""
+    return _method(_analyse(documents, options), documents, options, resources, ask_index=ask_index)
+
+
+def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus":
+    from es_cluster.text.boilerplate import without_boilerplate
+    from es_cluster.text.corpus import analyse
+
+    lists = options.stop_words, options.keep_words, options.synonyms
+    corpus = analyse(documents, options.language, stop_words=lists[0], keep_words=lists[1], synonyms=lists[2])
+    return corpus if options.preset == "paper" else without_boilerplate(corpus)
+
+
+def _method(
+    corpus: "Corpus", documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool
+) -> Clustering | Pending[Clustering]:
+    from es_cluster.topics import find_topics
+
+    return find_topics(corpus, documents, options, resources, ask_index=ask_index)
+
+
+def _answer(outcome: Result | Pending[Result], corpus: "Corpus") -> Result:
+    """With no index at hand, the documents given answer a lookup."""
+    if not isinstance(outcome, Pending):
+        return outcome
+    counts = tuple(len(set(corpus.doc[at[:, 0]].tolist())) for at in corpus.occurrences(outcome.lookup.phrases))
+    return outcome.finish(Counts(corpus.n_docs, counts))
+
+
+def _resources(word_vectors: str | None) -> Resources:
+    name = word_vectors or environ.get("ES_CLUSTER_WORD_VECTORS") or DEFAULT_WORD_VECTORS
+    return _settled(name, environ.get("ES_CLUSTER_COLLECTION"))
+
+
+_settled = cache(settle)
+
+
+def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
+    if isinstance(records, str | Mapping):
+        raise TypeError("`documents` must be a list of documents, not one")
+    weighted = [weighted_field(field) for field in options.fields] if options.fields else _DEFAULT_FIELDS
+    records, dated = list(records), options.method == "events"
+    documents = []
+    for position, record in enumerate(records):
+        if isinstance(record, str):
+            documents.append(read_document({"text": record}, _DEFAULT_FIELDS[1:]))
+        elif isinstance(record, dict | Mapping):
+            document = read_document(
+                record,
+                weighted,
+                date=_date(record, options.date_field or "date", position) if dated else None,
+                vector_field=options.vector_field or ("vector" if "vector" in record else None),
+                language_field=options.language_field,
+                context_field=options.context_field,
+            )
+            documents.append(document)
+        else:
+            raise TypeError(f"document {position} must be a string or a mapping, not {type(record).__name__}")
+    if documents and not any(text for document in documents for text, _ in document.passages):
+        _check_fields(records, weighted)
+    return documents
+
+
+def _check_fields(records: Iterable[Record], fields: Sequence[tuple[str, float]]) -> None:
+    """Documents with no text at all more likely have it under other keys."""
+    mappings = [record for record in records if isinstance(record, Mapping) and record]
+    if mappings and not any(
+        name.split(".")[0] in record or name in record for record in mappings for name, _ in fields
+    ):
+        names, keys = ", ".join(name for name, _ in fields), ", ".join(map(str, list(mappings[0])[:10]))
+        raise OptionError(f"option [fields]: no document has any of [{names}]; the first has [{keys}]")
+
+
+def _date(record: Mapping[str, Any], field: str, position: int) -> datetime | None:
+    value = next(iter(values_at(record, field)), None)
+    if not value or value != value:  # NaN and NaT are missing dates
+        return None
+    try:
+        return datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value)
+    except (TypeError, ValueError):
+        raise ValueError(f"document {position}: [{field}] must be an ISO 8601 date, not {value!r}") from None

@@ -1,0 +1,132 @@
+"""Each group's best phrases and words: true of its members, and of few others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.labels import UNCOUNTED
+from es_cluster.text import lexicon
+from es_cluster.text.terms import Terms
+
+PHRASES, WORDS = 10, 8  # kept for each group
+_BY_WORDS = np.array([0, 0.72, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
+_BY_SYLLABLES = np.array([0, 0.2, 0.85, 0.95, 1, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4], np.float32)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Groups by candidates: PHRASES for labels, then WORDS for terms, each best first. An empty slot scores 0."""
+
+    phrase: Ints
+    at: Ints  # where the members' usual wording of it begins
+    score: Floats
+    cover: Floats  # the share of the members that have its best word
+
+
+def find_candidates(terms: Terms, group: Ints, worth: Floats, quality: Floats, telling: Bools) -> Candidates:
+    """`worth` is by stem, from 0 to 1, and `quality` by occurrence of a phrase."""
+    corpus, phrases = terms.corpus, terms.phrases
+    doc = corpus.doc[phrases.at]
+    owner = group[doc].astype(np.int16)  # 16 bits sort by radix
+    order = np.argsort(owner, kind="stable")
+    order = order[np.count_nonzero(owner == UNCOUNTED) :]
+    size = np.bincount(group[group >= 0])
+    bounds = np.searchsorted(owner[order], np.arange(len(size) + 1, dtype=np.int16))
+    found = _find(
+        phrases.phrase[order], phrases.at[order], doc[order], quality[order], bounds, size, phrases.length,
+        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling, worth.astype(np.float32),
+    )  # fmt: skip
+    return Candidates(*found)
+
+
+@inlined
+def _offer(phrase: Ints, score: Floats, cover: Floats, low: int, high: int, p: int, value: float, share: float) -> None:
+    """Insert into the slots from `low` up to `high`, if it is good enough."""
+    i = high - 1
+    if value > score[i]:
+        while i > low and score[i - 1] < value:
+            phrase[i], score[i], cover[i] = phrase[i - 1], score[i - 1], cover[i - 1]
+            i -= 1
+        phrase[i], score[i], cover[i] = p, value, share
+
+
+@compiled
+def _find(
+    phrase: Ints, at: Ints, doc: Ints, quality: Floats, bounds: Ints, size: Ints, length: Ints,
+    stem: Ints, kind: Ints, word: Ints, titled: Bools, telling: Bools, worth: Floats,
+) -> tuple[Ints, Ints, Floats, Floats]:  # fmt: skip
+    """The occurrences come sorted by group; group g's lie between `bounds[g]` and `bounds[g + 1]`."""
+    n, shape = len(length), (len(size), PHRASES + WORDS)
+    best, best_at = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
+    score, cover = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    total, inside, last_doc = np.zeros(n, np.int32), np.zeros(n, np.int32), np.full(n, -1, np.int32)
+    uses, reads, headed = np.zeros(n, np.float32), np.zeros(n, np.float32), np.zeros(n, np.float32)
+    usual, lead, touched = np.zeros(n, np.int32), np.zeros(n, np.float32), np.empty(n, np.int32)
+    for i in range(len(phrase)):
+        total[phrase[i]] += last_doc[phrase[i]] != doc[i]
+        last_doc[phrase[i]] = doc[i]
+    for p in range(n):
+        last_doc[p] = -1
+    for g in range(len(size)):
+        count = 0
+        for i in range(bounds[g], bounds[g + 1]):
+            p, token = phrase[i], at[i]
+            if not inside[p]:
+                touched[count], usual[p] = p, token
+                uses[p] = reads[p] = headed[p] = lead[p] = 0
+                count += 1
+            if last_doc[p] != doc[i]:
+                last_doc[p] = doc[i]
+                inside[p] += 1
+                headed[p] += titled[token]
+            uses[p] += 1
+            reads[p] += quality[i]
+            # A running majority vote for the wording, in which running text and good readings count for more.
+            vote, end = (quality[i] + 0.01) * (1 + telling[token]), length[p] - 1
+            if word[token] == word[usual[p]] and word[token + end] == word[usual[p] + end]:
+                lead[p] += vote
+                if telling[token] and not telling[usual[p]]:
+                    usual[p] = token
+            elif vote > lead[p]:
+                usual[p], lead[p] = token, vote - lead[p]
+            else:
+                lead[p] -= vote
+        for p in touched[:count]:
+            if inside[p] < min(2, size[g]):
+                continue
+            fit, own, share, words, least = 2 * inside[p] / (size[g] + total[p]), 0.0, 0.0, 0, 1.0
+            for token in range(usual[p], usual[p] + length[p]):
+                t = stem[token]
+                if kind[token] == lexicon.STOP:
+                    continue
+                words += 1
+                if kind[token] == lexicon.WORD or kind[token] == lexicon.CODE:
+                    value, holders = worth[t] * 2 * inside[t] / (size[g] + total[t]), inside[t]
+                    least = min(least, 1 if worth[t] == 0 else 0.5 + worth[t])
+                else:
+                    value, holders = worth[t] * fit, inside[p]
+                value = max(value, worth[t] * fit)
+                if value > own:
+                    own, share = value, holders / size[g]
+            syllables = kind[usual[p]] == lexicon.SYLLABLE
+            form = _BY_SYLLABLES[words] if syllables else _BY_WORDS[min(words, 5)]
+            if words == 1 and length[p] == 1 and syllables:
+                own *= 0.5
+            value = (
+                (own**0.55 * fit**0.45 if own else 0)
+                * form
+                * least
+                * (reads[p] / uses[p])
+                * (1 + 0.25 * headed[p] / inside[p])
+            )
+            if length[p] == 1:
+                value *= np.sqrt(worth[p])
+            _offer(best[g], score[g], cover[g], 0, PHRASES, p, value, share)
+            if length[p] == 1 + syllables and words == length[p]:
+                _offer(best[g], score[g], cover[g], PHRASES, PHRASES + WORDS, p, own, share)
+        for slot in range(PHRASES + WORDS):
+            best_at[g, slot] = usual[best[g, slot]]
+        for p in touched[:count]:
+            inside[p] = 0
+    return best, best_at, score, cover

@@ -1,0 +1,133 @@
+"""Chooses each group's label from its candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from es_cluster.compiled import Floats, Ints
+from es_cluster.labels.candidates import PHRASES, Candidates, find_candidates
+from es_cluster.labels.spelling import Speller
+from es_cluster.labels.wording import readability, telling_case
+from es_cluster.results import Term
+from es_cluster.text import lexicon
+from es_cluster.text.terms import Terms
+
+_OTHER_PHRASES = 3
+_LONGEST_PAIR = 4  # words in a label of two parts
+
+
+@dataclass(frozen=True)
+class Name:
+    label: str  # empty if the members share no word that could name them
+    phrases: tuple[str, ...]
+    terms: tuple[Term, ...]
+    stems: frozenset[int]  # of the label
+    cover: float  # the share of the members that have its most widely shared telling word
+
+
+@dataclass(frozen=True)
+class _Choice:
+    slot: int
+    stems: frozenset[int]  # but for stop words and the query's
+    words: int
+    score: float
+    cover: float
+
+
+class Namer:
+    """Holds what is known of one corpus's phrases, for any number of groupings of it."""
+
+    def __init__(self, terms: Terms, exclude: Sequence[str] = ()) -> None:
+        self._terms, self._telling = terms, telling_case(terms)
+        self._quality = readability(terms, self._telling)
+        self.speller = Speller(terms.corpus, self._telling)
+        n_stems = terms.corpus.n_stems
+        self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (1 - np.clip(2 * terms.aside[:n_stems] - 0.3, 0, 0.9))
+        phrases = terms.phrases
+        for at in terms.corpus.occurrences(exclude) if exclude else ():
+            if len(at):  # blank every occurrence that holds one of these whole
+                following = np.append(at[:, -1], len(terms.corpus.doc))[np.searchsorted(at[:, 0], phrases.at)]
+                self._quality[following < phrases.at + phrases.length[phrases.phrase]] = 0
+
+    def name(self, group: Ints, asked: Ints, weight: Floats | None = None) -> list[Name]:
+        """A name for each group; earlier groups choose first.
+
+        No label is made of the `asked` stems alone. `weight`, by stem from 0 to 1, favours some words over others.
+        """
+        if group.max(initial=-1) < 0:
+            return []
+        worth = self._worth * (1 if weight is None else weight)
+        worth[asked] = 0
+        found = find_candidates(self._terms, group, worth, self._quality, self._telling)
+        length = self._terms.phrases.length[found.phrase]
+        chosen, taken = [], set[frozenset[int]]()
+        for choices in self._choices(found, length, worth):
+            parts = _label(choices, taken)
+            taken.add(frozenset().union(*(part.stems for part in parts)))
+            chosen.append((parts, _others(choices, parts)))
+
+        wanted = found.score > 0
+        wanted[:, :PHRASES] = False
+        for row, (parts, others) in enumerate(chosen):
+            wanted[row, [choice.slot for choice in parts + others]] = True
+        written = np.empty(wanted.shape, object)
+        written[wanted] = self.speller.write(found.at[wanted], length[wanted])
+        names, covers = [], (found.cover * (found.score > 0.1)).max(1).tolist()
+        scores = found.score.astype(float).round(3).tolist()
+        for (parts, others), texts, score, cover in zip(chosen, written.tolist(), scores, covers, strict=True):
+            label = ", ".join(texts[part.slot] for part in parts)
+            names.append(
+                Name(
+                    label=label,
+                    phrases=(label, *(texts[other.slot] for other in others)),
+                    terms=tuple(
+                        [Term(*pair) for pair in zip(texts[PHRASES:], score[PHRASES:], strict=True) if pair[0]]
+                    ),
+                    stems=frozenset().union(*(part.stems for part in parts)),
+                    cover=cover,
+                )
+            )
+        return names
+
+    def _choices(self, found: Candidates, length: Ints, worth: Floats) -> list[list[_Choice]]:
+        corpus = self._terms.corpus
+        length = length[:, :PHRASES]
+        offsets = np.arange(length.max())
+        token = found.at[:, :PHRASES, None] + np.minimum(offsets, length[:, :, None] - 1)
+        stems = np.where((corpus.kind[token] != lexicon.STOP) & (worth[corpus.stem[token]] > 0), corpus.stem[token], -1)
+        stems = np.where(stems < 0, stems.max(2, keepdims=True), stems)
+        words = np.where(corpus.kind[found.at[:, :PHRASES]] == lexicon.SYLLABLE, (length + 1) // 2, length)
+        rows = zip(stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), strict=True)
+        return [
+            [
+                _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot])
+                for slot in range(PHRASES)
+                if score[slot]
+            ]
+            for held, n, score, cover in rows
+        ]
+
+
+def _label(choices: list[_Choice], taken: set[frozenset[int]]) -> list[_Choice]:
+    """The best phrase that no sibling has. A second joins it only where one leaves much of the group unsaid."""
+    first = next((choice for choice in choices if choice.stems not in taken), None)
+    if first is None:
+        return []
+    for second in choices:
+        fits = first.words + second.words <= _LONGEST_PAIR and second.stems not in taken
+        if fits and not second.stems & first.stems and first.stems | second.stems not in taken:
+            needed = 0.6 if first.cover < 0.5 else 0.8 if first.cover < 0.75 or first.words == 1 else 2
+            return [first, second] if second.score >= needed * first.score else [first]
+    return [first]
+
+
+def _others(choices: list[_Choice], parts: list[_Choice]) -> list[_Choice]:
+    """Further good phrases, each with a word that is new."""
+    said = set[int]().union(*(part.stems for part in parts))
+    others: list[_Choice] = []
+    for choice in choices:
+        if len(others) < _OTHER_PHRASES and not choice.stems <= said and choice.score >= 0.4 * choices[0].score:
+            others.append(choice)
+            said |= choice.stems
+    return others

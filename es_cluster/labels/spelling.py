@@ -1,0 +1,52 @@
+"""Turns tokens back into text, in the letter case that running text gives them."""
+
+import re
+
+import numpy as np
+
+from es_cluster.compiled import Bools, Ints
+from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.tokens import LOWER, UPPER
+from es_cluster.text.wordnet import word_classes
+
+_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE)
+
+
+class Speller:
+    """A word from a headline or a sentence's start is written as the documents mostly write it elsewhere."""
+
+    def __init__(self, corpus: Corpus, telling: Bools) -> None:
+        self._corpus, self._telling = corpus, telling
+        tokens = corpus.tokens
+        at = np.flatnonzero(telling)[::-1]
+        word, small = tokens.word[at], tokens.case[at] == LOWER
+        mostly_small = np.bincount(word, small - 0.4, len(tokens.words)) > 0
+        usual = small == mostly_small[word]
+        self._model = np.full(len(tokens.words), -1)  # by word: a token that shows its usual case
+        self._model[word[usual]] = at[usual]
+
+    def write(self, first: Ints, length: Ints) -> list[str]:
+        """The phrases that begin at the tokens `first`."""
+        tokens, text = self._corpus.tokens, self._corpus.tokens.text
+        lone = (length == 1) & (self._model[tokens.word[first]] >= 0)
+        first = np.where(lone, self._model[tokens.word[first]], first)
+        last = first + length - 1
+        as_it_stands = self._telling[first] | ((tokens.case[first] == LOWER) & (tokens.case[last] == LOWER))
+        written = [text[a:b] for a, b in zip(tokens.start[first].tolist(), tokens.end[last].tolist(), strict=True)]
+        for i in np.flatnonzero(~as_it_stands).tolist():
+            written[i] = self._recased(int(first[i]), int(last[i]))
+        return [phrase if phrase.isalpha() else _CLITICS.sub("", " ".join(phrase.split())) for phrase in written]
+
+    def _recased(self, first: int, last: int) -> str:
+        tokens, text = self._corpus.tokens, self._corpus.tokens.text
+        parts = []
+        for token in range(first, last + 1):
+            model = self._model[tokens.word[token]]
+            source = token if model < 0 or self._telling[token] else model
+            word = text[tokens.start[source] : tokens.end[source]]
+            shouted = model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
+            if shouted and (len(word) > 5 or (len(word) > 3 and word_classes(word.lower()))):
+                word = word.capitalize()
+            parts += [word, text[tokens.end[token] : tokens.start[token + 1]] if token < last else ""]
+        return "".join(parts)

@@ -1,0 +1,137 @@
+"""The term matrix: documents by words and recurring word pairs, with what is known of each column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.languages import stop_words
+from es_cluster.text.numbering import tally
+from es_cluster.text.phrases import Phrases, find_phrases
+from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE
+
+_LEAD = 30  # tokens over which the extra weight of a text's opening fades
+_VERSION_SHARE = 0.12  # of the numbers that follow a word, for one of them to be a version and not an amount
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A column is a phrase of one or two tokens, and has that phrase's number. Arrays are by column."""
+
+    corpus: Corpus
+    phrases: Phrases
+    counts: "sp.csr_array[np.float32]"  # occurrences, weighted by field and by nearness to the top
+    words: list[str]  # by stem: a lower-case spelling
+    left: Ints  # its first stem
+    right: Ints  # its last stem, which for a lone word is the same
+    uses: Floats  # occurrences
+    titled: Floats  # the share of its documents that have it in a title
+    named: Floats  # the share of its uses, in running text, that are capitalised
+    aside: Floats  # the share of its uses that follow a figure (tonnes) or tag a source (a dateline's agency)
+    vague: Bools  # words such as "information", which may stand in a label but never make one
+    version: Bools  # a word with a number that is part of a name: Pixel 7
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.left)
+
+    @property
+    def df(self) -> Ints:
+        return self.phrases.df[: self.n_columns]
+
+    @cached_property
+    def length(self) -> float:
+        """The median number of terms in a document."""
+        return float(np.median(np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs)))
+
+    def spell(self, columns: Ints) -> list[str]:
+        """Each column in lower case."""
+        words, n_stems, first = self.words, self.corpus.n_stems, self.phrases.first[columns]
+        spaced = self.corpus.tokens.gap[np.minimum(first + 1, len(self.corpus.doc) - 1)] != GLUED
+        parts = zip(
+            columns.tolist(), self.left[columns].tolist(), self.right[columns].tolist(), spaced.tolist(), strict=True
+        )
+        return [words[a] if c < n_stems else f"{words[a]}{' ' * space}{words[b]}" for c, a, b, space in parts]
+
+    def made_of(self, stems: Ints) -> Bools:
+        """The columns that hold these stems and no other."""
+        chosen = np.zeros(self.corpus.n_stems, bool)
+        chosen[stems] = True
+        return chosen[self.left] & chosen[self.right]
+
+
+def term_matrix(corpus: Corpus) -> Terms:
+    phrases, tokens, n_stems = find_phrases(corpus), corpus.tokens, corpus.n_stems
+    n_columns = int(np.searchsorted(phrases.length, np.int32(3)))
+    n_places = int(np.count_nonzero(phrases.phrase < n_columns))
+    column, at = phrases.phrase[:n_places], phrases.at[:n_places]
+    uses, titled, capital, running, aside, before_figure = _observe(
+        column, at, n_columns, n_stems, corpus.doc, corpus.weight, corpus.kind, tokens.gap, tokens.case
+    )
+    heads, last = phrases.head[n_stems:n_columns], phrases.first[n_stems:n_columns] + 1
+    stems = np.arange(n_stems, dtype=np.int32)
+    left, right = np.concatenate([stems, heads]), np.concatenate([stems, corpus.stem[last]])
+    version = np.zeros(n_columns, bool)
+    version[n_stems:] = (corpus.kind[last] == lexicon.NUMBER) & (
+        uses[n_stems:] >= _VERSION_SHARE * before_figure[heads]
+    )
+    usable = version.copy()
+    usable[:n_stems], usable[n_stems:] = True, version[n_stems:] | (corpus.term[last] >= 0)
+
+    beginning = np.full((len(corpus.doc), 2), -1, np.int32)  # the word, and the pair, that begin at each token
+    beginning[:, 0] = corpus.term
+    pairs = (column >= n_stems) & usable[column]
+    beginning[at[pairs], 1] = column[pairs]
+    lead = np.exp(corpus.place * np.float32(-1 / _LEAD), dtype=np.float32)
+    weight = np.where(corpus.weight > 1, corpus.weight, corpus.weight * (1 + lead))
+    counts = tally(corpus.doc.repeat(2), beginning.ravel(), weight.repeat(2), (corpus.n_docs, n_columns))
+
+    spelling = np.zeros(n_stems, np.int32)
+    spelling[corpus.stem[::-1]] = tokens.word[::-1]
+    words = list(map(tokens.words.__getitem__, spelling.tolist()))
+    vague = np.fromiter(map(stop_words("en-vague").__contains__, words), bool, n_stems) & (corpus.language == "en")
+    return Terms(
+        corpus=corpus,
+        phrases=phrases,
+        counts=counts,
+        words=words,
+        left=left,
+        right=right,
+        uses=uses,
+        titled=titled / (phrases.df[:n_columns] + np.float32(1)),
+        named=capital / (running + np.float32(0.5)),
+        aside=aside / (uses + 1),
+        vague=vague[left] & vague[right],
+        version=version,
+    )
+
+
+@compiled
+def _observe(
+    column: Ints, at: Ints, n_columns: int, n_stems: int, doc: Ints, weight: Floats, kind: Ints, gap: Ints, case: Ints
+) -> Floats:
+    """Six counts by column: uses, documents with it in a title, capitalised uses in running text, all uses there,
+    uses as an aside, and uses before a figure."""
+    seen = np.zeros((6, n_columns), np.float32)
+    last_titled = np.full(n_columns, -1, np.int32)
+    for i in range(len(column)):
+        c, token = column[i], at[i]
+        end = token + (c >= n_stems)
+        seen[0, c] += 1
+        if weight[token] > 1:
+            seen[1, c] += last_titled[c] != doc[token]
+            last_titled[c] = doc[token]
+        elif gap[token] < SENTENCE:
+            seen[2, c] += case[token] != LOWER and case[end] != LOWER
+            seen[3, c] += 1
+        seen[4, c] += gap[token] <= SPACE and lexicon.NUMBER <= kind[token - 1] <= lexicon.FIGURE
+        if end + 1 < len(gap):
+            if case[token] != LOWER and gap[token] > SPACE:
+                titled = weight[token] > 1
+                seen[4, c] += gap[token] == PUNCTUATION and gap[end + 1] == PASSAGE if titled else gap[end + 1] == DASH
+            seen[5, c] += gap[end + 1] <= SPACE and lexicon.NUMBER <= kind[end + 1] <= lexicon.FIGURE
+    return seen

@@ -1,0 +1,79 @@
+"""Descriptions come first: the term graph's modules, and how well each document answers to each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.graph.growth import Graph, grow
+from es_cluster.graph.modules import find_modules
+from es_cluster.graph.rank import term_rank
+from es_cluster.graph.similarity import term_similarity
+from es_cluster.options import ClusterOptions, Resources
+from es_cluster.topics.space import Space
+from es_cluster.topics.tuning import Tuning
+
+_MOST_STARTS = 20
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    """Arrays are by node."""
+
+    column: Ints
+    graph: Graph
+    module: Ints  # -1 for the query's terms, and for terms with no edge
+    rank: Floats
+    held: Floats  # documents by nodes: the term's weight in the document
+    answers: Floats  # documents by modules
+
+
+def describe(
+    space: Space,
+    lexical: "sp.csr_array[np.float32]",
+    eligible: Bools,
+    topical: Floats,
+    start: Bools,
+    options: ClusterOptions,
+    resources: Resources,
+    tuning: Tuning,
+) -> Descriptions:
+    """Grow the graph from the `start` columns over the heaviest `eligible` ones, split it, and rank its terms."""
+    terms = space.terms
+    mass = np.bincount(lexical.indices, lexical.data, terms.n_columns)
+    first = np.flatnonzero(start & (mass > 0))[:_MOST_STARTS]
+    rest = np.flatnonzero(eligible & ~space.asked & (mass > 0))
+    rest = rest[~np.isin(rest, first)] if len(first) else rest
+    column = np.concatenate([first, rest[np.argsort(-mass[rest], kind="stable")[: tuning.nodes]]])
+    blend = space.blend if space.meanings is not None and space.own is None else 0
+    similar = term_similarity(options.similarity, lexical, column, terms.spell(column), resources, blend)
+    graph = grow(similar, np.arange(len(first)), options.initial_seed)
+    module = find_modules(graph, tuning.resolution, without=space.asked[column])
+    rank = term_rank(graph, mass[column] * topical[column])
+    if tuning.shuffle_modules:
+        module = np.random.default_rng(0).permutation(module)
+    reach = (module[:, None] == np.arange(module.max(initial=0) + 1)).astype(np.float32)
+    if options.assignment == "smooth":
+        for number in range(reach.shape[1]):
+            reach[:, number] = np.maximum(reach[:, number], similar[:, module == number].max(1, initial=0))
+    held = node_weights(lexical, column) * ~space.asked[column]
+    return Descriptions(column, graph, module, rank, held, held @ reach)
+
+
+def node_weights(lexical: "sp.csr_array[np.float32]", column: Ints) -> Floats:
+    """Documents by nodes."""
+    return _dense(lexical.data, lexical.indices, lexical.indptr, column.astype(np.int32), lexical.shape[1])
+
+
+@compiled
+def _dense(data: Floats, indices: Ints, indptr: Ints, column: Ints, n_columns: int) -> Floats:
+    node = np.full(n_columns, -1, np.int32)
+    for i in range(len(column)):
+        node[column[i]] = i
+    dense = np.zeros((len(indptr) - 1, len(column)), np.float32)
+    for row in range(len(dense)):
+        for cell in range(indptr[row], indptr[row + 1]):
+            if node[indices[cell]] >= 0:
+                dense[row, node[indices[cell]]] = data[cell]
+    return dense

@@ -1,0 +1,97 @@
+"""Settles each document's group: by its terms, unless a field, a context or a log template knows better."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from es_cluster.compiled import Bools, Ints
+from es_cluster.text.numbering import number
+from es_cluster.topics.context import Steering
+from es_cluster.topics.partition import Job, Partition, partition
+from es_cluster.topics.rivals import split_rivals
+from es_cluster.topics.structure import has_groups
+from es_cluster.topics.templates import find_templates
+
+_SHORT = 12  # terms; identical documents this short are separate reports of one thing, not copies
+_FEWEST_ALIKE = 3
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Arrays are by document."""
+
+    group: Ints  # -1 for none
+    counted: Bools  # not a copy of an earlier member of its group
+    leading: Bools  # about what the context names
+    original: Ints
+    partition: Partition  # of the documents that are no copies
+    labels: dict[int, str] = field(default_factory=dict)  # of the groups that come with one
+
+
+def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequence[Sequence[str]]) -> Grouping:
+    terms, options = job.space.terms, job.options
+    distinct = np.flatnonzero(original == np.arange(len(original)))
+    if options.preset == "paper":
+        from es_cluster.topics.paper import paper_partition  # imports nltk and networkx
+
+        plain = paper_partition(job, np.arange(len(original)))
+        return Grouping(plain.group, plain.docs >= 0, plain.docs < 0, plain.docs, plain)
+    plain = partition(job, distinct)
+    group = plain.group[np.searchsorted(distinct, original)]
+    labels: dict[int, str] = {}
+    if templates := find_templates(terms):
+        group, labels = templates
+    else:
+        if not has_groups(terms, plain):
+            group = np.full_like(group, -1)
+        group = split_rivals(terms, _with_repeats(job, group, original))
+
+    leading = np.zeros(len(group), bool)
+    if steering.focus is not None:
+        leading = steering.focus
+        group, labels = _set_apart(job, group, labels, leading, original)
+    elif steering.named is not None:
+        leading = steering.named
+    if any(facets):
+        group, labels, leading = _by_facet(group, labels, facets)
+    counted = np.zeros(len(group), bool)
+    counted[number(original.astype(np.int64) << 32 | (group + 1))[1]] = True
+    return Grouping(group, counted, leading, original, plain, labels)
+
+
+def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
+    """Copies make no group of their own, unless they are short or most of the list."""
+    copies = np.bincount(original, minlength=len(original))
+    n_terms = np.bincount(job.space.terms.corpus.doc[job.space.terms.corpus.term >= 0], minlength=len(group))
+    repeats = (copies >= _FEWEST_ALIKE) & ((n_terms <= _SHORT) | (2 * np.count_nonzero(copies) < len(group)))
+    alone = (group < 0) | (np.bincount(group[copies > 0] + 1)[group + 1] < 2)
+    return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
+
+
+def _set_apart(
+    job: Job, group: Ints, labels: dict[int, str], focus: Bools, original: Ints
+) -> tuple[Ints, dict[int, str]]:
+    """The documents in focus form groups of their own; the others keep theirs."""
+    docs = np.unique(original[focus])
+    inner = partition(job, docs).group[np.searchsorted(docs, original[focus])]
+    inner[np.bincount(inner + 1)[inner + 1] < max(job.options.smallest_cluster, _FEWEST_ALIKE)] = -1
+    group = group.copy()
+    group[focus] = group.max() + 2 + inner  # those that fit no inner group still share the focus
+    return group, labels
+
+
+def _by_facet(
+    group: Ints, labels: dict[int, str], facets: Sequence[Sequence[str]]
+) -> tuple[Ints, dict[int, str], Bools]:
+    """A group for each value of the context field. A document with several joins its commonest."""
+    values = [[" ".join(value.split())[:100] for value in own if value.strip()] for own in facets]
+    spellings = Counter(value for own in values for value in own)
+    counts = Counter(value.casefold() for value in spellings.elements())
+    first = int(group.max()) + 1
+    numbers = {value: first + i for i, value in enumerate(counts)}
+    chosen = [max(map(str.casefold, own), key=counts.__getitem__, default="") for own in values]
+    valued = np.array([counts[value] > 1 for value in chosen])
+    names = {numbers[value.casefold()]: value for value, _ in reversed(spellings.most_common())}
+    return np.where(valued, [numbers.get(value, -1) for value in chosen], group), labels | names, valued

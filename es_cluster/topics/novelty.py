@@ -1,0 +1,45 @@
+"""Orders the clusters of a list with no query by how unusual their words are in the whole index."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import structs
+
+from es_cluster.results import Cluster, Clustering, Counts, Lookup, Pending
+
+_CLUSTERS, _WORDS = 30, 4  # asked about: at most 120 words
+_ORDINARY = 1.25  # how much commoner than usual a word may be by chance
+
+
+def newest_first(result: Clustering, shares: Sequence[Sequence[float]]) -> Pending[Clustering]:
+    """`shares` are, for each term of each cluster's description, the share of the list that holds it."""
+    here = {
+        term.term: share
+        for cluster, own in zip(result.clusters[:_CLUSTERS], shares, strict=False)
+        for term, share in zip(cluster.description[:_WORDS], own, strict=False)
+    }
+    return Pending(Lookup(tuple(here)), partial(_reorder, result, here))
+
+
+def _reorder(result: Clustering, here: dict[str, float], counts: Counts | None) -> Clustering:
+    if counts is None or not counts.total:
+        return result
+    lift = {
+        word: here[word] * (counts.total + 1) / (count + 1) for word, count in zip(here, counts.counts, strict=True)
+    }
+
+    def news(cluster: Cluster) -> float:
+        logs = [math.log(lift[term.term] / _ORDINARY) for term in cluster.description[:_WORDS] if term.term in lift]
+        return max(sum(logs) / _WORDS, 0) * math.pow(cluster.size, 0.6)
+
+    ordered = sorted(result.clusters, key=news, reverse=True)  # stable: what is not new keeps its order
+    ids: dict[str | None, str] = {cluster.id: str(number) for number, cluster in enumerate(ordered)}
+    nodes = tuple(structs.replace(node, cluster=ids.get(node.cluster)) for node in result.graph.nodes)
+    clusters = tuple(_with_id(cluster, ids[cluster.id]) for cluster in ordered)
+    return structs.replace(result, clusters=clusters, graph=structs.replace(result.graph, nodes=nodes))
+
+
+def _with_id(cluster: Cluster, new: str) -> Cluster:
+    children = tuple(_with_id(child, f"{new}.{number}") for number, child in enumerate(cluster.clusters))
+    return structs.replace(cluster, id=new, clusters=children)

@@ -1,0 +1,171 @@
+"""Documents as vectors: weighted terms, blended with word vectors or the documents' own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.graph.similarity import gram, unit
+from es_cluster.options import OptionError
+from es_cluster.text.terms import Terms
+from es_cluster.text.vectors import WordVectors
+from es_cluster.topics.tuning import Tuning
+
+_OWN_SHARE = 0.5  # of the likeness, when documents bring their own vectors
+_ASKED = 1e-4  # the weight of the query's terms: nothing in a document, but enough to keep their place in the graph
+
+
+@dataclass(frozen=True)
+class Space:
+    """What is known of the terms before any grouping."""
+
+    terms: Terms
+    tf: "sp.csr_array[np.float32]"
+    prior: Floats  # by column: its weight but for idf and topicality
+    asked: Bools  # by column: made of the query's words
+    meanings: Floats | None  # by stem: its word vector
+    own: Floats | None  # by document
+    blend: float  # the share of the likeness that comes from `meanings` or `own`
+
+
+@dataclass(frozen=True)
+class Points:
+    """Some documents, placed. The likeness of two is the sum of the dot products of both parts."""
+
+    lexical: "sp.csr_array[np.float32]"
+    dense: Floats
+
+    def likeness(self) -> Floats:
+        """Documents by documents, with a zero diagonal."""
+        n = self.lexical.shape[0]
+        columns = self.lexical.tocsc()
+        alike = gram(columns.data, columns.indices, columns.indptr, np.arange(n, dtype=np.int32), n)
+        if self.dense.size:
+            alike += self.dense @ self.dense.T
+        np.fill_diagonal(alike, 0)
+        return alike
+
+    def affinity(self, group: Ints, n_groups: int) -> Floats:
+        """Documents by groups: the mean likeness to a group's other members. -1 in `group` is none."""
+        member = (group[:, None] == np.arange(n_groups)).astype(np.float32)
+        total, itself = _to_centres(
+            self.lexical.data,
+            self.lexical.indices,
+            self.lexical.indptr,
+            group.astype(np.int32),
+            self.lexical.shape[1],
+            n_groups,
+        )
+        total += self.dense @ (self.dense.T @ member)
+        itself += np.einsum("ij,ij->i", self.dense, self.dense)
+        mean: Floats = (total - member * itself[:, None]) / np.maximum(member.sum(0) - member, 1)
+        return mean
+
+
+def build_space(
+    terms: Terms, query: Ints, vectors: WordVectors | None, own: Sequence[Sequence[float] | None], tuning: Tuning
+) -> Space:
+    corpus, n_stems = terms.corpus, terms.corpus.n_stems
+    prior = ((terms.uses + 1) / (terms.df + np.float32(1))) ** tuning.burst
+    prior *= (1 + tuning.title * terms.titled) * (1 + tuning.name * terms.named) * (1 - 0.9 * terms.aside)
+    prior[terms.vague] *= 0.2
+    prior[n_stems:] *= np.where(terms.version[n_stems:], 1, tuning.pair)
+    meanings, blend = None, 0.0
+    if vectors and corpus.language == "en":
+        rarity = (vectors.rarity(terms.words) + 0.1) ** (tuning.rarity / 2)
+        prior *= rarity[terms.left] * rarity[terms.right]
+        meanings, blend = vectors.of(terms.words), tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2)
+    asked = terms.made_of(query)
+    prior[asked] = _ASKED
+    tf = terms.counts.copy()
+    tf.data = np.where(tf.data > 1, 1 + np.log(tf.data), tf.data) ** np.float32(tuning.repeats)
+    placed = _own_vectors(own)
+    return Space(terms, tf, prior.astype(np.float32), asked, meanings, placed, blend if placed is None else _OWN_SHARE)
+
+
+def place(space: Space, docs: Ints, tf: "sp.csr_array[np.float32]", weight: Floats, gist_weight: Floats) -> Points:
+    """`tf` is the rows of `space.tf` for `docs`; the weights are by column."""
+    data = _unit_rows(tf.data, tf.indices, tf.indptr, weight.astype(np.float32), np.float32((1 - space.blend) ** 0.5))
+    dense: Floats = np.zeros((len(docs), 0), np.float32)
+    if space.own is not None:
+        dense = space.own[docs]
+    elif space.meanings is not None:
+        terms = space.terms
+        gist_weight = np.where(space.asked, 0, gist_weight * np.where(terms.vague, 0.2, 1 - terms.aside)).astype(
+            np.float32
+        )
+        dense = unit(_sums(tf.data, tf.indices, tf.indptr, space.meanings, gist_weight))
+        dense[~terms.corpus.english[docs]] = 0
+    if dense.size:
+        has = dense.any(1)
+        dense = (
+            unit(dense - dense.sum(0) / (int(has.sum()) + 1)) * np.where(has, np.float32(space.blend**0.5), 0)[:, None]
+        )
+    return Points(sp.csr_array((data, tf.indices, tf.indptr), shape=tf.shape), dense)
+
+
+def _own_vectors(own: Sequence[Sequence[float] | None]) -> Floats | None:
+    given = [doc for doc, vector in enumerate(own) if vector is not None]
+    if not given:
+        return None
+    try:
+        rows = np.array([own[doc] for doc in given], np.float32)
+    except (TypeError, ValueError):
+        rows = np.empty(0, np.float32)
+    if rows.ndim != 2 or not np.isfinite(rows).all():
+        raise OptionError("option [vector_field]: the vectors must be lists of finite numbers, all of one length")
+    placed = np.zeros((len(own), rows.shape[1]), np.float32)
+    placed[given] = unit(rows)
+    return placed
+
+
+@compiled
+def _unit_rows(data: Floats, indices: Ints, indptr: Ints, weight: Floats, length: np.float32) -> Floats:
+    """A row of only the query's words stays next to nothing."""
+    scaled = np.empty_like(data)
+    for row in range(len(indptr) - 1):
+        squares = 100 * _ASKED
+        for cell in range(indptr[row], indptr[row + 1]):
+            scaled[cell] = data[cell] * weight[indices[cell]]
+            squares += scaled[cell] ** 2
+        factor = length / np.sqrt(squares)
+        for cell in range(indptr[row], indptr[row + 1]):
+            scaled[cell] *= factor
+    return scaled
+
+
+@compiled
+def _sums(data: Floats, indices: Ints, indptr: Ints, meanings: Floats, weight: Floats) -> Floats:
+    """Each row's weighted sum of its words' vectors. Pairs, the columns past `meanings`, have none."""
+    sums = np.zeros((len(indptr) - 1, meanings.shape[1]), np.float32)
+    for row in range(len(sums)):
+        total = sums[row]
+        for cell in range(indptr[row], indptr[row + 1]):
+            if indices[cell] < len(meanings):
+                factor, meaning = data[cell] * weight[indices[cell]], meanings[indices[cell]]
+                for j in range(len(total)):
+                    total[j] += factor * meaning[j]
+    return sums
+
+
+@compiled
+def _to_centres(
+    data: Floats, indices: Ints, indptr: Ints, group: Ints, n_columns: int, n_groups: int
+) -> tuple[Floats, Floats]:
+    """Each row's dot product with the sum of each group's rows, and with itself."""
+    centres = np.zeros((n_columns, n_groups), np.float32)
+    total, itself = np.zeros((len(group), n_groups), np.float32), np.zeros(len(group), np.float32)
+    for row in range(len(group)):
+        if group[row] >= 0:
+            for cell in range(indptr[row], indptr[row + 1]):
+                centres[indices[cell], group[row]] += data[cell]
+    for row in range(len(group)):
+        sums = total[row]
+        for cell in range(indptr[row], indptr[row + 1]):
+            value, centre = data[cell], centres[indices[cell]]
+            itself[row] += value * value
+            for g in range(n_groups):
+                sums[g] += value * centre[g]
+    return total, itself
