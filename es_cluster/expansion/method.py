@@ -1,0 +1,94 @@
+"""The stages of an expansion, before and after the index has been asked."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from es_cluster.compiled import Floats, Ints
+from es_cluster.documents import Document
+from es_cluster.expansion.bm25 import rarity
+from es_cluster.expansion.candidates import Candidates, find_candidates
+from es_cluster.expansion.feedback import closeness, term_weights, trust
+from es_cluster.expansion.floor import choose_anchors
+from es_cluster.expansion.ranking import rank_terms
+from es_cluster.options import ExpandOptions, Resources
+from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
+from es_cluster.text.vectors import word_vectors
+
+_FEWEST_HITS = 3
+
+_NO_HITS = Notice("no_hits", "Nothing matches the query, so there is nothing to learn terms from.")
+_TOO_FEW = Notice("too_few_hits", f"Fewer than {_FEWEST_HITS} hits share any words to learn terms from.")
+_NO_CONTEXT = Notice("context_not_found", "None of the top hits is about the context, so it was ignored.")
+
+
+def expand_query(
+    query: str, documents: Sequence[Document], scores: Sequence[float], options: ExpandOptions, resources: Resources
+) -> Expansion | Pending[Expansion]:
+    """`documents` are the query's top hits, best first. The lookup asks how common their terms are."""
+    if not documents:
+        return Expansion(terms=(), warnings=(_NO_HITS,))
+    if not any(text.strip() for document in documents for text, _ in document.passages):
+        return Expansion(terms=(), warnings=(_TOO_FEW,))
+    candidates = find_candidates(query, context_phrases(options), documents, options.language)
+    if not _enough(candidates.counts @ (candidates.asked == 0), options):
+        return _nothing(candidates)
+    finish = partial(_finish, candidates, np.array(scores, float), options, resources)
+    return Pending(Lookup(tuple(candidates.words)), finish)
+
+
+def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
+    phrases = (options.context,) if isinstance(options.context, str) else options.context
+    return tuple(phrase for phrase in phrases if phrase.strip())
+
+
+def _enough(usable: Floats, options: ExpandOptions) -> bool:
+    return bool(np.count_nonzero(usable) >= min(_FEWEST_HITS, options.window))
+
+
+def _nothing(candidates: Candidates) -> Expansion:
+    return Expansion(terms=(), language=candidates.language, warnings=(*candidates.warnings, _TOO_FEW))
+
+
+def _finish(
+    candidates: Candidates, scores: Floats, options: ExpandOptions, resources: Resources, counts: Counts | None
+) -> Expansion:
+    idf = _idf(candidates, counts)
+    weights = term_weights(candidates, idf)
+    trusted = trust(candidates, idf, scores)
+    if not _enough(trusted, options):
+        return _nothing(candidates)
+    warnings = candidates.warnings
+    if context := " ".join(context_phrases(options)):
+        steered = trusted * closeness(candidates, weights, context, word_vectors(resources))
+        trusted, warnings = (steered, warnings) if steered.any() else (trusted, (*warnings, _NO_CONTEXT))
+
+    rank = rank_terms(candidates, weights * np.sqrt(trusted)[:, None], idf, options.similarity, resources)
+    order = np.argsort(-rank, kind="stable")[: np.count_nonzero(rank)]
+    own, new = order[candidates.asked[order] > 0], order[candidates.asked[order] == 0][: options.max_terms]
+    anchors, fewest = choose_anchors(candidates, new, trusted, counts) if counts else (new[:0], 2)
+    total = rank[own].sum() + rank[new].sum()
+    rank /= np.where(candidates.name, candidates.size, 1)  # the engine scores a phrase as the sum of its words
+    new = new[np.argsort(-rank[new], kind="stable")]
+
+    def terms(nodes: Ints) -> tuple[Term, ...]:
+        shares = ((candidates.words[node], round(float(rank[node] / total), 4)) for node in nodes)
+        return tuple(Term(word, share) for word, share in shares if share)
+
+    return Expansion(
+        terms=terms(new),
+        query_terms=terms(own),
+        anchors=tuple(candidates.words[node] for node in anchors),
+        fewest_anchors=fewest,
+        language=candidates.language,
+        warnings=warnings,
+    )
+
+
+def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
+    """By node; 0 for a term that a search cannot find, such as a stop word of the index's own."""
+    if counts is None:
+        return np.ones(len(candidates.words))
+    df = np.array(counts.counts)
+    return rarity(df, counts.total) * (counts.sampled | (df > 0))
