@@ -26,5 +26,5 @@ def _bm25(corpus: Corpus, query: str) -> Floats:
     column = np.full(corpus.n_stems, -1, np.int32)
     column[stems] = np.arange(len(stems))
     counts = tally(corpus.doc, column[corpus.stem], corpus.weight, (corpus.n_docs, len(stems))).toarray()
-    lengths = np.bincount(corpus.doc, corpus.weight * (corpus.term >= 0), corpus.n_docs)
+    lengths = np.bincount(corpus.doc, corpus.weight * (corpus.term >= 0), corpus.n_docs).astype(float)
     return saturate(counts, lengths) @ rarity(np.count_nonzero(counts, axis=0), corpus.n_docs)
