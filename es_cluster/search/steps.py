@@ -51,13 +51,15 @@ class Fetch(Struct, frozen=True):
     params: Mapping[str, str]
     body: bytes | None = None
     reusable: bool = False  # a reply that this caller got a moment ago will do
+    optional: bool = False  # there is an answer without it, so it must not use up the deadline
 
 
 class Page(Struct, frozen=True):
     """Send the caller's own search. No deadline or byte limit of ours applies. Outcome: a `Reply`."""
 
+    path: str
     params: Mapping[str, str]
-    body: Mapping[str, Any]
+    body: bytes
 
 
 class Compute(Struct, frozen=True):
@@ -74,7 +76,13 @@ class Beside(Struct, frozen=True):
     steps: "Steps[Any]"
 
 
-Step: TypeAlias = Fetch | Page | Compute | Beside
+class Together(Struct, frozen=True):
+    """Run several generators, at once if the driver can. Outcome: the list of their values."""
+
+    each: "Sequence[Steps[Any]]"
+
+
+Step: TypeAlias = Fetch | Page | Compute | Beside | Together
 Steps: TypeAlias = Generator[Step, Any, T]
 
 
@@ -82,3 +90,16 @@ def compute(function: Callable[Concatenate[Resources, P], T], *arguments: P.args
     """`yield from` this for a typed `Compute`. Arguments are positional."""
     outcome: T = yield Compute(function, arguments)
     return outcome
+
+
+def together(each: Sequence[Steps[T]]) -> Steps[list[T]]:
+    if len(each) == 1:
+        return [(yield from each[0])]
+    values: list[T] = yield Together(each)
+    return values
+
+
+def done(value: T) -> Steps[T]:
+    """Steps with nothing left to do."""
+    yield from ()
+    return value

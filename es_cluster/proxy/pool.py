@@ -1,0 +1,145 @@
+"""Worker processes for the computing steps. One that dies, or outstays its caller, is replaced."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import pickle
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable
+from typing import Any
+
+from es_cluster.options import Resources
+from es_cluster.proxy.telemetry import Metrics, note
+from es_cluster.proxy.worker import LENGTH, frame
+from es_cluster.search.steps import Compute, Failure
+from es_cluster.settings import SettingsError
+
+_GRACE = 1.0  # seconds for abandoned work to end by itself, which is about what a new worker costs
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+
+
+def default_size() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 4)
+
+
+class _Worker:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self.process, self._input, self._output = process, process.stdin, process.stdout
+        self.job: asyncio.Future[bytes | None] | None = None  # None as its result: the worker died
+        self.began = 0.0
+        self.alive = True
+
+    def send(self, parts: list[bytes]) -> None:
+        with contextlib.suppress(RuntimeError):  # the pipe of a dead worker; reading will tell
+            self._input.writelines(parts)
+
+    async def receive(self) -> bytes:
+        (size,) = LENGTH.unpack(await self._output.readexactly(LENGTH.size))
+        return await self._output.readexactly(size)
+
+    def settle(self, reply: bytes | None) -> None:
+        if self.job and not self.job.done():
+            self.job.set_result(reply)
+        self.job = None
+
+    def kill(self) -> None:
+        self.alive = False
+        with contextlib.suppress(ProcessLookupError):
+            self.process.kill()
+
+    def kill_if_on(self, job: object) -> None:
+        if self.job is job:
+            self.kill()
+
+
+class Pool:
+    def __init__(self, size: int, metrics: Metrics) -> None:
+        self.size = size
+        self.ready = 0
+        self._metrics = metrics
+        self._idle: asyncio.Queue[_Worker] = asyncio.Queue()
+
+    @contextlib.asynccontextmanager
+    async def running(self, resources: Awaitable[Resources]) -> AsyncIterator[None]:
+        """Enters once every worker is warm. `resources` is a future, so that they start while it is settled."""
+        warm = [asyncio.get_running_loop().create_future() for _ in range(self.size)]
+        keepers = [asyncio.create_task(self._keep_one(resources, started)) for started in warm]
+        try:
+            await resources
+            if not all(await asyncio.gather(*warm)):
+                raise SettingsError("a worker process could not start; its own error is above")
+            yield
+        finally:
+            for keeper in keepers:
+                keeper.cancel()
+            await asyncio.gather(*keepers, return_exceptions=True)
+
+    async def compute(self, step: Compute) -> Any:
+        parts = frame(step)
+        while not (worker := await self._idle.get()).alive:
+            pass
+        loop = asyncio.get_running_loop()
+        job = worker.job = loop.create_future()
+        worker.began = time.perf_counter()
+        worker.send(parts)
+        try:
+            reply = await job
+        except asyncio.CancelledError:
+            loop.call_later(_GRACE, worker.kill_if_on, job)
+            raise
+        if reply is None:
+            raise Failure("worker_died", "the worker process died; a new one is starting")
+        value, error, fault = pickle.loads(reply)
+        if fault:
+            note(logging.ERROR, "unexpected fault in a worker", **fault)
+            raise Failure("internal_error", f"es-cluster met an unexpected {fault['exception']}; its log has more")
+        if error:
+            raise error
+        return value
+
+    async def _keep_one(self, resources: Awaitable[Resources], started: asyncio.Future[bool]) -> None:
+        while True:
+            served = False
+            try:
+                served = await self._run_one(resources, started)
+            except OSError as error:
+                note(logging.ERROR, "a worker could not be started", reason=str(error))
+            if not started.done():
+                started.set_result(False)
+                return
+            self._metrics.restarts.inc()
+            await asyncio.sleep(0 if served else 1)
+
+    async def _run_one(self, resources: Awaitable[Resources], started: asyncio.Future[bool]) -> bool:
+        """The life of one process. Returns whether it got as far as being ready."""
+        # -P and PYTHONPATH: the worker imports just what this process does, whatever the working folder holds.
+        environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+        command = (sys.executable, "-P", "-m", "es_cluster.proxy.worker")
+        pipe = asyncio.subprocess.PIPE
+        worker = _Worker(
+            await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, limit=2**20)
+        )
+        ready = False
+        try:
+            worker.send(frame(await resources))
+            await worker.receive()
+            ready = True
+            self.ready += 1
+            if not started.done():
+                started.set_result(True)
+            while True:
+                self._idle.put_nowait(worker)
+                worker.settle(await worker.receive())
+                self._metrics.compute_seconds.observe(time.perf_counter() - worker.began)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            note(logging.WARNING, "a worker ended", pid=worker.process.pid, abandoned=not worker.alive)
+            return ready
+        finally:
+            self.ready -= ready
+            worker.kill()
+            worker.settle(None)
+            await worker.process.wait()

@@ -1,0 +1,165 @@
+"""The server: starts its parts, sends each request to the one that answers it, and drains."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import re
+import socket
+import time
+from collections.abc import AsyncIterator
+from urllib.parse import unquote
+
+from aiohttp import web
+
+from es_cluster import api
+from es_cluster.options import Resources
+from es_cluster.proxy import pages, searches, tls
+from es_cluster.proxy.driver import Shared
+from es_cluster.proxy.forward import drop_added_headers, forward, forward_sniffing, is_sniffing, target_of
+from es_cluster.proxy.pool import Pool, default_size
+from es_cluster.proxy.telemetry import Metrics, json_logs, log, note
+from es_cluster.proxy.upstream import HEADER_LIMITS, NoAnswer, Upstream
+from es_cluster.search.wire import error_reply
+from es_cluster.settings import Settings, SettingsError
+
+_LOGIN = re.compile(r"(basic|apikey|bearer) +\S+", re.IGNORECASE)
+_CALLER_LEFT = 499
+
+
+class _Proxy:
+    def __init__(self, shared: Shared, metrics: Metrics, resources: Resources) -> None:
+        self._shared, self._metrics = shared, metrics
+        self._pages = pages.Pages(shared, metrics, resources)
+        self._needs_login = bool(shared.settings.upstream_cert) and shared.settings.upstream_cert_for == "logins"
+        self._open = 0
+        metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
+        metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
+        metrics.gauge("workers_ready", "Workers that are warm.", lambda: shared.pool.ready)
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        started, route, status = time.perf_counter(), "forward", _CALLER_LEFT
+        self._open += 1
+        try:
+            try:
+                route, response = await self._route(request)
+            except NoAnswer as error:
+                response = searches.respond(error_reply(error.status, error.type, str(error)), request)
+            except web.RequestPayloadError:
+                response = searches.respond(error_reply(400, "bad_request", "the body's chunks are malformed"), request)
+            except Exception:
+                log.exception("unexpected fault")
+                response = searches.respond(
+                    error_reply(500, "internal_error", "es-cluster failed; its log has more"), request
+                )
+            status = response.status
+            if self._pages.draining:
+                response.force_close()
+            return response
+        finally:
+            self._open -= 1
+            seconds = time.perf_counter() - started
+            self._metrics.request(route, status, seconds)
+            if log.isEnabledFor(logging.DEBUG):
+                fields = {"method": request.method, "route": route, "status": status, "ms": round(seconds * 1000, 2)}
+                note(logging.DEBUG, "request", **fields, opaque_id=request.headers.get("X-Opaque-Id"))
+
+    async def _route(self, request: web.Request) -> tuple[str, web.StreamResponse]:
+        upstream = self._shared.upstream
+        path = target_of(request).partition("?")[0]
+        if path == pages.PREFIX or path.startswith(pages.PREFIX + "/"):
+            return "own", await self._pages.handle(request, path)
+        if self._needs_login and not _LOGIN.fullmatch(request.headers.get("Authorization", "")):
+            response = searches.respond(
+                error_reply(401, "security_exception", "missing authentication credentials"), request
+            )
+            response.headers["WWW-Authenticate"] = 'Basic realm="security", charset="UTF-8"'
+            return "refused", response
+        if upstream.has_prefix and _climbs(path):
+            return "refused", searches.respond(
+                error_reply(400, "bad_request", "the path leads out of the upstream"), request
+            )
+        if found := searches.route_of(request.method, path):
+            return await searches.handle(self._shared, self._metrics, request, *found)
+        if path.startswith("/_nodes/") and is_sniffing(request, path):
+            return "forward", await forward_sniffing(upstream, request, self._shared.settings.publish_address)
+        return "forward", await forward(upstream, request)
+
+    async def drain(self) -> None:
+        """aiohttp's own shutdown stops reading at once, which would cut off an upload."""
+        self._pages.draining = True
+        deadline = time.monotonic() + self._shared.settings.drain_timeout
+        while self._open and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+
+
+def _climbs(path: str) -> bool:
+    """Whether a gateway that resolves `..` would take this path out of the upstream's prefix."""
+    depth = 0
+    for segment in re.split(r"[/\\]", unquote(path)):
+        name = segment.partition(";")[0]
+        depth += -1 if name == ".." else name not in ("", ".")
+        if depth < 0:
+            return True
+    return False
+
+
+def _bind(settings: Settings) -> socket.socket:
+    """Bound now, so that a busy port fails at once; it listens only when the workers are warm."""
+    try:
+        found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+        family, kind, protocol, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        with contextlib.ExitStack() as on_failure:
+            listener = on_failure.enter_context(socket.socket(family, kind, protocol))
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(address)
+            on_failure.pop_all()
+    except OSError as error:
+        raise SettingsError(f"cannot listen on {settings.host}:{settings.port}: {error.strerror}") from None
+    return listener
+
+
+@contextlib.asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[str]:
+    if not settings.upstream:
+        raise SettingsError("setting [upstream] is needed: the URL of Elasticsearch or OpenSearch")
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(json_logs(settings.log_level))
+        context = tls.server_context(settings)
+        listener = stack.enter_context(_bind(settings))
+        metrics = Metrics()
+        upstream = Upstream(settings, metrics)
+        stack.push_async_callback(upstream.close)
+        pool = Pool(settings.workers or default_size(), metrics)
+        resources = asyncio.ensure_future(asyncio.to_thread(api.settle, settings.word_vectors, settings.collection))
+        await stack.enter_async_context(pool.running(resources))
+        if problem := resources.result().vectors_problem:
+            note(logging.WARNING, "clustering without word vectors", reason=problem)
+
+        proxy = _Proxy(Shared(settings, upstream, pool), metrics, resources.result())
+        application = web.Application()
+        application.router.add_route("*", r"/{path:[\s\S]*}", proxy.handle)  # `.` would miss an id with a line break
+        application.on_response_prepare.append(drop_added_headers)
+        runner = web.AppRunner(
+            application,
+            access_log=None,
+            logger=log,
+            auto_decompress=False,
+            handler_cancellation=True,
+            shutdown_timeout=1,
+            **HEADER_LIMITS,
+        )
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        site = web.SockSite(runner, listener, ssl_context=context, backlog=1024)
+        await site.start()
+        host, port = listener.getsockname()[:2]
+        url = f"{'https' if context else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+        gc.freeze()  # a full collection over the imported modules would stall every open request
+        note(logging.INFO, "listening", url=url, workers=pool.size)
+        try:
+            yield url
+        finally:
+            await site.stop()
+            note(logging.INFO, "draining")
+            await proxy.drain()

@@ -1,0 +1,112 @@
+"""The fields that an index has, from `_field_caps`, and how to search them for a phrase."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from es_cluster.search.request import SearchRequest
+from es_cluster.search.steps import Fetch, Reply, Steps, TooLarge
+from es_cluster.search.wire import Json, loads
+
+TEXT_TYPES = frozenset(("text", "match_only_text", "search_as_you_type", "annotated_text", "pattern_text"))
+STRING_TYPES = TEXT_TYPES | {"keyword", "wildcard", "semantic_text"}
+DATE_TYPES = frozenset(("date", "date_nanos"))
+_CONTAINERS = frozenset(("object", "nested", "flattened", "flat_object", "passthrough"))
+
+
+class Field(Struct, frozen=True, gc=False):
+    types: frozenset[str]  # several, if the indices searched disagree
+    searchable: bool
+    source: str  # where its value is in `_source`: for a multi-field, its parent
+    nested: str | None = None  # the path of the nested type that it is inside
+
+
+class Catalogue(Struct, frozen=True):
+    """Empty when the fields cannot be listed, as under a point in time; the hits' `_source` then speaks for itself."""
+
+    fields: Mapping[str, Field] = {}
+
+    def matching(self, pattern: str, types: frozenset[str] = STRING_TYPES) -> list[str]:
+        """The fields of these types that a name with `*` stands for. Any other name stands for itself."""
+        if "*" not in pattern:
+            return [pattern]
+        return [name for name, field in self.fields.items() if field.types & types and fnmatchcase(name, pattern)]
+
+    def source_of(self, name: str) -> str:
+        return self.fields[name].source if name in self.fields else name
+
+    def searched_as(self, sources: Iterable[str]) -> list[str]:
+        """For each path in `_source`, the field that finds words in it, if there is one."""
+        if not self.fields:
+            return list(sources)
+        found: dict[str, str] = {}
+        for name, field in self.fields.items():  # sorted, so a field comes before its multi-fields
+            if field.searchable and field.types & TEXT_TYPES:
+                found.setdefault(field.source, name)
+        return [found[source] for source in sources if source in found]
+
+    def scopes(self, names: Iterable[str]) -> "Scopes":
+        grouped: dict[str | None, list[str]] = {}
+        for name in names:
+            grouped.setdefault(self.fields[name].nested if name in self.fields else None, []).append(name)
+        return list(grouped.items())
+
+
+Scopes = Sequence[tuple[str | None, Sequence[str]]]  # fields, grouped by the nested path that they are searched under
+
+
+def holds(phrase: str, scopes: Scopes, **settings: float) -> Json:
+    """A clause for the documents that hold a word or phrase. The phrase is data, never query syntax."""
+    found: list[Json] = []
+    for nested, fields in scopes:
+        clause = {"multi_match": {"query": phrase, "type": "phrase", "fields": fields, "lenient": True, **settings}}
+        inside = {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}
+        found.append({"nested": inside} if nested else clause)
+    return any_of(found)
+
+
+def any_of(clauses: Sequence[Json]) -> Json:
+    if len(clauses) == 1:
+        return clauses[0]
+    return {"bool": {"should": clauses, "minimum_should_match": 1}} if clauses else {"match_none": {}}
+
+
+def list_fields(request: SearchRequest, *, fresh: bool = False) -> Steps[Catalogue]:
+    if "pit" in request.body:
+        return Catalogue()
+    params = {**request.index_params, "fields": "*"}
+    try:
+        reply: Reply = yield Fetch(request.path("_field_caps"), params, reusable=not fresh)
+    except TooLarge:
+        return Catalogue()
+    return read_catalogue(reply.body) if reply.status == 200 else Catalogue()
+
+
+class _Capability(Struct, gc=False):
+    searchable: bool = False
+    metadata_field: bool = False
+
+
+class _Capabilities(Struct):
+    fields: dict[str, dict[str, _Capability]] = {}
+
+
+@functools.lru_cache(maxsize=16)
+def read_catalogue(body: bytes) -> Catalogue:
+    listed = loads(body, _Capabilities).fields
+    fields: dict[str, Field] = {}
+    for name, by_type in sorted(listed.items()):
+        # OpenSearch does not mark its own fields, but their names give them away.
+        if any(kind.startswith("_") or found.metadata_field for kind, found in by_type.items()) or name == "_seq_no":
+            continue
+        parent_name = name.rpartition(".")[0]
+        parent = fields.get(parent_name)
+        fields[name] = Field(
+            types=frozenset(by_type),
+            searchable=any(found.searchable for found in by_type.values()),
+            source=parent.source if parent and not parent.types & _CONTAINERS else name,
+            nested=(parent_name if "nested" in parent.types else parent.nested) if parent else None,
+        )
+    return Catalogue(fields)

@@ -1,0 +1,170 @@
+"""Which fields hold a document's prose, and which its date. The mapping proposes; the hits' own values decide."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from es_cluster.documents import TITLE_WEIGHT, values_at
+from es_cluster.search.catalogue import DATE_TYPES, STRING_TYPES, TEXT_TYPES, Catalogue
+
+_MAX_CANDIDATES = 100  # past this, naming them costs the upstream more than sending everything
+_MAX_FIELDS = 8
+_SAMPLE = 16  # values looked at in each field
+_GLANCE = 240  # characters looked at in each value
+
+_TITLES = {"title", "headline", "heading", "subject", "subtitle"}
+_BODIES = {
+    *("text", "body", "content", "contents", "message", "msg", "description", "desc", "summary", "abstract"),
+    *("snippet", "excerpt", "article", "comment", "comments", "review", "question", "answer", "transcript"),
+}
+_PLUMBING = {
+    *("id", "ids", "uuid", "key", "hash", "token", "url", "uri", "link", "path", "file", "filename", "image"),
+    *("agent", "useragent", "ua", "referer", "referrer", "host", "hostname", "ip", "email", "address", "from", "to"),
+    *("author", "authors", "byline", "user", "username", "date", "time", "timestamp", "dateline", "copyright"),
+    *("stack", "stacktrace", "trace", "traceback", "logger", "thread", "original", "request", "headers"),
+}
+_SUFFIXES = {"txt", "raw", "html", "plain", "str"}
+_DATE_WORDS = ("published", "publication", "pub", "date", "timestamp", "created", "posted", "time", "datetime")
+_STALE_DATE_WORDS = {"updated", "modified", "indexed", "ingested", "crawled", "fetched", "expires", "birth", "last"}
+
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = re.compile(r"(?<!\S)[(\"'“]?[^\s\d_!-@\[-`{-~]++(?:['’-][^\s\d!-@]++)*+[)\"'”.,;:!?]*+(?!\S)")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}")
+
+_Role = Literal["title", "name", "body", "plumbing", "unknown"]
+
+
+def _parts(name: str) -> list[str]:
+    return [part.lower() for part in _NAME_PARTS.findall(name)]
+
+
+@functools.lru_cache(maxsize=4096)
+def _role(path: str) -> _Role:
+    parts = _parts(path)
+    while len(parts) > 1 and parts[-1] not in _PLUMBING and (len(parts[-1]) <= 2 or parts[-1] in _SUFFIXES):
+        parts.pop()  # title_en, body_html
+    last = parts[-1] if parts else ""
+    if last in _TITLES:
+        return "title"
+    if last in _BODIES:
+        return "body"
+    if last == "name" and parts[:-1] in ([], ["product"], ["item"]):
+        return "name"
+    return "plumbing" if _PLUMBING.intersection(parts[-2:]) or last == "name" else "unknown"
+
+
+def candidates(catalogue: Catalogue) -> list[str] | None:
+    """The paths in `_source` that may hold prose. None means that only the whole of `_source` will tell."""
+    texts = TEXT_TYPES | {"semantic_text"}
+    paths = {
+        field.source: None
+        for field in catalogue.fields.values()
+        if field.types & STRING_TYPES
+        and _role(field.source) != "plumbing"
+        and (field.types & texts or _role(field.source) != "unknown")
+    }
+    return list(paths) if 0 < len(paths) <= _MAX_CANDIDATES else None
+
+
+def string_paths(records: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Every path at which some record has a string."""
+
+    def walk(value: Any, path: str) -> Iterator[str]:
+        if isinstance(value, str):
+            yield path
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                yield from walk(item, f"{path}.{key}" if path else key)
+        elif isinstance(value, list):
+            for item in value[:3]:
+                yield from walk(item, path)
+
+    return sorted({path for record in records for path in walk(record, "")})[: 10 * _MAX_CANDIDATES]
+
+
+class _Profile(Struct, frozen=True):
+    path: str
+    role: _Role
+    sample: tuple[str, ...]
+    words: float  # alphabetic words in a glance at a value
+    alphabetic: float  # their share of all that stands between spaces
+    variety: float  # the share of distinct values
+
+    @property
+    def constant(self) -> bool:
+        return len(self.sample) > 2 and len(set(self.sample)) == 1
+
+    def is_prose(self, words: int) -> bool:
+        return self.words >= words and self.alphabetic >= 0.5 and self.variety >= 0.4
+
+
+def _profile(path: str, records: Sequence[Mapping[str, Any]]) -> _Profile:
+    found = (max(texts, key=len) for record in records if (texts := _texts_at(record, path)))
+    sample = tuple(text[:_GLANCE] for text in islice(found, _SAMPLE))
+    role = _role(path)
+    # A telling name needs no more than a sign of words, which spares most indices the counting.
+    counted = sample[:4] if role in ("title", "body") else sample
+    joined = " ".join(counted)
+    words = len(_WORD.findall(joined)) + (0 if joined.isascii() else len(_UNSPACED.findall(joined)))
+    alphabetic = words / max(len(joined.split()), 1)
+    return _Profile(
+        path, role, sample, words / max(len(counted), 1), alphabetic, len(set(sample)) / max(len(sample), 1)
+    )
+
+
+def _texts_at(record: Mapping[str, Any], path: str) -> list[str]:
+    value = record.get(path)
+    if isinstance(value, str):
+        return [value] if value else []
+    return [text for text in values_at(record, path) if isinstance(text, str) and text]
+
+
+def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
+    """The fields worth reading, with their weights, titles first."""
+    stride = max(len(records) // _SAMPLE, 1)  # neighbours in a ranking are often copies of each other
+    spread = [record for start in range(stride) for record in records[start::stride]]
+    roots = {key.partition(".")[0] for key in set().union(*records)}
+    profiles = [_profile(path, spread) for path in paths if path.partition(".")[0] in roots]
+    profiles = [profile for profile in profiles if profile.sample]
+
+    named = [found for found in profiles if found.role in ("title", "body") and not found.constant]
+    least = 5 if any(found.role == "body" for found in named) else 3
+    chosen = [
+        *named,
+        *(found for found in profiles if found.role == "name" and found.is_prose(1)),
+        *(found for found in profiles if found.role == "unknown" and found.is_prose(least)),
+    ]
+    if not chosen:
+        wordy = [found for found in profiles if found.words or found.role in ("title", "body")]
+        wordy.sort(key=lambda found: (found.role != "body", found.role == "plumbing", found.constant, -found.words))
+        chosen = wordy[:1]
+    chosen = list({found.sample: found for found in reversed(chosen)}.values())[::-1][:_MAX_FIELDS]  # copies count once
+
+    titles = [found for found in chosen if found.role in ("title", "name")]
+    if not titles and any(found.words >= 25 for found in chosen):
+        titles = [found for found in chosen if found.role == "unknown" and found.words <= 14][:1]
+    return [(found.path, TITLE_WEIGHT) for found in titles] + [
+        (found.path, 1.0) for found in chosen if found not in titles
+    ]
+
+
+def mapped_dates(catalogue: Catalogue) -> list[str]:
+    return [name for name, field in catalogue.fields.items() if field.types <= DATE_TYPES and not field.nested]
+
+
+def evident_date(names: Sequence[str]) -> str | None:
+    """Of fields that hold dates, the only one, or the one whose name best says when a text appeared."""
+    if len(names) == 1:
+        return names[0]
+    ranked = [
+        (name.count("."), rank, len(name), name)
+        for name in names
+        if _STALE_DATE_WORDS.isdisjoint(parts := _parts(name))
+        for rank, word in enumerate(_DATE_WORDS)
+        if word in parts
+    ]
+    return min(ranked)[-1] if ranked else None

@@ -1,0 +1,194 @@
+"""A window search's reply, read into documents. This runs where the computing does."""
+
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from es_cluster.documents import MAX_PASSAGE, Document, read_document, values_at
+from es_cluster.results import Notice
+from es_cluster.search import discovery
+from es_cluster.search.catalogue import Catalogue, Scopes
+from es_cluster.search.steps import Failure
+from es_cluster.search.wire import Json, loads
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MAX_SEARCHED = 5  # fields that a phrase is looked for in; the clause limit counts phrases times fields
+
+
+class Hit(Struct, gc=False):
+    index: str = field(name="_index", default="")
+    id: str = field(name="_id", default="")
+    score: float | None = field(name="_score", default=None)
+    routing: str | None = field(name="_routing", default=None)
+    source: Json = field(name="_source", default_factory=dict)
+    fields: dict[str, list[Any]] | None = None
+    highlight: dict[str, list[str]] | None = None
+
+
+class Shards(Struct):
+    total: int = 1
+    failed: int = 0
+    skipped: int = 0
+
+
+class _Total(Struct):
+    value: int
+
+
+class _Hits(Struct):
+    hits: list[Hit] = []
+    total: _Total | int | None = None
+
+
+class Found(Struct):
+    """What we read of a search's reply."""
+
+    hits: _Hits
+    shards: Shards = field(name="_shards", default_factory=Shards)
+    timed_out: bool = False
+
+    @property
+    def total(self) -> int:
+        total = self.hits.total
+        return max(total.value if isinstance(total, _Total) else total or 0, len(self.hits.hits))
+
+    def gaps(self) -> list[Notice]:
+        causes = [f"{self.shards.failed} of {self.shards.total} shards failed"] * bool(self.shards.failed)
+        causes += ["the search timed out"] * self.timed_out
+        return [Notice("partial_results", f"{cause}, so some matches were not seen") for cause in causes]
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """What a window search asked for, and so how to read its hits. Field names are paths in a hit's record."""
+
+    catalogue: Catalogue
+    sample: Literal["top", "random"]
+    fields: Sequence[tuple[str, float]] | None  # None: discover them
+    candidates: Sequence[str] | None  # where to discover them; None: anywhere
+    dated: bool = False  # read the dates, rather than only name their field
+    date_field: str | None = None
+    vector_field: str | None = None
+    language_field: str | None = None
+    context_field: str | None = None
+    hit_fields: Sequence[str] = ()
+    # How the upstream is to hand over values:
+    via: Literal["source", "stored", "highlight"] = "source"
+    computed: Sequence[str] = ()  # through `fields`: aliases, runtime fields and others that are not in `_source`
+    notices: Sequence[Notice] = ()
+
+    @property
+    def text_paths(self) -> Sequence[str] | None:
+        return self.candidates if self.fields is None else [name for name, _ in self.fields]
+
+    @property
+    def side_paths(self) -> list[str]:
+        return [name for name in (self.vector_field, self.language_field, self.context_field) if name]
+
+
+class Window(Struct, frozen=True, kw_only=True):
+    """`documents[i]` is the text of `hits[i]`."""
+
+    hits: Sequence[Hit]
+    documents: Sequence[Document]
+    total: int
+    sample: Literal["top", "random"]
+    fields: Sequence[tuple[str, float]]  # those read, with their weights
+    date_field: str | None
+    scopes: Scopes  # where to search for a phrase of these documents
+    shards: int
+    warnings: Sequence[Notice]
+
+    @property
+    def scores(self) -> list[float]:
+        return [hit.score or 0.0 for hit in self.hits]
+
+
+class Unread(Struct, frozen=True):
+    """Why a window should be fetched again, differently."""
+
+    why: Literal["unranked", "no_text", "not_in_source"]
+    names: Sequence[str] = ()
+
+
+def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Unread:
+    """`retries` are the reasons for which the caller is still willing to fetch again."""
+    found = loads(body, Found)
+    hits = found.hits.hits
+    if "unranked" in retries and 1 < len(hits) < found.total and hits[0].score == hits[-1].score:
+        return Unread("unranked")
+    records = [_record(hit, plan) for hit in hits]
+    named = [*(name for name, _ in plan.fields or ()), *plan.side_paths]
+    absent = [name for name in named if hits and not any(values_at(record, name) for record in records)]
+    if absent and "not_in_source" in retries:
+        return Unread("not_in_source", absent)
+
+    anywhere = discovery.string_paths(records) if plan.text_paths is None else []
+    fields = plan.fields if plan.fields is not None else discovery.prose_fields(plan.candidates or anywhere, records)
+    if hits and all(name in absent for name, _ in fields):
+        if "no_text" in retries:
+            return Unread("no_text")
+        where = f"in [{', '.join(name for name, _ in fields)}]" if fields else "that could be found"
+        raise Failure("no_text", f"the hits have no text {where}; name its fields with the option [fields]")
+
+    warnings = [*plan.notices, *found.gaps()]
+    warnings += [Notice("missing_field", f"no hit has a value in [{name}]") for name in absent]
+    date_field = plan.date_field or (None if plan.catalogue.fields else _evident_iso_date(hits, anywhere))
+    dates = [_date_of(hit, date_field) if plan.dated and date_field else None for hit in hits]
+    if plan.dated and date_field and hits and not any(dates):
+        warnings.append(Notice("missing_field", f"no hit has a date in [{date_field}]"))
+    sides = {
+        "vector_field": plan.vector_field,
+        "language_field": plan.language_field,
+        "context_field": plan.context_field,
+    }
+    documents = [read_document(record, fields, date=date, **sides) for record, date in zip(records, dates, strict=True)]
+    if plan.via != "highlight":
+        warnings += cut_texts(documents)
+    searched = plan.catalogue.searched_as(name for name, _ in fields)[:_MAX_SEARCHED]
+    return Window(
+        hits=hits,
+        documents=documents,
+        total=found.total,
+        sample=plan.sample,
+        fields=fields,
+        date_field=date_field,
+        scopes=plan.catalogue.scopes(searched),
+        shards=max(found.shards.total - found.shards.skipped, 1),
+        warnings=warnings,
+    )
+
+
+def cut_texts(documents: Iterable[Document]) -> list[Notice]:
+    cut = sum(len(text) == MAX_PASSAGE for document in documents for text, _ in document.passages)
+    reason = f"only the first {MAX_PASSAGE} characters were read of {cut} long texts"
+    return [Notice("text_truncated", reason)] if cut else []
+
+
+def _record(hit: Hit, plan: Plan) -> Mapping[str, Any]:
+    if plan.via == "source" and not plan.computed:
+        return hit.source
+    return {**hit.source, **(hit.fields or {}), **(hit.highlight or {})}
+
+
+def _evident_iso_date(hits: Sequence[Hit], paths: Sequence[str]) -> str | None:
+    return discovery.evident_date([path for path in paths if any(map(_iso_date, values_at(hits[0].source, path)))])
+
+
+def _date_of(hit: Hit, name: str) -> datetime | None:
+    """A mapped date comes as epoch milliseconds. Any other field must hold ISO 8601, or seconds or milliseconds."""
+    with contextlib.suppress(ValueError, OverflowError, TypeError):
+        for value in (hit.fields or {}).get(name, ()):
+            return _iso_date(value) or _EPOCH + timedelta(milliseconds=float(value))
+        for value in values_at(hit.source, name):
+            return _iso_date(value) or _EPOCH + timedelta(seconds=float(value) / (1000 if float(value) > 1e11 else 1))
+    return None
+
+
+def _iso_date(value: object) -> datetime | None:
+    if isinstance(value, str) and value[4:5] == "-":
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(value)
+    return None

@@ -1,0 +1,50 @@
+"""HTTP that sends a path just as it is typed. `requests` would turn `DELETE /n/_doc/..` into `DELETE /n/`."""
+
+import gzip
+import http.client
+import json
+from dataclasses import dataclass
+from email.message import Message
+from urllib.parse import urlsplit
+
+
+@dataclass
+class Response:
+    status: int
+    headers: Message
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(gzip.decompress(self.body) if self.headers["Content-Encoding"] == "gzip" else self.body)
+
+
+def connect(url, tls=None, timeout=120):
+    parts = urlsplit(url)
+    if parts.scheme == "https":
+        return http.client.HTTPSConnection(parts.hostname, parts.port, timeout=timeout, context=tls)
+    return http.client.HTTPConnection(parts.hostname, parts.port, timeout=timeout)
+
+
+def call(url, method, path, body=None, headers=None, tls=None):
+    """A dict is sent as JSON and a list as NDJSON; bytes go as they are, and an iterator of them chunked."""
+    media_type = "application/x-ndjson" if isinstance(body, list) else "application/json"
+    if isinstance(body, dict | list):
+        body = (
+            json.dumps(body) if isinstance(body, dict) else "".join(json.dumps(line) + "\n" for line in body)
+        ).encode()
+    headers = {**({} if body is None else {"Content-Type": media_type}), **(headers or {})}
+    connection = connect(url, tls)
+    try:
+        connection.request(method, urlsplit(url).path + path, body, headers)
+        response = connection.getresponse()
+        return Response(response.status, response.headers, response.read())
+    finally:
+        connection.close()
+
+
+def ok(url, method, path, body=None, **more):
+    """The JSON of a call that must succeed."""
+    response = call(url, method, path, body, **more)
+    assert response.status < 300, response.body[:2000]
+    return response.json
