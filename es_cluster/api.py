@@ -6,16 +6,19 @@ from functools import cache
 from os import environ
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec import structs
+
 from es_cluster.documents import TITLE_WEIGHT, Document, read_document, values_at
 from es_cluster.options import (
     DEFAULT_WORD_VECTORS,
     ClusterOptions,
+    ExpandOptions,
     OptionError,
     Resources,
     parse,
     weighted_field,
 )
-from es_cluster.results import Clustering, Counts, Pending
+from es_cluster.results import Clustering, Counts, Expansion, Pending
 from es_cluster.text.vector_source import locate
 
 if TYPE_CHECKING:
@@ -48,6 +51,27 @@ def cluster(
     return _answer(_method(corpus, read, chosen, _resources(word_vectors), ask_index=False), corpus)
 
 
+def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None = None, **options: Any) -> Expansion:
+    """Find terms to add to a query.
+
+    `documents` is the whole collection: BM25 ranks it, and it says how rare a term is. The options are those of
+    `ExpandOptions`.
+    """
+    from es_cluster.expansion import top_hits
+    from es_cluster.text.corpus import analyse
+
+    if not isinstance(query, str):
+        raise TypeError(f"`query` must be a string, not {type(query).__name__}")
+    chosen = parse(ExpandOptions, options)
+    read = _read(documents, ClusterOptions(fields=chosen.fields))
+    corpus = analyse(read, chosen.language)
+    top, scores = top_hits(query, corpus, chosen)
+    result = _answer(
+        start_expansion(query, [read[hit] for hit in top], scores, chosen, _resources(word_vectors)), corpus
+    )
+    return structs.replace(result, warnings=tuple(dict.fromkeys(corpus.warnings + result.warnings)))
+
+
 def settle(word_vectors: str = DEFAULT_WORD_VECTORS, collection: str | None = None) -> Resources:
     """Find or download the word vectors. If they cannot be had, the result says why."""
     folder, problem = locate(word_vectors)
@@ -59,6 +83,9 @@ def warm_up(resources: Resources) -> None:
     from es_cluster.text.exercise import DOCUMENTS
 
     start_clustering(DOCUMENTS, ClusterOptions(query_hint="report", context="harbour", graph=True), resources)
+    pending = start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources)
+    if isinstance(pending, Pending):
+        pending.finish(None)
 
 
 def start_clustering(
@@ -66,6 +93,15 @@ def start_clustering(
 ) -> Clustering | Pending[Clustering]:
     """Cluster, or get as far as a question for the index."""
     return _method(_analyse(documents, options), documents, options, resources, ask_index=ask_index)
+
+
+def start_expansion(
+    query: str, documents: Sequence[Document], scores: Sequence[float], options: ExpandOptions, resources: Resources
+) -> Expansion | Pending[Expansion]:
+    """Expand from the query's top hits, as far as the question of how rare their words are."""
+    from es_cluster.expansion import expand_query
+
+    return expand_query(query, documents, scores, options, resources)
 
 
 def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus":

@@ -4,7 +4,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from es_cluster.compiled import Floats, Ints, compiled
-from es_cluster.options import OptionError, Resources
+from es_cluster.graph.collection import from_collection
+from es_cluster.options import Resources
 from es_cluster.text.vectors import word_vectors
 
 
@@ -34,7 +35,7 @@ def term_similarity(
         similar *= scale
         similar *= scale[:, None]
         if kind == "collection":
-            raise OptionError("option [similarity]: `collection` needs the setting `collection`")
+            from_collection(similar, words, resources.collection)
         if kind == "blend" and vectors and blend:
             similar *= 1 - blend
             similar += blend * cosines(vectors.of(words))

@@ -4,7 +4,7 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.text import lexicon
-from es_cluster.text.terms import Terms
+from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import GLUED, HYPHEN, LOWER, SENTENCE, SPACE
 from es_cluster.text.wordnet import word_classes
 
@@ -53,7 +53,9 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     capital = telling & (tokens.case != LOWER) & (corpus.language != "de")
     versioned = np.zeros(corpus.n_stems, bool)
     versioned[terms.left[terms.version]] = True
-    versioned &= (terms.named[: corpus.n_stems] > 0.5) | (terms.titled[: corpus.n_stems] > 0.6) | (terms.length < 12)
+    versioned &= (
+        (terms.named[: corpus.n_stems] > 0.5) | (terms.titled[: corpus.n_stems] > 0.6) | (terms.length <= SHORT)
+    )
     return _readability(
         phrases.phrase,
         phrases.at,

@@ -33,7 +33,7 @@ class Phrases:
 
 def find_phrases(corpus: Corpus, among: Bools | None = None, fewest: int = 2) -> Phrases:
     """Every term, and the phrases in `fewest` documents or more. `among` picks the tokens that may begin one."""
-    at = np.flatnonzero(corpus.term >= 0 if among is None else (corpus.term >= 0) & among).astype(np.int32)
+    at: Ints = np.flatnonzero(corpus.term >= 0 if among is None else (corpus.term >= 0) & among).astype(np.int32)
     phrase = corpus.term[at]
     df = spread(corpus.doc[at], phrase, corpus.n_stems)
     first: Ints = np.full(corpus.n_stems, -1, np.int32)

@@ -14,6 +14,7 @@ from es_cluster.text.numbering import tally
 from es_cluster.text.phrases import Phrases, find_phrases
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE
 
+SHORT = 12  # terms in a document that is a mere title or line
 _LEAD = 30  # tokens over which the extra weight of a text's opening fades
 _VERSION_SHARE = 0.12  # of the numbers that follow a word, for one of them to be a version and not an amount
 

@@ -23,7 +23,7 @@ class Descriptions:
 
     column: Ints
     graph: Graph
-    module: Ints  # -1 for the query's terms, and for terms with no edge
+    module: Ints  # -1 for the query's terms
     rank: Floats
     held: Floats  # documents by nodes: the term's weight in the document
     answers: Floats  # documents by modules
@@ -50,6 +50,8 @@ def describe(
     similar = term_similarity(options.similarity, lexical, column, terms.spell(column), resources, blend)
     graph = grow(similar, np.arange(len(first)), options.initial_seed)
     module = find_modules(graph, tuning.resolution, without=space.asked[column])
+    lone = (module < 0) & ~space.asked[column]
+    module[lone] = module.max(initial=-1) + 1 + np.arange(np.count_nonzero(lone))
     rank = term_rank(graph, mass[column] * topical[column])
     if tuning.shuffle_modules:
         module = np.random.default_rng(0).permutation(module)

@@ -8,13 +8,13 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Ints
 from es_cluster.text.numbering import number
+from es_cluster.text.terms import SHORT
 from es_cluster.topics.context import Steering
 from es_cluster.topics.partition import Job, Partition, partition
 from es_cluster.topics.rivals import split_rivals
-from es_cluster.topics.structure import has_groups
+from es_cluster.topics.structure import is_noise, is_one_form
 from es_cluster.topics.templates import find_templates
 
-_SHORT = 12  # terms; identical documents this short are separate reports of one thing, not copies
 _FEWEST_ALIKE = 3
 
 
@@ -43,8 +43,10 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     labels: dict[int, str] = {}
     if templates := find_templates(terms):
         group, labels = templates
+    elif not options.context and is_one_form(terms):
+        group = np.where(np.diff(terms.counts.indptr), 0, -1)
     else:
-        if not has_groups(terms, plain):
+        if is_noise(terms, plain):
             group = np.full_like(group, -1)
         group = split_rivals(terms, _with_repeats(job, group, original))
 
@@ -62,10 +64,10 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
 
 
 def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
-    """Copies make no group of their own, unless they are short or most of the list."""
+    """Copies make no group of their own, unless they are most of the list, or so short that each is a separate report."""
     copies = np.bincount(original, minlength=len(original))
     n_terms = np.bincount(job.space.terms.corpus.doc[job.space.terms.corpus.term >= 0], minlength=len(group))
-    repeats = (copies >= _FEWEST_ALIKE) & ((n_terms <= _SHORT) | (2 * np.count_nonzero(copies) < len(group)))
+    repeats = (copies >= _FEWEST_ALIKE) & ((n_terms <= SHORT) | (2 * np.count_nonzero(copies) < len(group)))
     alone = (group < 0) | (np.bincount(group[copies > 0] + 1)[group + 1] < 2)
     return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
 

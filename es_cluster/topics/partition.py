@@ -53,7 +53,26 @@ def partition(job: Job, docs: Ints) -> Partition:
     points = place(space, docs[core], tf, weight, gist)
 
     descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
-    group = _groups(points.likeness(), descriptions.held, descriptions.answers, options, tuning)
+    if tuning.rank:
+        d = descriptions
+        mass = d.held.sum(0) + 1e-6
+        r = d.rank / (mass / mass.sum()) * (d.module >= 0) + 1e-3
+        f = np.full(len(weight), np.percentile(r, 25) if len(r) else 1)
+        f[d.column] = r
+        weight = weight * f**tuning.rank
+        points = place(space, docs[core], tf, weight, gist)
+        descriptions = replace(d, held=node_weights(points.lexical, d.column) * ~space.asked[d.column])
+    alike, held = points.likeness(), descriptions.held
+    if tuning.expand or tuning.expand_holds:
+        g, mod = descriptions.graph, descriptions.module
+        E = np.zeros((len(mod), len(mod)), np.float32)
+        E[g.source, g.target] = E[g.target, g.source] = g.weight**2 * (mod[g.source] == mod[g.target])
+        more = held @ E
+        h2 = unit(held + tuning.expand * more) * np.linalg.norm(held, axis=1, keepdims=True)
+        alike = alike + h2 @ h2.T - held @ held.T
+        np.fill_diagonal(alike, 0)
+        held = held + tuning.expand_holds * more
+    group = _groups(alike, held, descriptions.answers, job)
 
     if len(core) < len(docs):
         points = place(space, docs, space.tf[docs], weight, gist)
@@ -76,16 +95,19 @@ def _sample(space: Space, docs: Ints) -> Ints:
     return np.sort(np.argsort(digest, kind="stable")[:size])
 
 
-def _groups(alike: Floats, held: Floats, answers: Floats, options: ClusterOptions, tuning: Tuning) -> Ints:
+def _groups(alike: Floats, held: Floats, answers: Floats, job: Job) -> Ints:
     """`held` is documents by nodes, and `answers` documents by modules."""
-    seed = answers.argmax(1)
+    options, tuning = job.options, job.tuning
+    short = 1 / (1 + (job.space.terms.length / 30) ** 4)
+    tuning = replace(tuning, floor=tuning.floor + short * tuning.short_floor)
+    seed = np.where(answers.any(1), answers.argmax(1), -1)
     holds = np.minimum(held / (_ABOUT * held.max(1, initial=1e-9, keepdims=True)), 1)
     profile = unit(answers) * np.sqrt(np.einsum("ij,ij->i", held, held))[:, None]
     through = alike + tuning.through_modules * (profile @ profile.T)
     np.fill_diagonal(through, 0)
     group = refine(diffuse(through, tuning), holds, seed, tuning, options.max_clusters)
     if not options.max_clusters:
-        group = split(alike, holds, seed, group, tuning.split_margin)
+        group = split(alike, holds, seed, group, tuning.split_margin + short * tuning.short_split_margin)
     ties = neighbours(alike * (group[:, None] == group), _TIES)[1].mean(1)
     group[ties <= max(1e-3, tuning.stray * float(np.median(ties)))] = -1
     return group

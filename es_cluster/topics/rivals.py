@@ -5,16 +5,15 @@ import numpy as np
 from es_cluster.compiled import Ints
 from es_cluster.text import lexicon
 from es_cluster.text.numbering import number
-from es_cluster.text.terms import Terms
+from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import LOWER, SPACE
 
-_LONGEST = 14  # terms in the median document; in longer text a model number is a detail
 _FEWEST, _LEAST_SHARE, _JOINT_SHARE = 3, 0.15, 0.75
 
 
 def split_rivals(terms: Terms, group: Ints) -> Ints:
     """Split each group in which nearly every member names exactly one of a few models or versions."""
-    if terms.length > _LONGEST:
+    if terms.length > SHORT:  # in longer text a model number is a detail
         return group
     corpus, tokens = terms.corpus, terms.corpus.tokens
     after_word = np.append(False, corpus.term[:-1] >= 0) & (tokens.gap == SPACE)

@@ -9,7 +9,9 @@ import scipy.sparse as sp
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.graph.similarity import gram, unit
 from es_cluster.options import OptionError
-from es_cluster.text.terms import Terms
+from es_cluster.text import lexicon
+from es_cluster.text.terms import SHORT, Terms
+from es_cluster.text.tokens import LOWER
 from es_cluster.text.vectors import WordVectors
 from es_cluster.topics.tuning import Tuning
 
@@ -72,6 +74,9 @@ def build_space(
     prior *= (1 + tuning.title * terms.titled) * (1 + tuning.name * terms.named) * (1 - 0.9 * terms.aside)
     prior[terms.vague] *= 0.2
     prior[n_stems:] *= np.where(terms.version[n_stems:], 1, tuning.pair)
+    if terms.length <= SHORT:  # in a product's title the model is the point
+        prior[terms.version] *= 2
+        prior[corpus.stem[(corpus.kind == lexicon.CODE) & (corpus.tokens.case != LOWER)]] *= 2
     meanings, blend = None, 0.0
     if vectors and corpus.language == "en":
         rarity = (vectors.rarity(terms.words) + 0.1) ** (tuning.rarity / 2)

@@ -1,8 +1,66 @@
 """Tells a list that has groups from one that any method would only cut up at random."""
 
+import numpy as np
+
+from es_cluster.compiled import Floats, Ints
+from es_cluster.text import lexicon
 from es_cluster.text.terms import Terms
+from es_cluster.text.tokens import SENTENCE, SPACE
 from es_cluster.topics.partition import Partition
 
+_FEWEST_DOCS = 30  # fewer show too little to prove that there is nothing
+_TERMS, _DOCS = 400, 500
 
-def has_groups(terms: Terms, part: Partition) -> bool:
-    return True
+
+def is_one_form(terms: Terms) -> bool:
+    """Are the documents one form, filled in with other figures and names each time, as dividend notices are?"""
+    corpus = terms.corpus
+    df, n = terms.df[: corpus.n_stems], corpus.n_docs
+    if (
+        n < _FEWEST_DOCS
+        or np.count_nonzero(df > 0.7 * n) < 4
+        or np.count_nonzero(corpus.tokens.gap >= SENTENCE) < 3 * n
+    ):
+        return False
+    figures = np.count_nonzero((corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE))
+    uses = terms.uses[: corpus.n_stems]
+    fixed, free = uses[df > 0.7 * n].sum(), uses[(df > 2) & (df <= 0.7 * n)].sum()
+    return bool(figures >= 0.2 * (fixed + free) and fixed >= 0.8 * free)
+
+
+def is_noise(terms: Terms, part: Partition) -> bool:
+    """Do the words go together no more than if they were dealt to the documents at random?"""
+    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(terms):
+        return False
+    held = terms.counts[part.docs[:_DOCS]][:, : terms.corpus.n_stems] > 0
+    common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]
+    has = held[:, common].toarray().astype(np.float32)
+    dealt = np.random.default_rng(0).permuted(has, axis=0)
+    return _association(has) < 1.3 * _association(dealt) + 3 and _best_match(has, part.group[:_DOCS]) < 0.8
+
+
+def _has_set_phrases(terms: Terms) -> bool:
+    """Word pairs recur far more than by chance. All real text passes this, which spares it the dearer test."""
+    corpus, n_stems = terms.corpus, terms.corpus.n_stems
+    live = corpus.term >= 0
+    pairs = np.count_nonzero(live[:-1] & live[1:] & (corpus.tokens.gap[1:] <= SPACE))
+    share = terms.uses[:n_stems] / terms.uses[:n_stems].sum()
+    by_chance = pairs**2 / 2 * float(share @ share) ** 2
+    return bool(np.count_nonzero(live[terms.phrases.first[n_stems : terms.n_columns] + 1]) > 2 * by_chance + 10)
+
+
+def _association(has: Floats) -> float:
+    """The summed surprise of the pairs of terms that share more documents than their numbers predict."""
+    df, lengths = has.sum(0), has.sum(1)
+    expected = np.outer(df, df) * float(lengths @ lengths) / max(float(lengths.sum()) ** 2, 1)
+    together = np.triu(has.T @ has, 1)
+    over = (together >= 2) & (together > expected)
+    seen, expected = together[over], expected[over]
+    return float(np.maximum(seen * np.log(seen / expected) - seen + expected - 2, 0).sum())
+
+
+def _best_match(has: Floats, group: Ints) -> float:
+    """The mean, over documents, of the correlation between their group and the term that is most like it."""
+    member = (group[:, None] == np.unique(group[group >= 0])).astype(np.float32)
+    a, b = ((x - x.mean(0)) / np.maximum(x.std(0), 1e-6) for x in (member, has))
+    return float((a.T @ b).max(1, initial=0) @ member.sum(0)) / len(has) ** 2

@@ -11,7 +11,6 @@ class Tuning:
     burst: float = 0.7  # on its mean count in the documents that have it
     rarity: float = 0.5  # on its rarity in English
     topicality: float = 0.6  # on how often the neighbours of its documents have it too
-    rank: float = 0.0  # on its TermRank over its plain weight
     # and these its factors, at their full effect:
     title: float = 1.0
     name: float = -0.15
@@ -24,6 +23,9 @@ class Tuning:
     gist_weight: float = 0.15
     gist_topicality: float = 0.3
 
+    rank: float = 0
+    expand: float = 0
+    expand_holds: float = 0
     nodes: int = 250
     resolution: float = 3.0
     through_modules: float = 0.1  # the share of two documents' likeness that comes from sharing modules
@@ -43,6 +45,8 @@ class Tuning:
     shared_term: float = 0.42
 
     split_margin: float = 0.25  # how much better a part must be described than its cluster, to leave it
+    short_split_margin: float = 0.5  # added for snippets, in which any few documents share some rare word
+    short_floor: float = 0.0
     stray: float = 0.35  # a document stays out if its ties are under this share of the median
 
     shuffle_modules: bool = False  # to measure what the graph adds
