@@ -1,0 +1,48 @@
+// Finds terms in a hit's text, and cuts the passage that shows most of them.
+
+import { el } from "../dom.js";
+
+const PASSAGE = 210;
+const SEARCHED = 20_000;
+// A letter of a script that puts spaces between its words.
+const LETTER = String.raw`[[\p{L}\p{N}]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}\p{scx=Hangul}]]`;
+const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
+
+const escape = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** The proxy reads "battery" and "batteries" as one term, and names one of them: allow for the usual endings. */
+function wordPattern(word) {
+  const stem = word.match(/^(\p{L}{3,}?)(?:ies|ing|es|ed|[sey])?$/iu)?.[1];
+  return stem?.length > 3 ? `${stem}(?:ies|ied|ing|es|ed|[sey])?` : `${escape(word)}s?`;
+}
+
+function alternatives(terms) {
+  const longestFirst = terms.filter((term) => /[\p{L}\p{N}]/u.test(term)).sort((a, b) => b.length - a.length);
+  return longestFirst.map((term) => term.trim().split(/\s+/).map(wordPattern).join("[\\s\\-]+")).join("|") || "(?!)";
+}
+
+/** A pattern whose first group matches a cluster's `terms`, and whose second matches the search's `words`. */
+export const finder = (terms, words) =>
+  new RegExp(`${EDGE}(?:(${alternatives(terms)})|(${alternatives(words)}))${EDGE}`, "giv");
+
+export function marked(text, pattern) {
+  return text.split(pattern).map((part, n) => part && [part, el("mark", {}, part), el("b", {}, part)][n % 3]);
+}
+
+export function passage(text, pattern) {
+  const flat = text.slice(0, SEARCHED).replace(/\s+/g, " ").trim();
+  if (flat.length <= PASSAGE * 1.25) return flat;
+  const found = [...flat.matchAll(pattern)].slice(0, 200);
+  const variety = (start) =>
+    new Set(found.filter(({ index }) => index >= start && index < start + PASSAGE - 20).map(([s]) => s.toLowerCase()))
+      .size;
+  // The opening says what a text is about, so another passage must show clearly more.
+  let [start, best] = [0, variety(0) && variety(0) + 1];
+  for (const { index } of found) {
+    const from = flat.lastIndexOf(" ", index - 30) + 1;
+    const near = index - from < 60 ? from : index;
+    if (variety(near) > best) [start, best] = [near, variety(near)];
+  }
+  const cut = flat.slice(start, start + PASSAGE);
+  return (start ? "… " : "") + (start + PASSAGE < flat.length ? `${cut.replace(/ \S{0,20}$/, "")} …` : cut);
+}

@@ -1,0 +1,69 @@
+// Lays a result out over the panes, redrawing only those that a change of state touches.
+
+import { byId, el, fill } from "../dom.js";
+import { number } from "../format.js";
+import { drawList } from "./cluster-list.js";
+import { showGather } from "./gather.js";
+import { drawGraph } from "./graph.js";
+import { drawHits } from "./hits.js";
+import { drawMap } from "./map.js";
+import { showSelection } from "./selection.js";
+import { drawTimeline } from "./timeline.js";
+import "./tip.js";
+
+const PICTURES = { map: drawMap, graph: drawGraph, timeline: drawTimeline };
+const picture = byId("picture");
+let shown = {};
+
+export function showMessage(title, detail) {
+  shown = {};
+  byId("results").hidden = true;
+  fill(byId("notices"));
+  fill(byId("message"), el("h2", {}, title), el("p", {}, detail)).hidden = false;
+}
+
+export function showResult(result, state) {
+  const before = shown;
+  const open = result.groups.find((group) => group.key === state.open);
+  byId("message").hidden = true;
+  byId("results").hidden = false;
+  const fresh = result !== before.result;
+  if (fresh) {
+    fill(
+      byId("notices"),
+      result.notices.map((notice) => el("p", {}, notice)),
+    );
+    byId("summary").textContent = summary(result);
+    drawList(result);
+  }
+  showGather(result, state);
+  if (fresh || open !== before.open || state.hit !== before.state.hit) drawHits(result, open, state.hit);
+  const size = `${picture.clientWidth} ${picture.clientHeight}`;
+  if (fresh || state.view !== before.state.view || size !== before.size) {
+    for (const name of Object.keys(PICTURES)) byId(name).hidden = name !== state.view;
+    PICTURES[state.view](result, picture.clientWidth, picture.clientHeight);
+  }
+  showSelection({ open: open?.key, pick: state.pick });
+  if (open !== before.open) revealOpenRow();
+  shown = { result, state, open, size };
+}
+
+function summary({ window, total, sample, took }) {
+  const matches = `${number(total)} ${total === 1 ? "match" : "matches"}`;
+  if (!window) return matches;
+  const read =
+    window >= total ? matches : `${sample === "random" ? "A random" : "Top"} ${number(window)} of ${matches}`;
+  return `${read} · ${number(took)} ms`;
+}
+
+/** Scroll the list, and not the page, to the open group. */
+function revealOpenRow() {
+  const list = byId("clusters");
+  const row = list.querySelector("li.open");
+  if (!row) return;
+  row.closest("details")?.setAttribute("open", "");
+  const [inner, outer] = [row, list].map((node) => node.getBoundingClientRect());
+  list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+}
+
+new ResizeObserver(() => shown.result && showResult(shown.result, shown.state)).observe(picture);

@@ -1,0 +1,79 @@
+// The timeline: a row for each cluster and a dot for each hit. An event's stages are the thick parts of its row.
+
+import { headline } from "../data/result.js";
+import { byId, el, fill } from "../dom.js";
+import { HOUR, day, days, number } from "../format.js";
+import { foldSingles } from "./cluster-list.js";
+import { standsFor } from "./selection.js";
+import { ticks } from "./ticks.js";
+
+const TICK_WIDTH = 80;
+
+export function drawTimeline({ main, singles, events }, width) {
+  const [rows, singleRows] = [main, singles].map((groups) => groups.map(rowOf).filter(({ times }) => times.length));
+  const times = [...rows, ...singleRows].flatMap((row) => row.times);
+  if (!times.length) return fill(byId("timeline"), el("p", { class: "message" }, "No cluster here has dates."));
+
+  const margin = (Math.max(...times) - Math.min(...times)) * 0.03 || HOUR;
+  const [first, last] = [Math.min(...times) - margin, Math.max(...times) + margin];
+  const at = (time) => (100 * (time - first)) / (last - first);
+  const marks = ticks(first, last, width / TICK_WIDTH).filter(({ time }) => at(time) > 3 && at(time) < 97);
+  const left = (time) => ({ style: { left: `${at(time)}%` } });
+  const draw = (some) => (events ? some.toSorted((a, b) => a.start - b.start) : some).map((row) => drawRow(row, at));
+  fill(
+    byId("timeline"),
+    el(
+      "div",
+      { class: "axis" },
+      marks.map(({ time, label }) => el("span", left(time), label)),
+    ),
+    el(
+      "div",
+      { class: "rows" },
+      marks.map(({ time }) => el("span", { class: "rule", ...left(time) })),
+      draw(rows),
+      foldSingles(singleRows, draw, !rows.length),
+    ),
+  ).scrollTop = 0;
+}
+
+function rowOf(group) {
+  const times = [group.start, group.end, ...group.hits.map(({ time }) => time)].filter((time) => time !== null);
+  return { group, times, start: Math.min(...times), end: Math.max(...times) };
+}
+
+function drawRow({ group, start, end }, at) {
+  const stages = group.stages.length > 1 ? group.stages.filter((stage) => stage.start !== null) : [];
+  const bar = (kind, from, to, tip) =>
+    el("span", { class: kind, "data-tip": tip, style: { left: `${at(from)}%`, width: `${at(to) - at(from)}%` } });
+  const dot = (hit) =>
+    el("i", {
+      ...standsFor(group, { left: `${at(hit.time)}%` }),
+      "data-hit": hit.key,
+      "data-tip": `${day(hit.time)}: ${headline(hit)}`,
+    });
+  // Text begins where its row does, and slides left only as far as it must to fit.
+  const aligned = (time, ...children) =>
+    el("span", { class: "aligned", style: { "--at": `${at(time)}%` } }, el("span", { dir: "auto" }, children));
+  return el(
+    "button",
+    { class: "row", tabindex: -1, ...standsFor(group) },
+    aligned(
+      start,
+      el("span", { class: "label" }, group.name),
+      el("span", { class: "size" }, number(group.hits.length)),
+    ),
+    el(
+      "span",
+      { class: "track" },
+      bar("period", start, end),
+      stages.map((stage) => bar("stage", stage.start, stage.end, stage.name)),
+      group.hits.filter(({ time }) => time !== null).map(dot),
+    ),
+    el(
+      "span",
+      { class: "stages" },
+      stages.map((stage) => aligned(stage.start, el("time", {}, days(stage.start, stage.end)), stage.name)),
+    ),
+  );
+}
