@@ -10,6 +10,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from es_cluster.text.lexicon import WordCache, bare
+
+# What a noun or a name stands for.
+UNKNOWN, PLACE, PERSON, TIME, OTHER = range(5)
+
+# A synset is known by its offset in WordNet's files, and 0 is none. Shares are in 250ths.
+ENTRY = np.dtype(
+    [
+        ("shares", np.uint8, 4),  # of noun, verb, adjective and adverb use
+        ("common", np.bool_),  # is it usually written in lower case?
+        # As a common noun:
+        ("noun", np.int32),  # its commonest synset
+        ("hypernym", np.int32),
+        ("kind", np.uint8),
+        ("happening", np.uint8),  # the share of its senses that are acts, events or phenomena
+        # As a verb:
+        ("verbs", np.int32, 2),  # its two commonest synsets
+        # As a name:
+        ("name", np.int32),  # for a demonym such as "japanese", the place's synset
+        ("name_kind", np.uint8),
+        ("demonym", np.bool_),
+    ]
+)
+
 
 @cache
 def _table(name: str) -> dict[str, NDArray[Any]]:
@@ -36,3 +60,54 @@ def word_classes(word: str) -> tuple[float, float, float, float] | None:
     noun, verb, adjective, adverb = table["shares"][row].tolist()
     total = noun + verb + adjective + adverb
     return noun / total, verb / total, adjective / total, adverb / total
+
+
+def noun_senses(word: str) -> tuple[int, ...]:
+    """All the noun synsets of a lower-case word, plural or not, commonest first."""
+    return tuple(map(abs, _signed_senses(word)))
+
+
+@lru_cache(maxsize=1 << 16)
+def kinds_of(word: str, name: bool = False) -> tuple[int, ...]:
+    """The synsets above a lower-case word's commonest sense as a noun, or with `name` above all its senses as a name.
+
+    The nearest come first. A demonym has its place's, and a word with no sense of the sort asked for has the other's.
+    """
+    senses = _signed_senses(word)
+    proper, common = [-sense for sense in senses if sense < 0], [sense for sense in senses if sense > 0][:1]
+    queue = (proper or common) if name else (common or proper)
+    table = _table("nouns")
+    above: dict[int, None] = {}
+    for synset in queue:
+        parents = [
+            up for up in _ragged("parents", int(table["synsets"].searchsorted(np.int32(synset)))) if up not in above
+        ]
+        above |= dict.fromkeys(parents)
+        queue += parents
+    return tuple(above)
+
+
+def _signed_senses(word: str) -> list[int]:
+    row = _row(_table("nouns")["words"], bare(word))
+    return [] if row is None else _ragged("senses", row)
+
+
+def _ragged(name: str, row: int) -> list[int]:
+    table = _table("nouns")
+    return list(table[name][slice(*table[f"{name}_ends"][row : row + 2])].tolist())
+
+
+def look_up(words: list[str]) -> NDArray[np.void]:
+    """An `ENTRY` for each lower-case word as written, or place name of several words. An unknown one's is all 0."""
+    rows, entries = _senses()
+    return entries.take(np.fromiter(map(rows.__getitem__, words), np.int64, len(words)))
+
+
+@cache
+def _senses() -> tuple[WordCache[int], NDArray[np.void]]:
+    columns = _table.__wrapped__("senses")
+    words = columns.pop("words")
+    entries = np.zeros(len(words) + 1, ENTRY)  # the last is for unknown words
+    for field, column in columns.items():
+        entries[field][:-1] = column
+    return WordCache(lambda word: -1 if (row := _row(words, bare(word))) is None else row), entries
