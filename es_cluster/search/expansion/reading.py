@@ -1,0 +1,218 @@
+"""What a search looks for, and how far it may be changed. A clause that is not understood here is left as it is."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from es_cluster.search.catalogue import TEXT_TYPES, Catalogue
+from es_cluster.search.query import clause_words, clauses, sorted_by_score
+from es_cluster.search.request import as_list
+
+Mode = Literal["widen", "rerank", "suggest"]
+Path = tuple[str | int, ...]
+
+_ONE_FIELD = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
+_SYNTAX = ("query_string", "simple_query_string")
+_MANY_FIELDS = ("multi_match", "combined_fields", *_SYNTAX)
+_ANY_WORD = ("match", "best_fields", "most_fields", "cross_fields")
+_OPERATORS = re.compile(r"""[+=&|><!(){}\[\]^"~*?:\\/]|(?<!\w)-|\b(?:AND|NOT)\b""")
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d]).{4,}|[\d.-]{5,}|\w+_\w+")
+_SCORE_BOUND = ("min_score", "knn", "retriever", "rank", "sub_searches")  # what they match depends on scores
+
+
+class Leaf(Struct, frozen=True):
+    """A clause that searches text fields for words."""
+
+    words: str
+    fields: Sequence[str]  # as written: perhaps `*` or `title^2`
+    boost: float
+    strict: bool  # one of its words is not enough to match
+    syntax: bool  # it has operators, which may name fields or negate
+
+
+class Slot(Struct, frozen=True):
+    """The clause that holds a query's keywords, or a list of such clauses that are alternatives."""
+
+    path: Path  # from the query to it
+    leaves: Sequence[Leaf]
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    words: str
+    leaves: Sequence[Leaf]
+    slot: Slot | None
+    ranked: bool  # the words decide the scores
+    # Why not, as the end of a sentence; empty if it may be done:
+    never_widen: str
+    never_rerank: str
+    # Why not, unless the caller asks:
+    rather_not_widen: str
+    rather_not_rerank: str
+
+
+def read_search(body: Mapping[str, Any], catalogue: Catalogue) -> Reading:
+    query = body.get("query")
+    slot = _slot(query, (), catalogue)
+    scoring = slot.leaves if slot else list(_scoring_leaves(query, catalogue))
+    anywhere = clauses([query, body.get("post_filter"), body.get("retriever")])
+    leaves = scoring or [leaf for clause in anywhere if (leaf := read_leaf(*clause, catalogue))]
+    words = " ".join(dict.fromkeys(leaf.words for leaf in leaves))
+    bound = next((key for key in _SCORE_BOUND if key in body), "hybrid" if _kind(query)[0] == "hybrid" else "")
+    return Reading(
+        words=words,
+        leaves=leaves,
+        slot=slot,
+        ranked=bool(scoring),
+        never_widen=_why_never_widen(slot, scoring),
+        never_rerank=bound and f"under [{bound}], other scores would mean other matches",
+        rather_not_widen="its words must occur together" * all(leaf.strict for leaf in leaves),
+        rather_not_rerank=_why_rather_not_rerank(body, words, scoring),
+    )
+
+
+def choose_mode(reading: Reading, asked: Mode | None) -> tuple[Mode, str]:
+    """The most that keeps the search's meaning, up to what was asked; and why it is no more."""
+    if asked == "suggest":
+        return asked, ""
+    if reason := reading.never_rerank or (not asked and reading.rather_not_rerank):
+        return "suggest", reason
+    if asked == "rerank":
+        return asked, ""
+    if reason := reading.never_widen or (not asked and reading.rather_not_widen):
+        return "rerank", reason
+    return "widen", ""
+
+
+def _why_never_widen(slot: Slot | None, scoring: Sequence[Leaf]) -> str:
+    if slot is None:
+        return "its words are not in one required clause of their own" if scoring else "its words are filters"
+    return "its query string has operators" * any(leaf.syntax for leaf in slot.leaves)
+
+
+def _why_rather_not_rerank(body: Mapping[str, Any], words: str, scoring: Sequence[Leaf]) -> str:
+    if not sorted_by_score(body):
+        return "it is not sorted by score"
+    if not scoring:
+        return "its words do not decide the scores"
+    tokens = words.split()
+    codes = sum(bool(_CODE.fullmatch(token)) for token in tokens)
+    return "it looks for a code" * (2 * codes >= len(tokens) or not any(map(str.isalpha, words)))
+
+
+def read_leaf(kind: str, content: Mapping[str, Any], catalogue: Catalogue) -> Leaf | None:
+    """None for any other clause. A `match` on a keyword field is one: it asks for an exact value."""
+    if not (searched := searched_fields(kind, content)):
+        return None
+    fields, settings = searched
+    names = [name for field in fields for name in catalogue.matching(field.partition("^")[0], TEXT_TYPES)]
+    if catalogue.fields and not any(is_text(name, catalogue) for name in names):
+        return None
+    if not (words := " ".join(" ".join(clause_words(kind, content)).encode(errors="ignore").decode().split())):
+        return None
+    syntax = kind in _SYNTAX and bool(_OPERATORS.search(settings["query"]))
+    style = settings.get("type", "best_fields") if kind in _MANY_FIELDS else kind
+    every = str(settings.get("operator") or settings.get("default_operator")).lower() == "and"
+    strict = every or style not in _ANY_WORD or str(settings.get("minimum_should_match", 1)) != "1"
+    return Leaf(words, fields, weight_of(settings.get("boost")), strict or syntax, syntax)
+
+
+def searched_fields(kind: str, content: Mapping[str, Any]) -> tuple[list[str], Mapping[str, Any]] | None:
+    """The fields of a full-text clause, and the object that holds its settings."""
+    if kind in _ONE_FIELD and len(content) == 1:
+        ((field, value),) = content.items()
+        return [field], value if isinstance(value, Mapping) else {"query": value}
+    if kind in _MANY_FIELDS:
+        return [str(field) for field in as_list(content.get("fields") or content.get("default_field") or "*")], content
+    return None
+
+
+def is_text(name: str, catalogue: Catalogue) -> bool:
+    return name in catalogue.fields and catalogue.fields[name].types <= TEXT_TYPES
+
+
+def weight_of(boost: object) -> float:
+    """A boost may be a number or a string. The upstream refuses a wrong one, in the clause that has it."""
+    return float(str(boost)) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", str(boost)) else 1.0
+
+
+def _kind(clause: Any) -> tuple[str, Mapping[str, Any]]:
+    if isinstance(clause, Mapping) and len(clause) == 1:
+        ((kind, content),) = clause.items()
+        if isinstance(content, Mapping):
+            return kind, content
+    return "", {}
+
+
+def _scored_parts(kind: str, content: Mapping[str, Any]) -> tuple[str, ...]:
+    """The keys under which a compound clause keeps those whose scores reach its own."""
+    if kind == "function_score":
+        return ("query",) * (str(content.get("boost_mode")).lower() != "replace")
+    parts = {
+        "bool": ("must", "should"),
+        "dis_max": ("queries",),
+        "boosting": ("positive",),
+        "nested": ("query",),
+        "pinned": ("organic",),
+    }
+    return parts.get(kind, ())
+
+
+def _scoring_leaves(query: Any, catalogue: Catalogue) -> Iterator[Leaf]:
+    for kind, content in map(_kind, as_list(query)):
+        if leaf := read_leaf(kind, content, catalogue):
+            yield leaf
+        for key in _scored_parts(kind, content):
+            yield from _scoring_leaves(content.get(key), catalogue)
+
+
+def _has_words(query: Any, catalogue: Catalogue) -> bool:
+    return any(read_leaf(*clause, catalogue) for clause in clauses(query))
+
+
+def _slot(query: Any, path: Path, catalogue: Catalogue) -> Slot | None:
+    """Walk down through required, scoring clauses, for as long as just one of them has words."""
+    if leaves := _alternatives(query, catalogue):
+        return Slot(path, leaves)
+    if isinstance(query, list):
+        return _slot(query[0], (*path, 0), catalogue) if len(query) == 1 else None
+    kind, content = _kind(query)
+    if kind != "bool":
+        parts = () if kind == "nested" or "min_score" in content else _scored_parts(kind, content)
+        return _slot(content.get(parts[0]), (*path, kind, parts[0]), catalogue) if parts else None
+    must = content.get("must")
+    places: list[tuple[Any, Path]] = [(must, ("must",))]
+    if isinstance(must, list):
+        places = [(clause, ("must", position)) for position, clause in enumerate(must)]
+    if needed := _needed_should(content):
+        places.append((content["should"], ("should",)))
+    worded = [(clause, place) for clause, place in places if _has_words(clause, catalogue)]
+    if len(worded) != 1 or (worded[0][1] == ("should",) and needed != "1"):
+        return None
+    return _slot(worded[0][0], (*path, kind, *worded[0][1]), catalogue)
+
+
+def _needed_should(content: Mapping[str, Any]) -> str:
+    """A bool's `minimum_should_match` in effect; empty if its `should` clauses only add to the score."""
+    default = 0 if content.get("must") or content.get("filter") else 1
+    needed = str(content.get("minimum_should_match", default))
+    return needed if content.get("should") and needed != "0" else ""
+
+
+def _alternatives(query: Any, catalogue: Catalogue) -> list[Leaf]:
+    """The leaves of a clause, or a list of clauses, that is nothing but a choice among full-text leaves."""
+    leaves = []
+    for kind, content in map(_kind, as_list(query)):
+        if leaf := read_leaf(kind, content, catalogue):
+            found = [leaf]
+        elif kind == "dis_max" and "boost" not in content:
+            found = _alternatives(content.get("queries"), catalogue)
+        elif kind == "bool" and content.keys() <= {"should", "minimum_should_match"} and _needed_should(content) == "1":
+            found = _alternatives(content["should"], catalogue)
+        else:
+            found = []
+        if not found:
+            return []
+        leaves += found
+    return leaves

@@ -1,0 +1,120 @@
+"""From a request to its expanded query and its reply."""
+
+import contextlib
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpandOptions, parse
+from es_cluster.results import Notice
+from es_cluster.search.catalogue import Catalogue, any_of, list_fields
+from es_cluster.search.expansion.feedback import learn
+from es_cluster.search.expansion.fields import any_word, likely_prose, weighted_scopes
+from es_cluster.search.expansion.reading import Leaf, Mode, Reading, Slot, choose_mode, read_search
+from es_cluster.search.expansion.rewriting import CLAUSE_LIMIT, count_clauses, count_words, rewrite, within_limit
+from es_cluster.search.hits import Window
+from es_cluster.search.query import named_context
+from es_cluster.search.request import SearchRequest, as_list, read_request
+from es_cluster.search.steps import Steps
+from es_cluster.search.window import Wanted, over_window
+from es_cluster.search.wire import Json
+
+_MAX_Q = 10_000  # characters
+_NUMERIC = ("max_terms", "window", "weight")
+_HELD_BACK = {
+    "rerank": ("not_widened", "The search was only reranked, as {}."),
+    "suggest": ("not_expanded", "The search ran as it is, as {}."),
+}
+
+
+class Expanded(Struct, frozen=True):
+    query: Json | None  # for the second scan; None if the search is to run as it is
+    reply: Json  # for `ext.expansion`
+
+
+def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps[Expanded]:
+    """`ext.expansion`, up to the second scan, which is the caller's own page."""
+    started = time.perf_counter()
+    options = replace(options, context=named_context(request.body) or options.context)
+    catalogue = yield from list_fields(request)
+    reply = yield from _expand(request, read_search(request.body, catalogue), options, options.mode, catalogue, started)
+    changed = reply["mode"] != "suggest" and reply["terms"] and reply["query"] is not request.body.get("query")
+    return Expanded(reply["query"] if changed else None, reply)
+
+
+def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any]) -> Steps[Json]:
+    """`_expand`. `q` is plain words, never query syntax. An option in the URL goes before one in the body."""
+    started = time.perf_counter()
+    ours = {name: _from_url(name, params[name]) for name in ("q", *ExpandOptions.__struct_fields__) if name in params}
+    given, params = {**body, **ours}, {name: value for name, value in params.items() if name not in ours}
+    words, filters = given.pop("q", None), as_list(given.pop("filter", None))
+    options = parse(ExpandOptions, given)
+    if not isinstance(words, str) or not words.strip() or len(words) > _MAX_Q:
+        raise OptionError(f"option [q]: must be the words to expand, in at most {_MAX_Q} characters")
+    if not all(isinstance(clause, Mapping) for clause in filters):
+        raise OptionError("option [filter]: must be a query clause, or a list of them")
+    words = words.encode(errors="ignore").decode()
+
+    request = read_request(index, params, {"query": {"bool": {"filter": filters}}})
+    catalogue = yield from list_fields(request)
+    fields = likely_prose(options.fields, catalogue)
+    if not options.fields and not 0 < len(fields) * count_words(words) <= CLAUSE_LIMIT // 2:
+        fields = yield from over_window(request, Wanted(size=options.window, sample="top"), _prose_fields, catalogue)
+    clause = any_of(any_word(words, weighted_scopes(fields or ["*"], catalogue)))
+    request = read_request(index, params, {"query": {"bool": {"must": [clause], "filter": filters}}})
+    # The clause is ours, so it may be widened even where it is nested.
+    leaves = [Leaf(words, fields or ["*"], boost=1, strict=False, syntax=False)]
+    slot = Slot(("bool", "must", 0), leaves)
+    reading = replace(read_search({"query": clause}, catalogue), words=words, leaves=leaves, slot=slot, never_widen="")
+    mode: Mode = "rerank" if reading.rather_not_rerank else "widen"
+    return (yield from _expand(request, reading, options, mode, catalogue, started))
+
+
+def _from_url(name: str, value: str) -> object:
+    if name in _NUMERIC:
+        with contextlib.suppress(msgspec.ValidationError, UnicodeError):
+            return msgspec.convert(value, int | float, strict=False)
+    return value.split(",") if name == "fields" else value
+
+
+def _prose_fields(_: Resources, window: Window) -> list[str]:
+    return [name for _, names in window.scopes for name in names]
+
+
+def _expand(
+    request: SearchRequest,
+    reading: Reading,
+    options: ExpandOptions,
+    asked: Mode | None,
+    catalogue: Catalogue,
+    started: float,
+) -> Steps[Json]:
+    feedback = yield from learn(request, reading, options, catalogue)
+    if not feedback.in_prose:
+        reading = replace(reading, never_widen=reading.never_widen or "it searches names or categories, not prose")
+    mode, reason = choose_mode(reading, asked)
+    query = request.body.get("query", {"match_all": {}})
+    expansion = within_limit(feedback.expansion, feedback.scopes, count_clauses(query, catalogue))
+    if expansion.terms and feedback.scopes and options.weight and not reading.never_rerank:
+        # What is only suggested is the query that the default mode would run under a sort by score.
+        widen = mode == "widen" or (mode == "suggest" and not (reading.never_widen or reading.rather_not_widen))
+        query = rewrite(query, reading, expansion, feedback.scopes, options.weight, widen=widen)
+    warnings = list(expansion.warnings)
+    if reason and expansion.terms:
+        kind, sentence = _HELD_BACK[mode]
+        warnings.append(Notice(kind, sentence.format(reason)))
+    return {
+        "took": round((time.perf_counter() - started) * 1000),
+        "mode": mode,
+        "original_total": feedback.total,
+        "window": feedback.window,
+        "fields": [name if weight == 1 else f"{name}^{weight:g}" for name, weight in feedback.fields],
+        "language": expansion.language,
+        "terms": expansion.terms,
+        "query": query,
+        "warnings": warnings,
+    }
