@@ -18,6 +18,7 @@ from es_cluster.text.wordnet import word_classes
 
 _NEW = 100  # candidates beside the query's own; each costs the index a count
 _OWN = 60  # of the query's words and pairs of words
+_FORMS = 20
 _LONGEST = 3  # words in a new phrase
 _LONGEST_UNSPACED = 8  # syllables
 _BOUND = 0.8  # a phrase is a fragment if this share of its uses continue in the same way
@@ -40,6 +41,7 @@ class Candidates:
     size: Ints  # in words
     name: Bools  # it is a name of several words, which stands in for some of them
     naming: Floats  # 1 for a noun or a name, less for a verb
+    forms: list[tuple[int, str]]  # other forms of the query's words that the hits have, each with its node
     language: str
     warnings: tuple[Notice, ...]
 
@@ -90,6 +92,7 @@ def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document]
         size=np.where(corpus.kind[first] == lexicon.SYLLABLE, 1, length),
         name=np.isin(nodes, names),
         naming=naming[kept],
+        forms=_other_forms(corpus, own),
         language=corpus.language,
         warnings=corpus.warnings,
     )
@@ -167,6 +170,17 @@ def _spell(corpus: Corpus, phrases: Phrases, nodes: Ints, n_own: int) -> list[st
     best = order[np.searchsorted(node[order], np.arange(len(nodes)))]
     spans = map(corpus.tokens.span, at[best].tolist(), last[best].tolist())
     return [span[:-2] if span.endswith(("'s", "’s", "'S", "’S")) else span for span in spans]
+
+
+def _other_forms(corpus: Corpus, own: Ints) -> list[tuple[int, str]]:
+    """Commonest first. `own` are the query's nodes, which for single words are their stems."""
+    word = corpus.tokens.word
+    at = np.flatnonzero(np.isin(corpus.term, own) & ~np.isin(word, word[corpus.doc == _QUERY]))
+    _, first, uses = np.unique(word[at], return_index=True, return_counts=True)
+    at = at[first[np.argsort(-uses, kind="stable")]]
+    node = {stem: position for position, stem in enumerate(own.tolist())}
+    forms = [(node[corpus.term[token]], corpus.tokens.words[word[token]]) for token in at]
+    return [(position, form) for position, form in forms if form.isalpha()][:_FORMS]
 
 
 def _naming(term: str, language: str) -> float:

@@ -18,7 +18,7 @@ def choose_anchors(candidates: Candidates, new: Ints, trusted: Floats, counts: C
     The floor is strict for one or two words. It falls for a longer query, which any one of its words already matches.
     """
     held, trusted = candidates.counts > 0, trusted / trusted.sum()
-    df, total = np.maximum(counts.counts, 0.5), max(counts.total, 1)
+    df, total = np.maximum(counts.counts[: len(candidates.words)], 0.5), max(counts.total, 1)
     words = (candidates.asked > 0) & ~candidates.phrase
     looseness = np.clip(np.count_nonzero(words) / 2, 1, 4)
     matches = max(total * (1 - np.prod(1 - np.minimum(df[words] / total, 1))), 1.0)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.compiled import Floats
 from es_cluster.documents import Document
 from es_cluster.expansion.bm25 import rarity
 from es_cluster.expansion.candidates import Candidates, find_candidates
@@ -17,6 +17,7 @@ from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
 from es_cluster.text.vectors import word_vectors
 
 _FEWEST_HITS = 3
+_OTHER_FORM = 0.5  # of the weight of the query's own word
 
 _NO_HITS = Notice("no_hits", "Nothing matches the query, so there is nothing to learn terms from.")
 _TOO_FEW = Notice("too_few_hits", f"Fewer than {_FEWEST_HITS} hits share any words to learn terms from.")
@@ -35,7 +36,7 @@ def expand_query(
     if not _enough(candidates.counts @ (candidates.asked == 0), options):
         return _nothing(candidates)
     finish = partial(_finish, candidates, np.array(scores, float), options, resources)
-    return Pending(Lookup(tuple(candidates.words)), finish)
+    return Pending(Lookup((*candidates.words, *(form for _, form in candidates.forms))), finish)
 
 
 def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
@@ -68,17 +69,12 @@ def _finish(
     order = np.argsort(-rank, kind="stable")[: np.count_nonzero(rank)]
     own, new = order[candidates.asked[order] > 0], order[candidates.asked[order] == 0][: options.max_terms]
     anchors, fewest = choose_anchors(candidates, new, trusted, counts) if counts else (new[:0], 2)
-    total = rank[own].sum() + rank[new].sum()
-    rank /= np.where(candidates.name, candidates.size, 1)  # the engine scores a phrase as the sum of its words
-    new = new[np.argsort(-rank[new], kind="stable")]
-
-    def terms(nodes: Ints) -> tuple[Term, ...]:
-        shares = ((candidates.words[node], round(float(rank[node] / total), 4)) for node in nodes)
-        return tuple(Term(word, share) for word, share in shares if share)
-
+    share = rank / (rank[own].sum() + rank[new].sum())
+    share /= np.where(candidates.name, candidates.size, 1)  # the engine scores a phrase as the sum of its words
+    forms = [(form, share[node] * _OTHER_FORM) for node, form in _distinct_forms(candidates, counts)]
     return Expansion(
-        terms=terms(new),
-        query_terms=terms(own),
+        terms=_terms([(candidates.words[node], share[node]) for node in new]),
+        query_terms=_terms([(candidates.words[node], share[node]) for node in own] + forms),
         anchors=tuple(candidates.words[node] for node in anchors),
         fewest_anchors=fewest,
         language=candidates.language,
@@ -90,5 +86,18 @@ def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
     """By node; 0 for a term that a search cannot find, such as a stop word of the index's own."""
     if counts is None:
         return np.ones(len(candidates.words))
-    df = np.array(counts.counts)
+    df = np.array(counts.counts[: len(candidates.words)])
     return rarity(df, counts.total) * (counts.sampled | (df > 0))
+
+
+def _distinct_forms(candidates: Candidates, counts: Counts | None) -> list[tuple[int, str]]:
+    """The forms that the index tells from the query's own. Where it stems, they have the same count."""
+    if counts is None:
+        return []
+    counted = zip(candidates.forms, counts.counts[len(candidates.words) :], strict=True)
+    return [(node, form) for (node, form), count in counted if count not in (0, counts.counts[node])]
+
+
+def _terms(shares: list[tuple[str, float]]) -> tuple[Term, ...]:
+    heaviest = sorted(shares, key=lambda pair: -pair[1])
+    return tuple(Term(word, max(round(float(share), 4), 0.0001)) for word, share in heaviest if share)

@@ -1,0 +1,170 @@
+"""The method, through the library call and through its two steps."""
+
+import math
+import pickle
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import es_cluster
+from es_cluster.documents import Document
+from es_cluster.expansion import expand_query, top_hits
+from es_cluster.options import ExpandOptions, Resources
+from es_cluster.results import Counts, Pending
+from es_cluster.text.corpus import analyse
+from tests.expansion import texts
+
+DOCUMENTS = texts.documents()
+
+
+def expand(query, documents=DOCUMENTS, **options):
+    return es_cluster.expand(query, documents, word_vectors="off", **options)
+
+
+def words(expansion, n=None):
+    return [term.term for term in expansion.terms[:n]]
+
+
+def warned(expansion):
+    return [warning.type for warning in expansion.warnings]
+
+
+def plain(texts):
+    return [Document(((text, 1.0),)) for text in texts]
+
+
+def start(query, hits, **options):
+    return expand_query(query, plain(hits), [1.0] * len(hits), ExpandOptions(**options), Resources())
+
+
+def mixed(vocabulary, joiner, n, seed, always=""):
+    draw = random.Random(seed)
+    return [joiner.join([always] * bool(always) + draw.sample(vocabulary, 5)) for _ in range(n)]
+
+
+def test_the_subjects_own_words_lead_and_the_querys_are_not_among_them():
+    expansion = expand("spill")
+    assert set(words(expansion, 10)) == texts.vocabulary("spill")
+    assert [term.term for term in expansion.query_terms] == ["spill"]
+    weights = [term.weight for term in expansion.terms]
+    assert weights == sorted(weights, reverse=True)
+    assert sum(weights) + expansion.query_terms[0].weight == pytest.approx(1, abs=0.01)
+
+
+def test_max_terms_keeps_the_best():
+    assert words(expand("spill", max_terms=3)) == words(expand("spill"), 3)
+
+
+@pytest.mark.parametrize(("context", "subject"), [("car", "car"), (["rainforest"], "cat")])
+def test_a_context_picks_the_sense(context, subject):
+    assert set(words(expand("jaguar", context=context), 10)) == texts.vocabulary(subject)
+
+
+def test_a_context_that_nothing_matches_is_ignored_with_a_warning():
+    steered = expand("jaguar", context="zeppelin")
+    assert steered.terms == expand("jaguar").terms
+    assert warned(steered) == ["context_not_found"]
+
+
+@pytest.mark.parametrize(
+    ("query", "warning"), [("zeppelin", "no_hits"), ("", "no_hits"), ("the", "no_hits"), ("airship", "too_few_hits")]
+)
+def test_without_enough_hits_there_are_no_terms(query, warning):
+    expansion = expand(query, [*DOCUMENTS, "An airship over the reef", "The airship and the reef"])
+    assert (expansion.terms, warned(expansion)) == ((), [warning])
+
+
+def test_a_hit_of_stop_words_is_skipped_and_accented_words_stay():
+    hits = ["the", *mixed(["crêpe", "café", "soufflé", "purée", "éclair", "brûlée"], " and ", 6, 0, "menu")]
+    pending = start("menu", hits)
+    expansion = pending.finish(Counts(100, (6,) * len(pending.lookup.phrases)))
+    assert set(words(expansion)) == {"crêpe", "café", "soufflé", "purée", "éclair", "brûlée"}
+    assert all(math.isfinite(term.weight) and term.weight > 0 for term in expansion.terms)
+
+
+def test_a_term_that_the_index_cannot_find_is_dropped_unless_only_a_sample_was_counted():
+    pending = start("spill", [document["text"] for document in DOCUMENTS if document["subject"] == "spill"])
+    counts = tuple(0 if phrase == "tanker" else 20 for phrase in pending.lookup.phrases)
+    assert "tanker" not in words(pending.finish(Counts(500, counts)))
+    assert words(pending.finish(Counts(500, counts, sampled=True)))[0] == "tanker"
+
+
+def test_a_failed_lookup_gives_terms_but_nothing_to_widen_by():
+    pending = start("spill", [document["text"] for document in DOCUMENTS if document["subject"] == "spill"])
+    expansion = pickle.loads(pickle.dumps(pending.finish))(None)
+    assert "tanker" in words(expansion)
+    assert expansion.anchors == ()
+
+
+def test_the_floor_admits_the_subject_and_nothing_else():
+    expansion = expand("spill")
+    passing = [
+        document["subject"]
+        for document in DOCUMENTS
+        if not document["named"]
+        and sum(anchor in f"{document['title']} {document['text']}".split() for anchor in expansion.anchors)
+        >= expansion.fewest_anchors
+    ]
+    assert passing == ["spill"] * texts.UNNAMED
+
+
+def test_a_template_that_many_others_share_is_no_way_in():
+    template = ["revenue", "profit", "shares", "quarter", "dividend", "payable"]
+    tables = mixed(template, " and ", 5, 0, "Norvik") + mixed(template, " and ", 100, 1)
+    expansion = expand("norvik", tables + DOCUMENTS * 5)
+    assert set(words(expansion)) == set(template)
+    assert expansion.anchors == ()
+
+
+def test_names_stay_whole_and_particles_and_signatures_stay_out():
+    spills = [document["text"] for document in DOCUMENTS if document["subject"] == "spill"]
+    chess = [document["text"] for document in DOCUMENTS if document["subject"] == "chess"]
+    signature = "\nKind wishes, Odile Marchetti."
+    hits = [f"Harbour crews at Puerto Anselmo, de facto. {text}" for text in spills]
+    found = words(expand("harbour", [text + signature for text in hits] + chess))
+    assert "Puerto Anselmo" in found
+    assert not {"Puerto", "Anselmo", "de", "Odile", "Marchetti", "Odile Marchetti"} & set(found)
+
+
+def test_a_number_in_the_query_keeps_its_weight():
+    phones = mixed(["camera", "screen", "battery", "sensor", "lens", "speaker"], " and ", 8, 0, "pixel 7")
+    assert {"pixel", "7"} <= {term.term for term in expand("pixel 7", phones + DOCUMENTS).query_terms}
+
+
+@pytest.mark.parametrize(
+    ("query", "joiner", "subject", "other"),
+    [
+        ("Hafen", " und die ", "Schiffe Kräne Fähren Lotsen Werften Schleusen", "Äpfel Birnen Bäume Ernte Frost Blüte"),
+        ("порт", " и ", "корабли краны паромы лоцманы верфи шлюзы", "яблоки груши деревья урожай мороз сады"),
+        ("港口", "和", "轮船 起重机 渡轮 码头 货物 海关", "苹果 梨树 丰收 霜冻 果园 农民"),
+        ("港湾", "の", "貨物船 クレーン フェリー 埠頭 税関 倉庫", "林檎 果樹園 収穫 農家 霜害 開花"),
+    ],
+)
+def test_other_languages_give_whole_words(query, joiner, subject, other):
+    documents = mixed(subject.split(), joiner, 10, 0, query) + mixed(other.split(), joiner, 20, 1)
+    assert set(words(expand(query, documents))) == set(subject.split())
+
+
+def test_the_first_scan_is_bm25():
+    documents = ["tanker reef", "tanker tanker hull slick", "reef", "oven"]
+    top, scores = top_hits("tankers", analyse(plain(documents)), ExpandOptions())
+    idf = math.log(1 + 2.5 / 2.5)
+    by_hand = [idf * count / (count + 2 * (0.25 + 0.75 * length / 2)) for count, length in ((2, 4), (1, 2))]
+    assert top == [1, 0]
+    np.testing.assert_allclose(scores, by_hand, rtol=1e-6)
+
+
+_TEXT = st.lists(st.sampled_from(["reef", "Reef", "hull", "the", "7", "港", "口", "C++", "é", "'s", ".", "-", "\n"]))
+
+
+@given(_TEXT, st.lists(_TEXT, max_size=8), _TEXT, st.integers(0, 50), st.booleans())
+def test_any_text_gives_finite_weights_and_anchors_among_the_terms(query, hits, context, count, sampled):
+    outcome = start(" ".join(query), [" ".join(hit) for hit in hits], context=" ".join(context))
+    if isinstance(outcome, Pending):
+        outcome = outcome.finish(Counts(20, (count,) * len(outcome.lookup.phrases), sampled))
+    assert all(0 < term.weight <= 1 for term in outcome.terms + outcome.query_terms)
+    assert set(outcome.anchors) <= set(words(outcome))
+    assert outcome.terms or outcome.warnings
