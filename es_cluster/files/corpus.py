@@ -83,7 +83,8 @@ class Corpus:
             fields[path].see(value, line)
 
         chosen = self._reading.id_field
-        ids: dict[str, dict[str, int]] = {name: {} for name in ([_name(chosen, {})] if chosen else ["_id", "id"])}
+        names = [_name(chosen, {})] if chosen else [] if self._reading.new_ids else ["_id", "id"]
+        ids: dict[str, dict[str, int]] = {name: {} for name in names}  # the line of each value
         repeats: dict[str, str] = {}
         for line, row in self._rows(self.notes):
             self._count += 1

@@ -29,6 +29,7 @@ class Reading(Struct, frozen=True, kw_only=True):
     date_order: DateOrder | None = None
     as_text: tuple[str, ...] = ()
     id_field: str | None = None
+    new_ids: bool = False
 
 
 def suffix(path: Path) -> str:

@@ -1,0 +1,86 @@
+"""For commands that take a file of documents: its flags, and the embedded engine over it."""
+
+import argparse
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from es_cluster import files
+from es_cluster.cli.flags import count
+from es_cluster.cli.terminal import Stop, complain, progress
+
+# The languages that Elasticsearch, OpenSearch and the embedded engine can all stem.
+ANALYZERS = (
+    *("standard", "arabic", "danish", "dutch", "english", "finnish", "french", "german", "greek", "hungarian"),
+    *("italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "turkish"),
+)
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading a file (JSON Lines, JSON or CSV, perhaps gzipped)").add_argument
+    add(
+        "--analyzer",
+        choices=ANALYZERS,
+        default="standard",
+        metavar="LANGUAGE",
+        help='Such as english, so that "spill" finds "spills". Default: whole words, in any language.',
+    )
+    add("--id-field", metavar="FIELD", help="The field that holds each document's id. Default: _id or id.")
+    add("--new-ids", action="store_true", help="Use no field as the id.")
+    add("--date-order", choices=("dmy", "mdy", "ymd"), help="How to read a date such as 01/02/03.")
+    add("--as-text", action="append", default=[], metavar="FIELD", help="Keep a field as written. Repeatable.")
+    add("--encoding", default=files.Reading().encoding, metavar="NAME", help="Such as cp1252. Default: UTF-8.")
+    add("--separator", type=_separator, metavar="CHAR", help="Between cells. Default: found among , ; | and tab.")
+    add("--header-line", type=count, metavar="N", help="The line that names the columns. Default: found.")
+    add("--columns", metavar="A,B", help="Names for the columns of a table that has no header.")
+
+
+def _separator(text: str) -> str:
+    text = "\t" if text in ("tab", "\\t") else text
+    if len(text) != 1 or text in '"\r\n':
+        raise argparse.ArgumentTypeError("give one character that is not a quote, or `tab`")
+    return text
+
+
+def read(path: Path, args: argparse.Namespace) -> files.Corpus:
+    if args.id_field and args.new_ids:
+        raise Stop("give --id-field or --new-ids, not both")
+    reading = files.Reading(
+        encoding=args.encoding,
+        separator=args.separator,
+        header_line=args.header_line,
+        columns=tuple(name.strip() for name in args.columns.split(",")) if args.columns else (),
+        date_order=args.date_order,
+        as_text=tuple(args.as_text),
+        id_field=args.id_field,
+        new_ids=args.new_ids,
+    )
+    with progress(f"Checking {path.name}"):
+        corpus = files.read(path, reading)
+    for note in corpus.notes:
+        complain("note", f"{path}: {note}")
+    return corpus
+
+
+def index_name(given: str | None, path: Path) -> str:
+    """The name of one index, never a pattern or a list. By default it is made from the file's."""
+    if given is None:
+        return re.sub(r"\W+", "-", path.name.partition(".")[0].lower()).strip("-_") or "documents"
+    if given != given.lower() or given in (".", "..") or not re.fullmatch(r'(?![-_+])[^\\/*?"<>|,#:\s]{1,255}', given):
+        raise Stop(
+            f"[{given}] cannot name an index: use lower case, "
+            'no spaces, none of \\ / * ? " < > | , # : and no - _ + at the start'
+        )
+    return given
+
+
+@contextlib.contextmanager
+def embedded_engine(corpus: files.Corpus, name: str, analyzer: str) -> Iterator[str]:
+    """Index the documents in memory, and yield the URL at which they can be searched."""
+    from es_cluster import embedded
+
+    with progress(f"Indexing {corpus.path.name}", len(corpus)) as advance:
+        index = embedded.Index(name, corpus, analyzer, lambda: advance(1))
+    with embedded.running(index) as url:
+        yield url

@@ -1,0 +1,160 @@
+"""A clustered reply, for a reader at a terminal or as CSV."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from es_cluster.cli.terminal import Part, complain, counted, one_line, print_data, say
+from es_cluster.cli.upstream import Json, Upstream
+from es_cluster.documents import text_at
+
+_BAR = 12  # characters for the largest cluster
+# A spreadsheet set to another separator starts a new cell after a semicolon, even inside our quotes.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+
+Sources = dict[tuple[str, str], Json]  # by index and id
+
+
+def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
+    """`titles` is how many hits to name under each cluster."""
+    if expansion := reply["ext"].get("expansion"):
+        _show_expansion(expansion, reply["hits"]["total"]["value"])
+    found = reply["ext"]["clustering"]
+    if "error" in found:
+        return
+    if not found["total"]:
+        say("No documents match.")
+        return
+    clusters = list(_nested(found["clusters"]))
+    fields = _fields(found)
+    shown = [hit for _, cluster in clusters for hit in cluster["hits"][:titles]] + found["unclustered"][:titles]
+    sources = _sources(upstream, index, shown, fields)
+
+    def name_hits(hits: Sequence[Json], indent: str) -> None:
+        for hit in hits[:titles]:
+            source = sources.get((hit["_index"], hit["_id"]), {})
+            title = next(filter(None, (one_line(text_at(source, name)[:400]) for name in fields)), hit["_id"])
+            say(indent, ("· ", "dim"), title, cut=True)
+
+    say((_summary(found), "dim"))
+    largest = max((cluster["size"] for _, cluster in clusters), default=1)
+    for path, cluster in clusters:
+        indent = "    " * (len(path) - 1)
+        if titles and len(path) == 1:
+            say()
+        bar = "■" * max(round(_BAR * cluster["size"] / largest), 1)
+        say(indent, *_heading(cluster), (f"  {bar}", "cyan"))
+        if titles and (words := _other_words(cluster)):
+            say(indent, (f"       {words}", "dim"), cut=True)
+        stages = cluster.get("stages", ()) if titles else ()
+        for stage in stages if len(stages) > 1 else ():
+            say(
+                indent,
+                (f"       {_span(stage)}  ".rstrip() + " ", "green"),
+                f"{stage['label']} ({stage['size']})",
+                cut=True,
+            )
+        if len(stages) < 2 and not cluster.get("clusters"):
+            name_hits(cluster["hits"], indent + "       ")
+    if found["unclustered"]:
+        if titles:
+            say()
+        say((f"{len(found['unclustered']):>5}  in no cluster", "dim"))
+        name_hits(found["unclustered"], "       ")
+
+
+def write_csv(upstream: Upstream, index: str, reply: Json, more_fields: Sequence[str]) -> None:
+    """A row for each hit in the window, under its innermost cluster."""
+    found = reply["ext"]["clustering"]
+    if "error" in found:
+        return
+    placed: list[tuple[str, str, Json]] = []
+    for path, cluster in _nested(found["clusters"]):
+        deeper = {(hit["_index"], hit["_id"]) for inner in cluster.get("clusters", ()) for hit in inner["hits"]}
+        label = " > ".join(path)
+        placed += [(cluster["id"], label, hit) for hit in cluster["hits"] if (hit["_index"], hit["_id"]) not in deeper]
+    placed += [("", "", hit) for hit in found["unclustered"]]
+    fields = list(dict.fromkeys([*more_fields, *_fields(found)]))
+    sources = _sources(upstream, index, [hit for *_, hit in placed], fields)
+    rows = [["cluster", "label", "_index", "_id", *fields]]
+    for number, label, hit in placed:
+        key = (hit["_index"], hit["_id"])
+        rows.append([number, label, *key, *(text_at(sources.get(key, {}), name) for name in fields)])
+    text = io.StringIO()
+    csv.writer(text).writerows([_FORMULA.sub(r"\1'", one_line(cell)) for cell in row] for row in rows)
+    print_data(text.getvalue())
+
+
+def report_trouble(reply: Json) -> bool:
+    """Print the reply's warnings and errors. True if there was an error."""
+    parts = [reply["ext"][key] for key in ("expansion", "clustering") if key in reply["ext"]]
+    for reason in dict.fromkeys(warning["reason"] for part in parts for warning in part.get("warnings", ())):
+        complain("warning", reason)
+    errors = [part["error"]["reason"] for part in parts if "error" in part]
+    for reason in dict.fromkeys(errors):
+        complain("error", reason)
+    return bool(errors)
+
+
+def _nested(clusters: Sequence[Json], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
+    """Every cluster, with the labels that lead to it."""
+    for cluster in clusters:
+        path = (*above, cluster["label"])
+        yield path, cluster
+        yield from _nested(cluster.get("clusters", ()), path)
+
+
+def _fields(found: Json) -> list[str]:
+    return [field.partition("^")[0] for field in found["fields"]]
+
+
+def _sources(upstream: Upstream, index: str, hits: Sequence[Json], fields: Sequence[str]) -> Sources:
+    ids: dict[str, dict[str, None]] = defaultdict(dict)
+    for hit in hits if fields else ():
+        ids[hit["_index"]][hit["_id"]] = None
+    sources: Sources = {}
+    for name, values in ids.items():
+        query = {"bool": {"filter": [{"term": {"_index": name}}, {"ids": {"values": list(values)}}]}}
+        reply = upstream.json("POST", [index, "_search"], {"query": query, "size": len(values), "_source": fields})
+        sources |= {(name, hit["_id"]): hit.get("_source", {}) for hit in reply["hits"]["hits"]}
+    return sources
+
+
+def _summary(found: Json) -> str:
+    groups = counted(len(found["clusters"]), "event" if found["method"] == "events" else "cluster")
+    matches = counted(found["total"], "match", "matches")
+    if found["window"] >= found["total"]:
+        return f"{groups} in {matches}"
+    return f"{groups} in {'a random' if found['sample'] == 'random' else 'the top'} {found['window']:,} of {matches}"
+
+
+def _heading(cluster: Json) -> Iterator[Part]:
+    yield f"{cluster['size']:>5}  ", "cyan"
+    yield cluster["label"], "bold"
+    if span := _span(cluster):
+        yield f"  {span}", "green"
+
+
+def _other_words(cluster: Json) -> str:
+    words = cluster.get("entities") or [term["term"] for term in cluster["terms"]]
+    return ", ".join([word for word in words if word.lower() not in cluster["label"].lower()][:7])
+
+
+def _span(dated: Json) -> str:
+    days: dict[Any, None] = dict.fromkeys(dated[key][:10] for key in ("start", "end") if dated.get(key))
+    return " to ".join(days)
+
+
+def _show_expansion(expansion: Json, total: int) -> None:
+    if "error" in expansion:
+        return
+    if terms := ", ".join(term["term"] for term in expansion["terms"]):
+        say(("Suggested: " if expansion["mode"] == "suggest" else "Expanded with: ", "bold"), terms)
+    if expansion["mode"] == "widen":
+        say((f"The matches went from {expansion['original_total']:,} to {total:,}.", "dim"))
+    elif expansion["mode"] == "rerank":
+        say(("The matches are the same, in a new order.", "dim"))
+    say()

@@ -1,0 +1,75 @@
+"""Search an index or a file, and print the hits' clusters.
+
+No proxy needs to be running. With no QUERY, it clusters a random sample of the index or the time span."""
+
+import argparse
+from pathlib import Path
+
+from es_cluster.cli import documents, flags, question, report, upstream
+from es_cluster.cli.terminal import Exit, Stop, print_json, progress
+from es_cluster.cli.upstream import Json
+
+EXAMPLES = """
+    es-cluster search oil --upstream http://localhost:9200 --index news
+    es-cluster search trade --file news.jsonl --context "Japan Canada Brazil"
+    es-cluster search earthquake --file news.jsonl --method events
+    es-cluster search --file news.jsonl --from 1987-10-19 --to 1987-10-20
+    es-cluster search '"oil spill" -tanker' --file news.jsonl --expand -o levels=2 --csv > clusters.csv
+"""
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [QUERY] (--upstream URL --index NAME | --file DOCS) [options]"
+    add = parser.add_argument
+    add("query", nargs="*", metavar="QUERY", help='Words. Also "a phrase", -word, AND, OR, pre* and field:value.')
+    add("--file", type=Path, metavar="DOCS", help="Search this file, on the embedded engine.")
+    add("--index", metavar="NAME", help="The index, alias or pattern to search.")
+    add("--all-words", action="store_true", help="Match only documents that hold every word. Default: any.")
+    add("--from", dest="start", metavar="DATE", help="The first day, month, year or moment; also now-7d.")
+    add("--to", dest="end", metavar="DATE", help="The last one, itself included.")
+    add("--filter", action="append", default=[], metavar="QUERY", help="Such as section:sport. Repeatable.")
+
+    grouping = parser.add_argument_group("clustering")
+    add = grouping.add_argument
+    add("--context", metavar="WORDS", help="Regroup the same hits along these words or names.")
+    add("--method", choices=("topics", "events"), help="Group by subject (default), or by news event.")
+    add("--granularity", choices=("coarse", "normal", "fine"), help="Sections, subjects (default), or stories.")
+    add("--window", metavar="N", help="Hits to cluster. Default: 200, or 1,000 for a random sample.")
+    add("--fields", metavar="A,B", help="Where text is searched and read, such as title^2,text. Default: found.")
+    add("--date-field", metavar="FIELD", help="For --from, --to and events. Default: the evident one.")
+    add("--expand", action="store_true", help="Add related terms to the query, and cluster what it then finds.")
+    question.declare_options(grouping)
+
+    output = parser.add_argument_group("output")
+    form = output.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="Print the reply that the proxy would give.")
+    form.add_argument("--csv", action="store_true", help="Print a row for each hit, with its cluster.")
+    output.add_argument("--titles", type=flags.count, default=3, metavar="N", help="Hits named a cluster. Default: 3.")
+    output.add_argument("--size", type=flags.count, default=10, metavar="N", help="Hits on the page of --json.")
+    upstream.declare(parser, "word_vectors", "collection")
+    documents.declare(parser)
+
+
+def run(args: argparse.Namespace) -> Exit:
+    from es_cluster.search.discovery import evident_date, mapped_dates
+
+    clustering, expansion = question.read_options(args)
+    span = question.read_span(args)
+    settings = upstream.read_settings(args)
+    with upstream.cluster_or_file(args, settings) as (source, index):
+        dates = mapped_dates(source.catalogue(index)) if span or args.csv else []
+        dated = clustering.get("date_field") or evident_date(dates)
+        if span and dated not in dates:
+            advice = f"give --date-field with one of {', '.join(dates)}" if dates else f"[{index}] has none"
+            raise Stop(f"--from and --to need a date field: {advice}")
+        query = question.build_query(args, clustering.get("fields"), {"range": {dated: span}} if span else None)
+        page: Json = {"query": query, "size": args.size if args.json else 0, "track_total_hits": True}
+        with progress("Clustering"), source.explaining():
+            reply = source.client(settings).search(index=index, clustering=clustering, expansion=expansion, **page)
+        if args.json:
+            print_json(reply)
+        elif args.csv:
+            report.write_csv(source, index, reply, [*filter(None, [dated]), *clustering.get("hit_fields", ())])
+        else:
+            report.show(source, index, reply, titles=args.titles)
+    return Exit.FAILED if report.report_trouble(reply) else Exit.DONE

@@ -1,0 +1,105 @@
+"""Help, serving, and behaviour at a real terminal."""
+
+import contextlib
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from es_cluster import cli, files
+from tests.cli.running import serving
+from tests.support.http import ok
+
+ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-m", "es_cluster"]
+NAMES = [module.__name__.rpartition(".")[2] for module in cli.COMMANDS]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_help_has_examples_that_parse(run, name):
+    outcome = run(name, "--help")
+    examples = outcome.out.partition("examples:\n")[2].splitlines()
+    assert outcome.code == 0 and examples
+    for example in examples:
+        assert cli.build_parser().parse_args(shlex.split(example.partition(" > ")[0])[1:]).run
+
+
+def test_help_imports_nothing_heavy():
+    timed = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], cwd=ROOT, capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in timed.stderr.splitlines()}
+    assert "argparse" in imported
+    assert imported.isdisjoint({"numpy", "numba", "aiohttp", "asyncio", "rich", "tantivy", "elastic_transport"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "usage:"),
+        (("serve",), "--upstream URL or --file DOCS"),
+        (("serve", "--file", "absent.csv"), "absent.csv: no such file"),
+        (("serve", "--file", files.SAMPLE, "--port", "high"), "setting [port]"),
+        (("search", "oil"), "--upstream URL or --file DOCS"),
+        (("load", files.SAMPLE), "--index NAME"),
+        (("kibana", "export", "--index", "news", "-o", "colour=red"), "unknown option [colour]"),
+    ],
+)
+def test_wrong_use_exits_with_2(run, arguments, message):
+    outcome = run(*arguments)
+    assert outcome.code == 2 and message in outcome.err
+
+
+def test_serve_a_file(tmp_path):
+    path = tmp_path / "Spring News.csv"
+    path.write_text("Title,Text\nTea,Green tea from the hills\nBicycles,Two wheels and a chain\n")
+    with serving([*COMMAND, "serve", "--file", path], cwd=ROOT) as (url, printed):
+        assert "2 documents as the index spring-news" in printed
+        reply = ok(url, "POST", "/spring-news/_search?q=wheels", {"ext": {"clustering": {}}})
+    assert [hit["_id"] for hit in reply["hits"]["hits"]] == ["2"]
+    assert reply["ext"]["clustering"]["window"] == 1
+
+
+def test_serve_takes_flags_then_variables_then_the_config_file(opensearch, make_index, tmp_path, monkeypatch):
+    config = tmp_path / "es-cluster.toml"
+    config.write_text(f'upstream = ["{opensearch}"]\nword_vectors = "./absent"\nport = 1\n')
+    monkeypatch.setenv("ES_CLUSTER_PORT", "2")
+    name = make_index([{"text": "tea"}])
+    with serving([*COMMAND, "serve", "--config", config], cwd=ROOT) as (url, _):
+        assert ok(url, "GET", f"/{name}/_count")["count"] == 1
+        assert "absent" not in str(ok(url, "GET", "/_es_cluster/health"))
+        assert not url.endswith((":1", ":2"))
+
+
+def test_kibana_export_carries_the_options(run):
+    outcome = run("kibana", "export", "--index", "news", "--context", "Harnby", "--target", "opensearch-dashboards")
+    assert [json.loads(line)["type"] for line in outcome.out.splitlines()][-1] == "dashboard"
+    assert "Harnby" in outcome.out and "opensearchDashboardsAddFilter" in outcome.out
+
+
+def test_load_shows_progress_and_colour_at_a_terminal(opensearch, index):
+    ours, theirs = pty.openpty()
+    command = [*COMMAND, "load", files.SAMPLE, "--upstream", opensearch, "--index", index]
+    with subprocess.Popen(command, cwd=ROOT, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):  # how a terminal ends on Linux
+            while chunk := os.read(ours, 65536):
+                shown += chunk
+    os.close(ours)
+    assert b"166/166" in shown and re.search(rb"\x1b\[32mLoaded", shown)
+
+
+def test_a_reader_that_leaves_early_is_no_error():
+    reading, writing = os.pipe()
+    os.close(reading)
+    for arguments in (["kibana", "export", "--index", "news"], ["load", files.SAMPLE, "--check"]):
+        outcome = subprocess.run([*COMMAND, *arguments], cwd=ROOT, stdout=writing, stderr=subprocess.PIPE)
+        assert (outcome.returncode, outcome.stderr) == (0, b"")
+    os.close(writing)

@@ -1,0 +1,133 @@
+import csv
+import io
+import re
+
+import pytest
+
+from es_cluster import files
+from tests.support.http import ok
+
+SAMPLE = ("--file", files.SAMPLE, "--analyzer", "english")
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202e]")
+
+
+def total(outcome):
+    assert outcome.code == 0, outcome.err
+    return outcome.json["hits"]["total"]["value"]
+
+
+def test_clusters_are_printed_with_their_titles(run):
+    outcome = run("search", *SAMPLE, "jaguar")
+    labels = [
+        cluster["label"] for cluster in run("search", "jaguar", *SAMPLE, "--json").json["ext"]["clustering"]["clusters"]
+    ]
+    assert outcome.code == 0 and len(labels) >= 3
+    assert outcome.out.startswith(f"{len(labels)} clusters in 39 matches")
+    assert all(label in outcome.out for label in labels)
+    titles = {record.source["title"] for record in files.read(files.SAMPLE)}
+    assert len(titles.intersection(re.findall("· (.*)", outcome.out))) >= 2 * len(labels)
+
+
+def test_json_is_the_reply_of_the_proxy(run, opensearch, proxy, index):
+    run("load", files.SAMPLE, "--upstream", opensearch, "--index", index)
+    printed = run("search", "text:mercury", "--upstream", opensearch, "--index", index, "--json").json
+    query = {"query_string": {"query": "text:mercury"}}
+    served = ok(proxy, "POST", f"/{index}/_search", {"query": query, "ext": {"clustering": {}}})
+    assert printed["hits"] == served["hits"]
+    assert printed["ext"]["clustering"]["clusters"] == served["ext"]["clustering"]["clusters"] != []
+
+
+@pytest.mark.parametrize(
+    ("flags", "matches"),
+    [
+        (("--from", "2026-03-01", "--to", "2026-03-01"), 2),
+        (("--from", "30 April 2026"), 2),
+        (("--to", "2026-03"), 79),
+        (("--to", "March 2026"), 79),
+        (("--from", "2026", "--to", "2026"), 166),
+        (("--to", "now-100y"), 0),
+        (("--filter", "section:farming"), 5),
+        (("measles", "vaccine", "--all-words"), 5),
+        (('"black jaguar"',), 1),
+        (("ferry -crew",), 1),
+        (("C++ AC/DC (why?) ferry:",), 4),
+    ],
+)
+def test_what_is_typed_narrows_the_search(run, flags, matches):
+    assert total(run("search", *flags, *SAMPLE, "--json")) == matches
+
+
+def test_options_take_text_lists_and_json(run):
+    options = ["max_clusters=2", "hit_fields=place,section", "graph", "query_hint=1987", 'synonyms=[["car","coupe"]]']
+    flags = [part for option in options for part in ("-o", option)]
+    found = run("search", "jaguar", *SAMPLE, "--json", "--window", 30, *flags).json["ext"]["clustering"]
+    assert (len(found["clusters"]), found["window"], found["query_hint"]) == (2, 30, "1987")
+    assert found["graph"]["nodes"] and found["clusters"][0]["hits"][0]["_source"].keys() == {"place", "section"}
+
+
+def test_context_regroups(run):
+    found = run("search", "fire", *SAMPLE, "--json", "--context", "ferry").json["ext"]["clustering"]
+    assert found["context"] == "ferry" and "ferry" in str(found["clusters"][0]["terms"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("-o", "levles=2"), "did you mean [levels]"),
+        (("--window", "many"), "option [window]"),
+        (("--from", "01/02/2026"), "two ways"),
+        (("--from", "soon"), "not a date"),
+        (("--from", "2026-04", "--to", "2026-03-31"), "is after"),
+        (("--from", "2026", "--date-field", "title"), "one of date"),
+        (("(fire AND",), "Failed to parse query"),
+        (("--upstream", "http://example.invalid"), "not both"),
+    ],
+)
+def test_a_mistake_is_named(run, flags, message):
+    outcome = run("search", *flags, *SAMPLE)
+    assert (outcome.code, outcome.out) == (2, "") and message in outcome.err
+
+
+def test_no_match_is_no_failure(run):
+    outcome = run("search", "xylophone", *SAMPLE)
+    assert (outcome.code, outcome.out) == (0, "No documents match.\n")
+
+
+def test_csv_has_a_row_for_each_hit(run):
+    rows = list(csv.DictReader(io.StringIO(run("search", "strike", *SAMPLE, "--csv", "-o", "hit_fields=place").out)))
+    stories = {record.id: record.source for record in files.read(files.SAMPLE)}
+    assert len({row["_id"] for row in rows}) == len(rows) == total(run("search", "strike", *SAMPLE, "--json"))
+    assert all(row[key] == stories[row["_id"]][key] for row in rows for key in ("title", "text", "date", "place"))
+    assert len({row["label"] for row in rows}) >= 3
+
+
+@pytest.fixture
+def hostile(write):
+    starts = [
+        "=1+1",
+        "+1",
+        "-1",
+        "@SUM(A1)",
+        " \t=1",
+        "a;=1+1",
+        '"=1',
+        "\x1b]0;x\x07\x9b2J\u202e",
+        "[red]a[/blue] :cat:",
+    ]
+    return write({"id": f"={n}", "title": f"{start} kettle", "text": "kettle boils"} for n, start in enumerate(starts))
+
+
+def test_no_cell_can_run_as_a_formula(run, hostile):
+    text = run("search", "kettle", "--file", hostile, "--csv", "--fields", "title,text").out
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
+        assert not [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
+    assert "'=1+1 kettle" in text
+
+
+def test_text_is_neither_markup_nor_control(run, hostile):
+    printed = [
+        run("search", "kettle", "--file", hostile, *flags).out for flags in (["--titles", 9], ["--csv"], ["--json"])
+    ]
+    assert all("[red]a[/blue] :cat:" in text and not CONTROL.search(text) for text in printed)
+    assert "\\u009b2J" in printed[-1]
