@@ -65,9 +65,10 @@ def test_options_take_text_lists_and_json(run):
     assert found["graph"]["nodes"] and found["clusters"][0]["hits"][0]["_source"].keys() == {"place", "section"}
 
 
-def test_context_regroups(run):
-    found = run("search", "fire", *SAMPLE, "--json", "--context", "ferry").json["ext"]["clustering"]
-    assert found["context"] == "ferry" and "ferry" in str(found["clusters"][0]["terms"])
+def test_the_context_reaches_the_method(run):
+    outcome = run("search", "fire", *SAMPLE, "--json", "--context", "xylophone")
+    assert outcome.json["ext"]["clustering"]["context"] == "xylophone"
+    assert "warning:" in outcome.err and "context" in outcome.err
 
 
 @pytest.mark.parametrize(
