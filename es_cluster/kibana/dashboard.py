@@ -5,8 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from es_cluster.options import OptionError, SearchClusterOptions, parse
-
-Json = dict[str, Any]
+from es_cluster.search.wire import Json
 
 # A dashboard is exported without sight of the index. When no time field is named, these are tried in this order.
 USUAL_TIME_FIELDS = ("@timestamp", "date")

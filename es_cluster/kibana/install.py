@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.saved_objects import DATA_VIEW, MARK, object_id, saved_objects
 from es_cluster.kibana.server import Address, InstallError, Outcome, Report, Server, Stored, connect
+from es_cluster.search.wire import Json
 
 
 class Installed(Struct, frozen=True):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels import context, events, graph, terms, topics
+from es_cluster.search.wire import Json
 
 MARK = "Made by es-cluster."  # ends each description, and is how `install` knows its own objects
 DATA_VIEW = "index-pattern"

@@ -12,8 +12,9 @@ import msgspec
 from msgspec import Struct, field
 from yarl import URL
 
-from es_cluster.kibana.dashboard import KIBANA, Json, Target
+from es_cluster.kibana.dashboard import KIBANA, Target
 from es_cluster.kibana.saved_objects import ndjson
+from es_cluster.search.wire import Json
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ Expressions must suit `vega-interpreter`, and OpenSearch Dashboards' check of th
 `window`, and only a literal or a name between square brackets.
 """
 
-from es_cluster.kibana.dashboard import Json
+from es_cluster.search.wire import Json
 
 # Text in these styles takes the product's own colours, light or dark.
 STRONG = "group-subtitle"

@@ -3,13 +3,12 @@ and the time range, sends the requests that they would send, and draws the panel
 """
 
 import json
-import urllib.error
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 from tests.kibana.libraries import vega_files
+from tests.support.http import call
 
 ALL_TIME = ("1970-01-01T00:00:00.000Z", "2100-01-01T00:00:00.000Z")
 PREFIXES = {"kibana": "kibana", "opensearch-dashboards": "opensearchDashboards"}
@@ -81,10 +80,9 @@ class Host:
 
     def search(self, index, body):
         params = _COMMON | (_ASYNC if self.route == "_async_search" else {})
-        address = f"{self.url}/{quote(index)}/{self.route}?{urlencode(params)}"
-        request = urllib.request.Request(address, json.dumps(body).encode(), {"Content-Type": "application/json"})
-        with urllib.request.urlopen(request) as response:
-            reply = json.load(response)
+        reply = call(self.url, "POST", f"/{quote(index)}/{self.route}?{urlencode(params)}", body).json
+        if "error" in reply:
+            return reply
         if self.route == "_async_search":
             assert not reply["is_running"]
             reply = reply["response"]
@@ -96,10 +94,7 @@ class Host:
 
         def ask(panel):
             url = panel["spec"]["data"][0]["url"]
-            try:
-                return self.search(url["index"], self.body(url))
-            except urllib.error.HTTPError as error:
-                return {"error": json.load(error)["error"]}
+            return self.search(url["index"], self.body(url))
 
         with ThreadPoolExecutor() as pool:
             self.replies = dict(zip(self.panels, pool.map(ask, self.panels.values()), strict=True))

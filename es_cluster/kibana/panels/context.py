@@ -6,16 +6,19 @@ the proxy is not there.
 
 import json
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import add_filter, panel, remove_filter
 from es_cluster.kibana.vega import INK, PALETTE, formulas, mark, numbered, on_click, signals, where
+from es_cluster.search.answer import STATUS_TAG
+from es_cluster.search.query import CONTEXT_NAME
+from es_cluster.search.wire import Json
 
 _BOX = "es_cluster_context"
 _BUTTON = 84
 
 
 def _clause(words: str) -> str:
-    return f"{{bool: {{_name: 'es_cluster.context:' + {words}}}}}"
+    return f"{{bool: {{_name: '{CONTEXT_NAME}' + {words}}}}}"
 
 
 def spec(dashboard: Dashboard) -> Json:
@@ -33,7 +36,7 @@ def spec(dashboard: Dashboard) -> Json:
     buttons = [*numbered("place"), where("!sentence && (datum.place == 0 || length(contexts))")]
     return panel(
         dashboard,
-        {"stats": ["es_cluster.status"]},
+        {"stats": [STATUS_TAG]},
         "es_cluster",
         nothing="''",
         footer=f"(current ? 'Grouped along “' + current + '”.' : {json.dumps(idle)})",

@@ -1,8 +1,9 @@
 """Events on a timeline: a row each, with a dot for each stage. Single reports are only counted."""
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import GREY, QUIET, STRONG, counted, formulas, mark, numbered, signals, where
+from es_cluster.search.wire import Json
 
 _AXIS = 20
 _LEAST_ROW = 19

@@ -2,8 +2,9 @@
 
 import json
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.vega import PALETTE, QUIET, STRONG, colour, counted, formulas, mark, on_click, signals, wrapped
+from es_cluster.search.wire import Json
 
 NO_MATCHES = "'Nothing matches the search, the filters and the time range.'"
 _FONT = "Inter, 'Source Sans 3', Helvetica, Arial, sans-serif"

@@ -4,9 +4,10 @@ Each topic has a cell of its own, with its terms on a ring, so that no edge runs
 lets labels collide, and moves everything when one term changes.
 """
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel
 from es_cluster.kibana.vega import GREY, STRONG, counted, formulas, mark, numbered, signals, where
+from es_cluster.search.wire import Json
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 185, 122  # of a cell
 _CAPTION = 20
@@ -28,7 +29,7 @@ def spec(dashboard: Dashboard) -> Json:
     )
     return cluster_panel(
         dashboard,
-        {"graph": True, "hits_per_cluster": 0, "hit_fields": []},
+        {"method": "topics", "graph": True, "hits_per_cluster": 0, "hit_fields": []},
         clickable="cell node",
         nothing="found ? '' : 'These hits form no topics.'",
         footer=f"(shown < found ? 'The ' + shown + ' largest of ' : '') + {counted('found', 'topic', 'topics')}",

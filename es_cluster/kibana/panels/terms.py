@@ -1,8 +1,9 @@
 """Terms that go with the search's words, heaviest first."""
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import NO_MATCHES, add_filter, coverage, panel
 from es_cluster.kibana.vega import PALETTE, STRONG, formulas, mark, numbered, on_click, signals, where
+from es_cluster.search.wire import Json
 
 _ROW = 22
 _COLUMN = 140

@@ -1,8 +1,9 @@
 """Topics as a treemap, best first from the top left."""
 
-from es_cluster.kibana.dashboard import Dashboard, Json
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
+from es_cluster.search.wire import Json
 
 _INSET = 6
 _ESTIMATE = "format(datum.estimated_total, ',.2r')"
@@ -12,7 +13,7 @@ def spec(dashboard: Dashboard) -> Json:
     rest = "length(answer.unclustered)"
     return cluster_panel(
         dashboard,
-        {},
+        {"method": "topics"},
         clickable="tile",
         nothing="length(answer.clusters) ? '' : 'These hits form no topics.'",
         footer=counted("length(answer.clusters)", "topic", "topics")
