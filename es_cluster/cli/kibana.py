@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from es_cluster.cli import flags, question, upstream
 from es_cluster.cli.terminal import Exit, Stop, complain, counted, print_data, progress, say
+from es_cluster.kibana.targets import TARGETS
 
 if TYPE_CHECKING:
     from es_cluster.kibana.dashboard import Dashboard
@@ -24,49 +25,58 @@ def declare(parser: argparse.ArgumentParser) -> None:
     for action in (export, install):
         add = action.add_argument
         add("--index", required=True, metavar="NAME", help="The index, alias or pattern that the panels read.")
-        add("--target", choices=("kibana", "opensearch-dashboards"), default="kibana", help="Default: kibana.")
-        add("--time-field", metavar="FIELD", help="The field that the time picker applies to.")
+        add("--target", choices=TARGETS, default="kibana", help="Default: kibana.")
+        add("--time-field", metavar="FIELD", help="The field that the time picker limits, and that dates events.")
         add("--title-field", default="title", metavar="FIELD", help="Names a hit in tooltips. Default: title.")
         add("--fields", metavar="A,B", help="Where text is read, such as title^2,text. Default: found.")
         add("--context", metavar="WORDS", help="Group along these words, unless the analyst sets others.")
         question.declare_options(action)
+        action.set_defaults(expand=True)  # for the suggested terms
     server = install.add_argument_group("the server")
     add = server.add_argument
     add("--url", required=True, help="Of Kibana or OpenSearch Dashboards, with any base path.")
     add("--space", metavar="ID", help="The Kibana space. Default: the default one.")
     add("--tenant", metavar="NAME", help="The OpenSearch Dashboards tenant.")
-    add("--replace", action="store_true", help="Overwrite the dashboard and panels of an earlier install.")
+    add(
+        "--replace",
+        action="store_true",
+        help="Overwrite the dashboard and panels of an earlier install, edits included.",
+    )
     upstream.declare_login(server)
     add("--ca", metavar="FILE", help="PEM authority that signed the server. Default: the system's.")
     add("--insecure", action="store_true", help="Do not verify the server's certificate.")
 
 
 def run(args: argparse.Namespace) -> Exit:
-    from es_cluster.kibana.dashboard import TARGETS, Dashboard
+    from es_cluster.kibana.dashboard import USUAL_TIME_FIELDS, Dashboard
     from es_cluster.kibana.saved_objects import ndjson, saved_objects
 
     options, expansion = question.read_options(args)
-    if expansion:
-        raise Stop("a dashboard takes clustering options only")
     dashboard = Dashboard(
         index=args.index,
         target=TARGETS[args.target],
         time_field=args.time_field,
         title_field=args.title_field,
         options=options,
+        expansion=expansion or {},
     )
     if args.action == "export":
         print_data(ndjson(saved_objects(dashboard)))
+        time_field = dashboard.time_field
     else:
-        _install(dashboard, args)
+        time_field = _install(dashboard, args)
+    if not time_field:
+        usual = " or ".join(USUAL_TIME_FIELDS)
+        complain("note", f"the time picker limits the panels by {usual}, and not the document table; see --time-field")
     return Exit.DONE
 
 
-def _install(dashboard: "Dashboard", args: argparse.Namespace) -> None:
+def _install(dashboard: "Dashboard", args: argparse.Namespace) -> str | None:
+    """Returns the time field, which may be that of a data view on the server."""
     import asyncio
 
     from es_cluster.kibana.install import install
-    from es_cluster.kibana.server import Address, InstallError
+    from es_cluster.kibana.server import Address, InstallError, NoAccess, WrongAddress
 
     address = Address(
         url=upstream.with_login(args.url, args.user),
@@ -80,7 +90,9 @@ def _install(dashboard: "Dashboard", args: argparse.Namespace) -> None:
         with progress("Installing"):
             installed = asyncio.run(install(dashboard, address, replace_own=args.replace))
     except InstallError as error:
-        raise Stop(str(error), Exit.FAILED) from None
+        code = {NoAccess: Exit.NO_UPSTREAM, WrongAddress: Exit.WRONG_INPUT}.get(type(error), Exit.FAILED)
+        raise Stop(str(error), code) from None
     say(f"Wrote {counted(installed.written, 'saved object')}." if installed.written else "It was installed already.")
     say("Dashboard: ", (installed.link, "bold cyan"))
     complain("note", f"the panels need {dashboard.target.hosts_setting} to be the proxy's URL")
+    return installed.time_field

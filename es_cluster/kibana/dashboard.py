@@ -4,30 +4,12 @@ from typing import Any
 
 from msgspec import Struct
 
+from es_cluster.kibana.targets import KIBANA, Target
 from es_cluster.options import OptionError, SearchClusterOptions, parse
 from es_cluster.search.wire import Json
 
 # A dashboard is exported without sight of the index. When no time field is named, these are tried in this order.
 USUAL_TIME_FIELDS = ("@timestamp", "date")
-
-
-class Target(Struct, frozen=True, kw_only=True):
-    """The few names in which the two products differ."""
-
-    name: str
-    function_prefix: str
-    hosts_setting: str
-    xsrf_header: str
-
-
-KIBANA = Target(name="Kibana", function_prefix="kibana", hosts_setting="elasticsearch.hosts", xsrf_header="kbn-xsrf")
-OPENSEARCH_DASHBOARDS = Target(
-    name="OpenSearch Dashboards",
-    function_prefix="opensearchDashboards",
-    hosts_setting="opensearch.hosts",
-    xsrf_header="osd-xsrf",
-)
-TARGETS = {"kibana": KIBANA, "opensearch-dashboards": OPENSEARCH_DASHBOARDS}
 
 
 class Dashboard(Struct, frozen=True, kw_only=True):
@@ -36,16 +18,19 @@ class Dashboard(Struct, frozen=True, kw_only=True):
     time_field: str | None = None
     title_field: str = "title"
     options: Json = {}  # of `ext.clustering`
+    expansion: Json = {}  # of `ext.expansion`
 
     def __post_init__(self) -> None:
         if not self.index.strip():
             raise OptionError("the index must have a name")
-        for method in ("topics", "events"):
-            parse(SearchClusterOptions, self.clustering(method=method))
+        if "method" in self.options or "mode" in self.expansion:
+            raise OptionError("options [method] and [mode] are each panel's own")
+        parse(SearchClusterOptions, self.clustering(method="events"))  # which has the narrower limits
 
     def clustering(self, **panel_options: Any) -> Json:
         """`ext.clustering` for one panel. Its hits are only examples, for tooltips."""
-        return {"hits_per_cluster": 3, "hit_fields": [self.title_field], **self.options, **panel_options}
+        dated = {"date_field": self.time_field} if self.time_field else {}
+        return {**dated, **self.options, "hits_per_cluster": 3, "hit_fields": [self.title_field], **panel_options}
 
     def request(self, body: Json) -> Json:
         """A Vega data URL: `body` under the search bar, the filters and the time picker."""

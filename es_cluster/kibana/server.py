@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Struct, field
 from yarl import URL
 
-from es_cluster.kibana.dashboard import KIBANA, Target
 from es_cluster.kibana.saved_objects import ndjson
+from es_cluster.kibana.targets import KIBANA, Target
 from es_cluster.search.wire import Json
 
 T = TypeVar("T")
@@ -24,6 +24,14 @@ _BUILT_IN_TENANTS = ("global", "private")
 
 class InstallError(Exception):
     """The dashboard was not installed. The message says why."""
+
+
+class WrongAddress(InstallError):
+    """Nothing was sent, as the address makes no sense."""
+
+
+class NoAccess(InstallError):
+    """The server is out of reach, or refused the login."""
 
 
 class Address(Struct, frozen=True, kw_only=True):
@@ -109,18 +117,18 @@ class Server:
             async with self._session.request(method, url, allow_redirects=False, **payload) as reply:
                 body = await reply.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise InstallError(f"cannot reach {name} at {self._root}: {str(error) or 'it did not answer'}") from None
+            raise NoAccess(f"cannot reach {name} at {self._root}: {str(error) or 'it did not answer'}") from None
         if reply.status == 200:
             return body
         if reply.status < 400:
             raise InstallError(f"{url} redirects to {reply.headers.get('Location')}: check the URL and the login")
-        hints = {401: "it needs a valid login", 404: absent or f"check the URL, and that it is that of {name}"}
-        said = ""
+        said = reply.reason or ""
         with contextlib.suppress(ValueError, LookupError, TypeError):
             said = str(json.loads(body)["message"])[:300]
-        raise InstallError(
-            f"{name} answered {reply.status} to {url.path}: {hints.get(reply.status) or said or reply.reason}"
-        )
+        hints = {401: "it needs a valid login", 404: absent or f"check the URL, and that it is that of {name}"}
+        hint = "it is the other product, so check the target" if "xsrf" in said else hints.get(reply.status, said)
+        kind = NoAccess if reply.status in (401, 403) else InstallError
+        raise kind(f"{name} answered {reply.status} to {url.path}: {hint}")
 
     def _read(self, body: bytes, kind: type[T]) -> T:
         try:
@@ -132,7 +140,7 @@ class Server:
 @contextlib.asynccontextmanager
 async def connect(address: Address, target: Target) -> AsyncIterator[Server]:
     if address.tenant if target is KIBANA else address.space:
-        raise InstallError("a space is for Kibana, and a tenant for OpenSearch Dashboards: check the target")
+        raise WrongAddress("a space is for Kibana, and a tenant for OpenSearch Dashboards: check the target")
     url = _parse(address.url)
     headers = {target.xsrf_header: "true"}
     if address.api_key:
@@ -142,11 +150,11 @@ async def connect(address: Address, target: Target) -> AsyncIterator[Server]:
     if address.tenant:
         headers["securitytenant"] = address.tenant
     if not all(value.isprintable() for value in headers.values()):
-        raise InstallError("the API key or the tenant holds a line break or another control character")
+        raise WrongAddress("the API key or the tenant holds a line break or another control character")
     try:
         tls = address.verify_certs and ssl.create_default_context(cafile=address.ca_certs)
     except OSError as error:
-        raise InstallError(f"cannot read certificates from {address.ca_certs}: {error}") from None
+        raise WrongAddress(f"cannot read certificates from {address.ca_certs}: {error}") from None
     connector, timeout = aiohttp.TCPConnector(ssl=tls), aiohttp.ClientTimeout(total=_TIMEOUT)
     async with aiohttp.ClientSession(headers=headers, connector=connector, timeout=timeout) as session:
         yield Server(session, url.with_user(None).with_query(None).with_fragment(None), address, target)
@@ -157,4 +165,4 @@ def _parse(text: str) -> URL:
         url = URL(text)
         if url.scheme in ("http", "https") and url.host and url.port:
             return url
-    raise InstallError("the URL must look like https://host:5601")  # not echoed: it may hold a password
+    raise WrongAddress("the URL must look like https://host:5601")  # not echoed: it may hold a password

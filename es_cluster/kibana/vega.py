@@ -44,6 +44,11 @@ def numbered(name: str, **sort: str) -> list[Json]:
     return [count, *formulas(**{name: f"datum.{name}_from_1 - 1"})]
 
 
+def greatest(field: str) -> Json:
+    """Give every row the field's greatest value, as `most`. A scale over no rows would show a warning in the panel."""
+    return {"type": "joinaggregate", "fields": [field], "ops": ["max"], "as": ["most"]}
+
+
 def mark(kind: str, name: str, data: str | None = None, *, style: str | None = None, **channels: str | float) -> Json:
     """Each channel is a number or an expression. Only a mark with a tooltip or a cursor takes the pointer."""
     update = {key: {"signal" if isinstance(value, str) else "value": value} for key, value in channels.items()}

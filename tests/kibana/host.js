@@ -54,3 +54,13 @@ window.show = async ({ panels, prefix, pills, theme }) => {
 };
 
 window.resizePanels = () => Promise.all(Object.values(views).map(({ resize }) => resize().runAsync()));
+
+// OpenSearch Dashboards refuses a spec with names that could lead to the page, or with a computed member.
+window.isBarred = (expression) => {
+  const names = /^(window|document|global|globalThis|top|parent|frames|self|view|constructor|prototype)$/;
+  let barred = false;
+  vega.parseExpression(expression).visit(({ type, name, computed, property }) => {
+    barred ||= type === "Identifier" ? names.test(name) : computed && !["Literal", "Identifier"].includes(property.type);
+  });
+  return barred;
+};

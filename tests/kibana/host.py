@@ -110,13 +110,13 @@ class Host:
         pills = [label for label, _ in self.filters]
         state = {"panels": drawn, "prefix": PREFIXES[self.target], "pills": pills, "theme": self.theme}
         self.page.evaluate("state => show(JSON.parse(state))", json.dumps(state))
-        self._check()
+        self.check()
         return self
 
     def follow(self):
         """Wait for a panel to change the filters, and refresh."""
         self.page.wait_for_function("calls.length")
-        self._check()
+        self.check()
         for action, clause, *more in self.page.evaluate("calls.splice(0)"):
             self.filters = [(label, held) for label, held in self.filters if held != clause]
             if action == "AddFilter":
@@ -124,7 +124,7 @@ class Host:
                 self.filters.append((label, clause))
         return self.refresh()
 
-    def _check(self):
+    def check(self):
         problems = self.page.evaluate("problems.splice(0)")
         assert not problems, problems
 

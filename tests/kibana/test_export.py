@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from es_cluster.kibana.dashboard import TARGETS, Dashboard
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.saved_objects import ndjson, saved_objects
+from es_cluster.kibana.targets import TARGETS
 from es_cluster.options import OptionError
 from tests.kibana.host import panels_of
 
@@ -43,6 +44,7 @@ def test_each_target_gets_only_its_own_functions():
     [
         ({"index": " "}, "index"),
         ({"options": {"fields": ["title^x"]}}, r"\[fields\]"),
+        ({"options": {"method": "events"}}, "each panel's own"),
         ({"options": {"window": 5000}}, "at most 2000 for events"),
     ],
 )
@@ -58,4 +60,3 @@ def test_any_index_and_context_reach_the_requests_unchanged(index, context):
     urls = {name: panel["spec"]["data"][0]["url"] for name, panel in panels.items()}
     assert {url["index"] for url in urls.values()} == {index}
     assert urls["topics"]["body"]["ext"]["clustering"]["context"] == context
-    assert urls["terms"]["body"]["ext"]["expansion"]["context"] == context

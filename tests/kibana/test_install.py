@@ -7,10 +7,11 @@ import ssl
 import pytest
 import trustme
 
-from es_cluster.kibana.dashboard import OPENSEARCH_DASHBOARDS, Dashboard
+from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.install import install
 from es_cluster.kibana.saved_objects import object_id
 from es_cluster.kibana.server import Address, InstallError
+from es_cluster.kibana.targets import OPENSEARCH_DASHBOARDS
 from tests.kibana.stand_in import StandIn, running
 
 NEWS = Dashboard(index="news")
@@ -104,7 +105,7 @@ def test_a_tenant_must_be_open_to_writing():
 def test_the_wrong_target_is_named(kibana):
     with pytest.raises(InstallError, match="check the target"):
         run(kibana, tenant="analysts")
-    with pytest.raises(InstallError, match="kbn-xsrf"):
+    with pytest.raises(InstallError, match=r"400.*check the target"):
         run(kibana, Dashboard(index="news", target=OPENSEARCH_DASHBOARDS))
 
 

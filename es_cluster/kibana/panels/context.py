@@ -29,7 +29,7 @@ def spec(dashboard: Dashboard) -> Json:
     idle = f"Grouped along “{preset}” until you set another." if preset else "The same hits regroup along these words."
     box = {
         "name": _BOX,
-        "update": "current",
+        "init": "current",
         "bind": {"input": "text", "name": "Regroup by ", "placeholder": "words or names", "maxlength": 500},
     }
     enter = {"source": "window", "type": "keydown", "filter": f"event.key == 'Enter' && event.target.name == '{_BOX}'"}

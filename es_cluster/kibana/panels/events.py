@@ -2,7 +2,7 @@
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
-from es_cluster.kibana.vega import GREY, QUIET, STRONG, counted, formulas, mark, numbered, signals, where
+from es_cluster.kibana.vega import GREY, QUIET, STRONG, counted, formulas, greatest, mark, numbered, signals, where
 from es_cluster.search.wire import Json
 
 _AXIS = 20
@@ -11,10 +11,9 @@ _HOUR = 3_600_000
 
 
 def spec(dashboard: Dashboard) -> Json:
-    options = {"method": "events"} | ({"date_field": dashboard.time_field} if dashboard.time_field else {})
     return cluster_panel(
         dashboard,
-        options,
+        {"method": "events"},
         clickable="row stage",
         nothing="length(data('dated')) ? '' : length(data('followed')) ? 'These hits have no dates to draw events by.'"
         " : 'No two of these hits report the same event.'",
@@ -38,12 +37,6 @@ def spec(dashboard: Dashboard) -> Json:
                 "domain": {"signal": "[earliest - margin, latest + margin]"},
                 "range": {"signal": "[gutter + 6, width - 6]"},
             },
-            {
-                "name": "area",
-                "type": "linear",
-                "domain": {"data": "stages", "field": "stage.size"},
-                "range": [0, {"signal": "pow(min(step - 3, 18), 2)"}],
-            },
         ],
         marks=_marks(),
     )
@@ -60,6 +53,7 @@ def _data() -> list[Json]:
     stages = [
         {"type": "flatten", "fields": ["stages"], "as": ["stage"]},
         where("datum.stage.start"),
+        greatest("stage.size"),
         *formulas(moment="time(toDate(datum.stage.start))"),
     ]
     return [
@@ -139,7 +133,7 @@ def _marks() -> list[Json]:
             "stages",
             x="scale('when', datum.moment)",
             y="datum.middle",
-            size="max(40, scale('area', datum.stage.size))",
+            size="max(45, pow(min(step - 3, 18), 2) * datum.stage.size / datum.most)",
             fill="datum.colour",
             stroke="'#0006'",
             strokeWidth=0.75,

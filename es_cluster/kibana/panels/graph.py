@@ -6,7 +6,7 @@ lets labels collide, and moves everything when one term changes.
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel
-from es_cluster.kibana.vega import GREY, STRONG, counted, formulas, mark, numbered, signals, where
+from es_cluster.kibana.vega import GREY, STRONG, counted, formulas, greatest, mark, numbered, signals, where
 from es_cluster.search.wire import Json
 
 _LEAST_WIDTH, _LEAST_HEIGHT = 185, 122  # of a cell
@@ -35,7 +35,6 @@ def spec(dashboard: Dashboard) -> Json:
         footer=f"(shown < found ? 'The ' + shown + ' largest of ' : '') + {counted('found', 'topic', 'topics')}",
         signals=[*layout, {"name": "focus", "value": None, "on": focus}],
         data=_data(),
-        scales=[{"name": "area", "type": "sqrt", "domain": {"data": "nodes", "field": "rank"}, "range": [20, 240]}],
         marks=_marks(),
     )
 
@@ -57,7 +56,9 @@ def _data() -> list[Json]:
         | {"ops": ["row_number"], "as": ["standing"]},
         where("datum.standing <= each"),
         {"type": "joinaggregate", **by_topic, "ops": ["count"], "as": ["fellows"]},
+        greatest("rank"),
         *formulas(
+            radius="2.5 + 5.5 * sqrt(datum.rank / datum.most)",
             angle="2 * PI * (datum.standing - 1) / datum.fellows",
             high="cos(datum.angle) > 0",
             x="datum.left + cell_width / 2 + sin(datum.angle) * min(170, cell_width * 0.32)",
@@ -118,7 +119,7 @@ def _marks() -> list[Json]:
             "nodes",
             x="datum.x",
             y="datum.y",
-            size="scale('area', datum.rank)",
+            size="pow(2 * datum.radius, 2)",
             fill="datum.colour",
             cursor="'pointer'",
             tooltip="{title: datum.term, Topic: datum.label}",
@@ -129,7 +130,7 @@ def _marks() -> list[Json]:
             "nodes",
             style=STRONG,
             x="datum.x",
-            y="datum.y + (datum.high ? -1 : 1) * (sqrt(scale('area', datum.rank)) / 2 + 1)",
+            y="datum.y + (datum.high ? -1 : 1) * (datum.radius + 1)",
             align="'center'",
             baseline="datum.high ? 'bottom' : 'top'",
             text="datum.term",

@@ -2,19 +2,18 @@
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import NO_MATCHES, add_filter, coverage, panel
-from es_cluster.kibana.vega import PALETTE, STRONG, formulas, mark, numbered, on_click, signals, where
+from es_cluster.kibana.vega import PALETTE, STRONG, formulas, greatest, mark, numbered, on_click, signals, where
 from es_cluster.search.wire import Json
 
 _ROW = 22
 _COLUMN = 140
-_SHARED_OPTIONS = ("fields", "context", "language")
 
 
 def spec(dashboard: Dashboard) -> Json:
-    options = {name: value for name, value in dashboard.options.items() if name in _SHARED_OPTIONS}
     holds = "{multi_match: {query: datum.term, type: 'phrase', fields: answer.fields, lenient: true}}"
     layout = [
         *numbered("place"),
+        greatest("weight"),
         where("datum.place < rows * columns"),
         *formulas(x="floor(datum.place / rows) * pitch", y=f"datum.place % rows * {_ROW}"),
     ]
@@ -26,7 +25,7 @@ def spec(dashboard: Dashboard) -> Json:
     read = coverage("answer['window']", "answer.original_total", "'the top'")
     return panel(
         dashboard,
-        {"ext": {"expansion": {"mode": "suggest", **options}}},
+        {"ext": {"expansion": {"mode": "suggest", **dashboard.expansion}}},
         "expansion",
         nothing=f"length(answer.terms) ? '' : answer.original_total === 0 ? {NO_MATCHES}"
         " : 'No terms to suggest. They come from the words in the search bar.'",
@@ -40,12 +39,9 @@ def spec(dashboard: Dashboard) -> Json:
             on_click("chosen", "term", add_filter(dashboard, holds, "datum.term")),
         ],
         data=[{"name": "terms", "values": {"signal": "answer.terms || []"}, "transform": layout}],
-        scales=[
-            {"name": "weight", "domain": {"data": "terms", "field": "weight"}, "range": {"signal": "[0, pitch - 6]"}}
-        ],
         marks=[
             term,
-            mark("rect", "weight", "terms", **bar, width="scale('weight', datum.weight)", opacity=0.4),
+            mark("rect", "weight", "terms", **bar, width="(pitch - 6) * datum.weight / datum.most", opacity=0.4),
             mark(
                 "text",
                 "label",

@@ -1,8 +1,8 @@
-"""Topics as a treemap, best first from the top left."""
+"""Topics as a treemap, in which a tile's area is its number of hits."""
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
-from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
+from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, numbered, where, wrapped
 from es_cluster.search.wire import Json
 
 _INSET = 6
@@ -21,7 +21,8 @@ def spec(dashboard: Dashboard) -> Json:
         signals=[],
         data=[
             {"name": "tiles", "source": "clusters", "transform": _layout()},
-            {"name": "named", "source": "tiles", "transform": [where("datum.fit > 0 && datum.inner_width > 16")]},
+            {"name": "named", "source": "tiles", "transform": [where("datum.fit > 0 && !datum.narrow")]},
+            {"name": "narrow", "source": "tiles", "transform": [where("datum.narrow && datum.inner_width >= 0")]},
         ],
         marks=_marks(),
     )
@@ -31,11 +32,16 @@ def _layout() -> list[Json]:
     size = [{"signal": "width"}, {"signal": "room"}]
     terms = wrapped("join(pluck(slice(datum.terms, 0, 6), 'term'), ', ')", "datum.inner_width", 10)
     return [
+        *numbered("place"),
+        # Largest first gives the squarest tiles, but a context's own topics must stay in front.
+        *formulas(order="length(answer.context) ? datum.place : -datum.size"),
         {"type": "nest"},
-        {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size},
+        {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size}
+        | {"sort": {"field": "data.order"}},
         *formulas(
             inner_width=f"datum.x1 - datum.x0 - {2 * _INSET}",
             inner_height=f"datum.y1 - datum.y0 - {_INSET + 2}",
+            narrow="datum.inner_width < 30 && datum.inner_height > datum.inner_width",
             by_area="0.8 * sqrt(max(0, datum.inner_width * datum.inner_height) / (length(datum.label) + 8))",
             # As large as the area allows, and small enough for a word of twelve letters to fit on a line.
             font=f"clamp(floor(min(datum.by_area, datum.inner_width / {LETTER_WIDTH * 12:.1f})), 10, 18)",
@@ -83,6 +89,20 @@ def _marks() -> list[Json]:
             fontSize="datum.font",
             fontWeight=600,
             lineHeight="datum.leading",
+        ),
+        mark(
+            "text",
+            "sideways_label",
+            "narrow",
+            x="(datum.x0 + datum.x1) / 2",
+            y=first,
+            angle=90,
+            baseline="'middle'",
+            text="datum.label",
+            limit="datum.inner_height",
+            fill=INK,
+            fontSize=10,
+            fontWeight=600,
         ),
         mark(
             "text",
