@@ -36,7 +36,7 @@ class Corpus:
         self._reading = reading
         self._table = None if _is_json(path, reading) else find_table(path, reading, self.notes)
         self._count = 0
-        settled = {name: field.settle() for name, field in self._survey().items()}
+        settled = {name: field.settle(self.notes) for name, field in self._survey().items()}
         self.fields: dict[str, Kind] = {name: kind for name, (kind, _) in settled.items()}
         self._converters = {name: convert for name, (_, convert) in settled.items() if convert}
 

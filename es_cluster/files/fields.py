@@ -12,7 +12,8 @@ Kind = Literal["text", "date", "long", "double", "boolean"]
 
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datetime|timestamp|published|created|updated)|[_ ]at)$|[a-z](Date|At)$")
 _NO_VALUE = frozenset({"", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"})
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?|-?[1-9][eE][+-][0-9]{2}")
+_LIKE_A_NUMBER = re.compile(r"[-−]?(?!0\d)\d{1,3}([,.\s']\d{3})*([.,]\d+)?")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _SPELLINGS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
@@ -29,7 +30,9 @@ class Field:
         self._given_order = reading.date_order
         self._orders: list[DateOrder] = [reading.date_order] if reading.date_order else list(dates.ORDERS)
         self._kinds: Counter[Kind] = Counter()
+        self._like_numbers = 0  # values such as 1,234, which countries read differently
         self._not_date: tuple[int, object] | None = None  # the first of each, with its line
+        self._first_text: tuple[int, object] | None = None
         self._out_of_order: tuple[int, object] | None = None
         self._ambiguous: tuple[int, object] | None = None
 
@@ -39,7 +42,10 @@ class Field:
         found = dates.readings(value, expected=self._date_expected) if self._could_be_date(value) else {}
         if not found:
             self._not_date = self._not_date or (line, value)
-            self._kinds[self._plain_kind(value)] += 1
+            self._kinds[kind := self._plain_kind(value)] += 1
+            if kind == "text":
+                self._first_text = self._first_text or (line, value)
+                self._like_numbers += bool(self._separator and _LIKE_A_NUMBER.fullmatch(value))
             return
         self._kinds["date"] += 1
         if orders := [order for order in self._orders if order in found]:
@@ -62,10 +68,10 @@ class Field:
                 return "boolean"
             # Where cells are parted by semicolons, 1.234 is as likely to be a thousand and more.
             if _NUMBER.fullmatch(value) and not (self._separator == ";" and _THOUSANDS.fullmatch(value)):
-                return "double" if "." in value else "long"
+                return "long" if value.lstrip("-").isdigit() else "double"
         return "text"
 
-    def settle(self) -> tuple[Kind, Callable[[Any], Any] | None]:
+    def settle(self, notes: list[str]) -> tuple[Kind, Callable[[Any], Any] | None]:
         """The field's type, and the function that converts its values, if they need one."""
         kinds = set(self._kinds)
         if 2 * self._kinds["date"] > self._kinds.total() or (self.path == "date" and kinds):
@@ -77,6 +83,11 @@ class Field:
             return "long", _unless_missing(int)
         if kinds and kinds <= {"long", "double"}:
             return "double", _unless_missing(float if self._separator else lambda value: value)
+        numbers = self._kinds["long"] + self._kinds["double"] + self._like_numbers
+        if self._first_text and 2 * numbers > self._kinds.total() and self.path != "id":
+            notes.append(
+                self._about(self._first_text, "is no plain number such as 1234.5, so the field is kept as text")
+            )
         return "text", None
 
     def _date_order(self) -> DateOrder:
@@ -96,8 +107,11 @@ class Field:
             raise self._error(self._ambiguous, f"could be {spellings}; say which with {flags}")
         return self._orders[0]
 
+    def _about(self, place: tuple[int, object], remark: str) -> str:
+        return f"line {place[0]}: {quoted(place[1])} in {quoted(self.path)} {remark}"
+
     def _error(self, place: tuple[int, object], cause: str) -> FileError:
-        return FileError(f"line {place[0]}: {quoted(place[1])} in {quoted(self.path)} {cause}")
+        return FileError(self._about(place, cause))
 
 
 def _is_missing(value: object) -> bool:

@@ -62,6 +62,13 @@ def table_rows(path: Path, encoding: str, table: Table, notes: list[str]) -> Ite
             )
         if len(cells) < width and (short := short + 1) == 1:
             notes.append(f"line {line} has only {len(cells)} of {width} cells; the last columns are taken as empty")
+        if (
+            width > 1
+            and cells[0].lower() in ("total", "totals", "sum")
+            and all(map(_NUMBER_OR_DATE.fullmatch, filter(None, cells[1:])))
+        ):
+            notes.append(f"line {line} is a total, and was skipped")
+            continue
         yield line, {name: cell for name, cell in zip(table.names, cells, strict=False) if cell}
 
 

@@ -66,9 +66,14 @@ def test_options_take_text_lists_and_json(run):
 
 
 def test_the_context_reaches_the_method(run):
-    outcome = run("search", "fire", *SAMPLE, "--json", "--context", "xylophone")
-    assert outcome.json["ext"]["clustering"]["context"] == "xylophone"
-    assert "warning:" in outcome.err and "context" in outcome.err
+    outcome = run("search", "fire", *SAMPLE, "--json", "--context", "Harnby, Averil")
+    assert outcome.json["ext"]["clustering"]["context"] == "Harnby, Averil"
+
+
+def test_warnings_go_to_standard_error(run):
+    outcome = run("search", "fire", *SAMPLE, "--json", "--word-vectors", "./absent")
+    [warning] = outcome.json["ext"]["clustering"]["warnings"]
+    assert (outcome.code, outcome.err) == (0, f"warning: {warning['reason']}\n")
 
 
 @pytest.mark.parametrize(

@@ -172,6 +172,12 @@ def test_cells_are_typed_only_when_the_whole_column_agrees(read):
     assert sources(read("a.csv", "text;price\na;1.234\n"))[0]["price"] == "1.234"
 
 
+def test_numbers_that_stay_text_and_totals_are_noted(read):
+    corpus = read("a.csv", 'text,sold\na,12\nb,"1,234"\nTotal,1246\n')
+    assert sources(corpus) == [{"text": "a", "sold": "12"}, {"text": "b", "sold": "1,234"}]
+    assert "line 4 is a total" in corpus.notes[0] and 'line 3: "1,234" in "sold" is no plain number' in corpus.notes[1]
+
+
 def test_one_column_keeps_its_commas(read):
     assert sources(read("a.csv", 'Text\nTea, milk\n"Bread, jam"\n')) == [{"text": "Tea, milk"}, {"text": "Bread, jam"}]
 
