@@ -3,6 +3,7 @@
 numba notices a change only in the file that defines a function, so compiled functions never call across files.
 """
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -19,7 +20,10 @@ Floats = NDArray[np.floating[Any]]
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:

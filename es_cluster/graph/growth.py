@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled, inlined
+from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class Graph:
     @property
     def n_nodes(self) -> int:
         return len(self.step)
+
+    def only(self, edges: Bools) -> "Graph":
+        return Graph(self.source[edges], self.target[edges], self.weight[edges], self.step)
 
 
 def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, restart: bool = True) -> Graph:

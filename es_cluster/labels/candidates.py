@@ -9,8 +9,10 @@ from es_cluster.labels import UNCOUNTED
 from es_cluster.text import lexicon
 from es_cluster.text.terms import Terms
 
-PHRASES, WORDS = 10, 8  # kept for each group
-_BY_WORDS = np.array([0, 0.72, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
+PHRASES, WORDS = 14, 8  # kept for each group
+_LEAST_SHARE = 0.3  # of the members, that should have a phrase word for word
+_VAGUE = 0.15  # a phrase needs a word that is worth more
+_BY_WORDS = np.array([0, 0.8, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
 _BY_SYLLABLES = np.array([0, 0.2, 0.85, 0.95, 1, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4], np.float32)
 
 
@@ -96,11 +98,14 @@ def _find(
             if inside[p] < min(2, size[g]):
                 continue
             fit, own, share, words, least = 2 * inside[p] / (size[g] + total[p]), 0.0, 0.0, 0, 1.0
+            given, most = 0, 0.0  # words of the query, and the highest worth
             for token in range(usual[p], usual[p] + length[p]):
                 t = stem[token]
                 if kind[token] == lexicon.STOP:
                     continue
                 words += 1
+                given += worth[t] == 0
+                most = max(most, worth[t])
                 if kind[token] == lexicon.WORD or kind[token] == lexicon.CODE:
                     value, holders = worth[t] * 2 * inside[t] / (size[g] + total[t]), inside[t]
                     least = min(least, 1 if worth[t] == 0 else 0.5 + worth[t])
@@ -111,10 +116,14 @@ def _find(
                     own, share = value, holders / size[g]
             syllables = kind[usual[p]] == lexicon.SYLLABLE
             form = _BY_SYLLABLES[words] if syllables else _BY_WORDS[min(words, 5)]
+            if given and not syllables:
+                form = min(form, 0.92 if words - given == 1 else 1)
+            if words > 1:
+                form *= min(1, inside[p] / size[g] / _LEAST_SHARE)
             if words == 1 and length[p] == 1 and syllables:
                 own *= 0.5
             value = (
-                (own**0.55 * fit**0.45 if own else 0)
+                (np.sqrt(own * fit) if own else 0)
                 * form
                 * least
                 * (reads[p] / uses[p])
@@ -122,6 +131,8 @@ def _find(
             )
             if length[p] == 1:
                 value *= np.sqrt(worth[p])
+            if most <= _VAGUE:
+                value = 0
             _offer(best[g], score[g], cover[g], 0, PHRASES, p, value, share)
             if length[p] == 1 + syllables and words == length[p]:
                 _offer(best[g], score[g], cover[g], PHRASES, PHRASES + WORDS, p, own, share)

@@ -14,7 +14,9 @@ from es_cluster.text import lexicon
 from es_cluster.text.terms import Terms
 
 _OTHER_PHRASES = 3
-_LONGEST_PAIR = 4  # words in a label of two parts
+_GOOD_WORD = 0.65  # the score of a word that names its group well alone
+_MOST_PARTS = 3
+_LONGEST_LIST = 4  # words in a label of several parts
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Namer:
         self.speller = Speller(terms.corpus, self._telling)
         n_stems = terms.corpus.n_stems
         self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (1 - np.clip(2 * terms.aside[:n_stems] - 0.3, 0, 0.9))
+        self._worth[
+            [t for t in np.flatnonzero(terms.df[:n_stems] > 1).tolist() if terms.words[t].endswith(".com")]
+        ] *= 0.4
         phrases = terms.phrases
         for at in terms.corpus.occurrences(exclude) if exclude else ():
             if len(at):  # blank every occurrence that holds one of these whole
@@ -90,6 +95,10 @@ class Namer:
             )
         return names
 
+    def spell(self, phrases: Ints) -> list[str]:
+        """Phrases, by their numbers, as the documents write them."""
+        return self.speller.write(self._terms.phrases.first[phrases], self._terms.phrases.length[phrases])
+
     def _choices(self, found: Candidates, length: Ints, worth: Floats) -> list[list[_Choice]]:
         corpus = self._terms.corpus
         length = length[:, :PHRASES]
@@ -110,16 +119,24 @@ class Namer:
 
 
 def _label(choices: list[_Choice], taken: set[frozenset[int]]) -> list[_Choice]:
-    """The best phrase that no sibling has. A second joins it only where one leaves much of the group unsaid."""
-    first = next((choice for choice in choices if choice.stems not in taken), None)
-    if first is None:
-        return []
-    for second in choices:
-        fits = first.words + second.words <= _LONGEST_PAIR and second.stems not in taken
-        if fits and not second.stems & first.stems and first.stems | second.stems not in taken:
-            needed = 0.6 if first.cover < 0.5 else 0.8 if first.cover < 0.75 or first.words == 1 else 2
-            return [first, second] if second.score >= needed * first.score else [first]
-    return [first]
+    """The best phrase that no sibling has. Others join it where it says little, or leaves much of the group unsaid."""
+    parts: list[_Choice] = []
+    said, room = frozenset[int](), _LONGEST_LIST
+    for choice in choices:
+        if choice.stems in taken or said | choice.stems in taken:
+            continue
+        if parts:
+            cover = parts[0].cover
+            bare = parts[0].words == 1 and parts[0].score < _GOOD_WORD
+            needed = 0.5 if cover < 0.6 or bare else 0.65 if cover < 0.85 or len(said) == 1 else 0.9
+            needed += 0.1 * (len(parts) - 1) + 0.1 * (len(said) > 1)
+            if choice.words > room or choice.stems & said or choice.score < needed * parts[0].score:
+                continue
+        parts.append(choice)
+        said, room = said | choice.stems, room - choice.words
+        if len(parts) == _MOST_PARTS:
+            break
+    return parts
 
 
 def _others(choices: list[_Choice], parts: list[_Choice]) -> list[_Choice]:

@@ -24,6 +24,10 @@ class Speller:
         mostly_small = np.bincount(word, small - 0.4, len(tokens.words)) > 0
         usual = small == mostly_small[word]
         self._model = np.full(len(tokens.words), -1)  # by word: a token that shows its usual case
+        unshouted = np.flatnonzero((tokens.case != UPPER) & ((tokens.end - tokens.start > 3) | (tokens.case == LOWER)))[
+            ::-1
+        ]
+        self._model[tokens.word[unshouted]] = unshouted
         self._model[word[usual]] = at[usual]
 
     def write(self, first: Ints, length: Ints) -> list[str]:
@@ -32,7 +36,9 @@ class Speller:
         lone = (length == 1) & (self._model[tokens.word[first]] >= 0)
         first = np.where(lone, self._model[tokens.word[first]], first)
         last = first + length - 1
-        as_it_stands = self._telling[first] | ((tokens.case[first] == LOWER) & (tokens.case[last] == LOWER))
+        as_it_stands = (self._telling[first] & (tokens.case[last] != UPPER)) | (
+            (tokens.case[first] == LOWER) & (tokens.case[last] == LOWER)
+        )
         written = [text[a:b] for a, b in zip(tokens.start[first].tolist(), tokens.end[last].tolist(), strict=True)]
         for i in np.flatnonzero(~as_it_stands).tolist():
             written[i] = self._recased(int(first[i]), int(last[i]))
@@ -43,10 +49,11 @@ class Speller:
         parts = []
         for token in range(first, last + 1):
             model = self._model[tokens.word[token]]
-            source = token if model < 0 or self._telling[token] else model
+            keep = model < 0 or (tokens.case[token] != UPPER and (self._telling[token] or not self._telling[model]))
+            source = token if keep else model
             word = text[tokens.start[source] : tokens.end[source]]
             shouted = model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
-            if shouted and (len(word) > 5 or (len(word) > 3 and word_classes(word.lower()))):
+            if shouted and (len(word) > 4 or (len(word) > 3 and word_classes(word.lower()))):
                 word = word.capitalize()
             parts += [word, text[tokens.end[token] : tokens.start[token + 1]] if token < last else ""]
         return "".join(parts)

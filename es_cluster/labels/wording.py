@@ -5,7 +5,7 @@ import numpy as np
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.text import lexicon
 from es_cluster.text.terms import SHORT, Terms
-from es_cluster.text.tokens import GLUED, HYPHEN, LOWER, SENTENCE, SPACE
+from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, SENTENCE, SPACE
 from es_cluster.text.wordnet import word_classes
 
 # What a word can be in a noun phrase.
@@ -13,12 +13,15 @@ _UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICL
 _AS_HEAD = np.array([0.92, 1, 0.8, 0.35, 0.35, 0.2, 0, 0], np.float32)
 _AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9], np.float32)
 _JOINERS = frozenset(["of", "&", "and", "for", "de", "la", "del", "van", "von", "der", "da", "di"])
+_NUMERALS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"])
 _SHORT_STOP_WORD = 3  # letters; in other languages these are the joiners
 
 
 def _english_role(word: str) -> int:
     if word in _JOINERS or word == "the":
         return _ARTICLE if word == "the" else _JOINER
+    if word in _NUMERALS:
+        return _VERB  # as poor in a label, unless it is part of a name
     classes = word_classes(lexicon.bare(word))
     if classes is None:
         return _UNKNOWN
@@ -56,6 +59,7 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     versioned &= (
         (terms.named[: corpus.n_stems] > 0.5) | (terms.titled[: corpus.n_stems] > 0.6) | (terms.length <= SHORT)
     )
+    amount = (corpus.kind == lexicon.FIGURE) | (corpus.kind == lexicon.NUMBER) | (terms.aside > 0.6)[corpus.stem]
     return _readability(
         phrases.phrase,
         phrases.at,
@@ -66,6 +70,8 @@ def readability(terms: Terms, telling: Bools) -> Floats:
         corpus.kind,
         tokens.gap,
         versioned[corpus.stem],
+        tokens.case == CAPITAL,
+        amount,
     )
 
 
@@ -87,7 +93,17 @@ def _telling_case(gap: Ints, case: Ints, kind: Ints) -> Bools:
 
 @compiled
 def _readability(
-    phrase: Ints, at: Ints, length: Ints, df: Ints, role: Ints, capital: Bools, kind: Ints, gap: Ints, versioned: Bools
+    phrase: Ints,
+    at: Ints,
+    length: Ints,
+    df: Ints,
+    role: Ints,
+    capital: Bools,
+    kind: Ints,
+    gap: Ints,
+    versioned: Bools,
+    titlecase: Bools,
+    amount: Bools,
 ) -> Floats:
     """Longest phrases first, so that each knows how common the good phrases around it are."""
     quality = np.zeros(len(phrase), np.float32)
@@ -105,7 +121,10 @@ def _readability(
             continue
         for token in range(first, last):
             if kind[token] == lexicon.STOP and role[token] < _JOINER:
-                good *= 0.8 if gap[token] == HYPHEN else 0.15
+                in_name = kind[token + 1] == lexicon.WORD and titlecase[token - 1] and titlecase[token + 1]
+                good *= 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
+            elif role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
+                good *= 0.3
             elif kind[token] == lexicon.NUMBER:
                 good *= 0.8 if versioned[token - 1] else 0.1
             elif not capital[token]:
@@ -115,6 +134,8 @@ def _readability(
         )
         around[first], around_length[first] = df[phrase[i]] * good, n
         good *= 1 - 0.6 * min(wider / df[phrase[i]], 1) ** 3
+        if gap[first] == SPACE and amount[first - 1]:
+            good *= 0.4
         if gap[first] == HYPHEN and kind[first - 1] != lexicon.NUMBER:
             good *= 0.3
         elif gap[first] == SPACE and capital[first] and capital[first - 1] and kind[first - 1] == lexicon.WORD:

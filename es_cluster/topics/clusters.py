@@ -11,7 +11,7 @@ from es_cluster.labels.description import describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.results import Cluster, Edge, Node, TermGraph
 from es_cluster.text.terms import Terms
-from es_cluster.topics.grouping import Grouping
+from es_cluster.topics.grouping import Grouping, Labels
 from es_cluster.topics.partition import Job, Partition, partition
 from es_cluster.topics.tuning import BY_GRANULARITY
 
@@ -35,7 +35,8 @@ def build_clusters(
     for number, (name, (members, score)) in enumerate(
         zip(names, _members(group, affinity, options.overlap), strict=True)
     ):
-        label = labels.get(number, name.label)
+        given = labels.get(number, name.label)
+        label = given if isinstance(given, str) else namer.spell(np.array([given]))[0]
         leads = number in labels or grouping.leading[members[0]]
         if (
             not label
@@ -59,7 +60,7 @@ def build_clusters(
     return tuple(clusters), shares
 
 
-def _ranked(job: Job, grouping: Grouping) -> tuple[Ints, Floats, dict[int, str]]:
+def _ranked(job: Job, grouping: Grouping) -> tuple[Ints, Floats, Labels]:
     """Groups renumbered best first, those too small dropped; documents by groups affinities; the given labels."""
     part, smallest = grouping.partition, job.options.smallest_cluster
     numbers, group, size = np.unique(grouping.group, return_inverse=True, return_counts=True)
@@ -127,8 +128,7 @@ def _nested(job: Job, grouping: Grouping, namer: Namer, asked: Ints, cluster: Cl
 
 def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
     """The graph as results. A term belongs to the cluster that holds most of its weight."""
-    found, phrases = part.descriptions, terms.phrases
-    written = namer.speller.write(phrases.first[found.column], phrases.length[found.column])
+    found = part.descriptions
     place = np.full(terms.corpus.n_docs, len(clusters))
     for number, cluster in reversed(list(enumerate(clusters))):
         place[list(cluster.members)] = number
@@ -137,7 +137,7 @@ def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], nam
     ids = [*(cluster.id for cluster in clusters), None]
     graph, rank = found.graph, (found.rank / found.rank.max(initial=1e-12)).round(4).tolist()
     return TermGraph(
-        nodes=tuple(map(Node, written, map(ids.__getitem__, owner), rank)),
+        nodes=tuple(map(Node, namer.spell(found.column), map(ids.__getitem__, owner), rank)),
         edges=tuple(
             map(Edge, graph.source.tolist(), graph.target.tolist(), graph.weight.astype(float).round(3).tolist())
         ),

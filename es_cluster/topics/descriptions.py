@@ -49,7 +49,10 @@ def describe(
     blend = space.blend if space.meanings is not None and space.own is None else 0
     similar = term_similarity(options.similarity, lexical, column, terms.spell(column), resources, blend)
     graph = grow(similar, np.arange(len(first)), options.initial_seed)
-    module = find_modules(graph, tuning.resolution, without=space.asked[column])
+    held = node_weights(lexical, column) * ~space.asked[column]
+    # Word vectors say that "tea" is like "coffee". A module's terms must also meet in the documents.
+    meet = (held.T @ held)[graph.source, graph.target] > 0
+    module = find_modules(graph.only(meet), tuning.resolution)
     lone = (module < 0) & ~space.asked[column]
     module[lone] = module.max(initial=-1) + 1 + np.arange(np.count_nonzero(lone))
     rank = term_rank(graph, mass[column] * topical[column])
@@ -59,7 +62,6 @@ def describe(
     if options.assignment == "smooth":
         for number in range(reach.shape[1]):
             reach[:, number] = np.maximum(reach[:, number], similar[:, module == number].max(1, initial=0))
-    held = node_weights(lexical, column) * ~space.asked[column]
     return Descriptions(column, graph, module, rank, held, held @ reach)
 
 

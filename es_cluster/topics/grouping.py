@@ -16,6 +16,11 @@ from es_cluster.topics.structure import is_noise, is_one_form
 from es_cluster.topics.templates import find_templates
 
 _FEWEST_ALIKE = 3
+_ASKED_FOR = 1.3  # how much a name in the context outweighs its peers
+_GROUP_SAY = 1.0
+
+
+Labels = dict[int, str | int]  # of the groups that come with one: a text, or the column to spell
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Grouping:
     leading: Bools  # about what the context names
     original: Ints
     partition: Partition  # of the documents that are no copies
-    labels: dict[int, str] = field(default_factory=dict)  # of the groups that come with one
+    labels: Labels = field(default_factory=dict)
 
 
 def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequence[Sequence[str]]) -> Grouping:
@@ -40,9 +45,9 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
         return Grouping(plain.group, plain.docs >= 0, plain.docs < 0, plain.docs, plain)
     plain = partition(job, distinct)
     group = plain.group[np.searchsorted(distinct, original)]
-    labels: dict[int, str] = {}
+    labels: Labels = {}
     if templates := find_templates(terms):
-        group, labels = templates
+        group, labels = templates[0], dict(templates[1])
     elif not options.context and is_one_form(terms):
         group = np.where(np.diff(terms.counts.indptr), 0, -1)
     else:
@@ -54,8 +59,8 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     if steering.focus is not None:
         leading = steering.focus
         group, labels = _set_apart(job, group, labels, leading, original)
-    elif steering.named is not None:
-        leading = steering.named
+    elif steering.values or steering.peers:
+        group, labels, leading = _by_value(job, group, labels, steering)
     if any(facets):
         group, labels, leading = _by_facet(group, labels, facets)
     counted = np.zeros(len(group), bool)
@@ -64,7 +69,7 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
 
 
 def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
-    """Copies make no group of their own, unless they are most of the list, or so short that each is a separate report."""
+    """Copies make no group, unless they are most of the list, or so short that each is a separate report."""
     copies = np.bincount(original, minlength=len(original))
     n_terms = np.bincount(job.space.terms.corpus.doc[job.space.terms.corpus.term >= 0], minlength=len(group))
     repeats = (copies >= _FEWEST_ALIKE) & ((n_terms <= SHORT) | (2 * np.count_nonzero(copies) < len(group)))
@@ -72,9 +77,7 @@ def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
     return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
 
 
-def _set_apart(
-    job: Job, group: Ints, labels: dict[int, str], focus: Bools, original: Ints
-) -> tuple[Ints, dict[int, str]]:
+def _set_apart(job: Job, group: Ints, labels: Labels, focus: Bools, original: Ints) -> tuple[Ints, Labels]:
     """The documents in focus form groups of their own; the others keep theirs."""
     docs = np.unique(original[focus])
     inner = partition(job, docs).group[np.searchsorted(docs, original[focus])]
@@ -84,9 +87,32 @@ def _set_apart(
     return group, labels
 
 
-def _by_facet(
-    group: Ints, labels: dict[int, str], facets: Sequence[Sequence[str]]
-) -> tuple[Ints, dict[int, str], Bools]:
+def _by_value(job: Job, group: Ints, labels: Labels, steering: Steering) -> tuple[Ints, Labels, Bools]:
+    """Each name gets the documents in which it outweighs the others. The groups of a subject merely go first."""
+    terms, values = job.space.terms, steering.values
+    entities = [value.columns for value in values] + list(steering.peers)
+    owner = np.zeros((terms.n_columns, len(entities)), np.float32)
+    for number, columns in enumerate(entities):
+        owner[columns, number] = 1
+    strength = terms.counts @ owner
+    if values and 2 * sum(value.is_name for value in values) <= len(values):
+        return group, labels, strength.any(1)
+    strength *= np.log((len(group) + 1) / (np.count_nonzero(strength, axis=0) + 0.5))
+    strength[:, : len(values)] *= _ASKED_FOR
+    # What a document's group is about speaks for the document too, above all if it names nothing itself.
+    share = strength / np.maximum(strength.sum(1, keepdims=True), 1e-9)
+    member = (group[:, None] == np.unique(group[group >= 0])).astype(np.float32)
+    share += _GROUP_SAY * member @ (member.T @ share / member.sum(0)[:, None])
+    best = share.argmax(1)
+    about = share.max(1) > 0.4 * _GROUP_SAY
+    about &= (best < len(values)) | (np.bincount(best, about)[best] >= _FEWEST_ALIKE)
+    first = int(group.max()) + 1
+    texts: list[str | int] = [*(value.text for value in values), *(int(columns[0]) for columns in steering.peers)]
+    names = dict(enumerate(texts, first))
+    return np.where(about, first + best, group), labels | names, about & (best < (len(values) or len(entities)))
+
+
+def _by_facet(group: Ints, labels: Labels, facets: Sequence[Sequence[str]]) -> tuple[Ints, Labels, Bools]:
     """A group for each value of the context field. A document with several joins its commonest."""
     values = [[" ".join(value.split())[:100] for value in own if value.strip()] for own in facets]
     spellings = Counter(value for own in values for value in own)

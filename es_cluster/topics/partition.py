@@ -8,13 +8,13 @@ from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.graph.growth import neighbours
 from es_cluster.graph.similarity import unit
 from es_cluster.options import ClusterOptions, Resources
+from es_cluster.topics.cores import carve
 from es_cluster.topics.descriptions import Descriptions, describe, node_weights
 from es_cluster.topics.neighbourhood import diffuse, topicality
-from es_cluster.topics.refinement import refine, split
+from es_cluster.topics.refinement import refine
 from es_cluster.topics.space import Points, Space, place
 from es_cluster.topics.tuning import Tuning
 
-_ABOUT = 0.3  # a document is wholly about a term that has this share of the weight of its heaviest
 _TIES = 5
 
 
@@ -53,26 +53,7 @@ def partition(job: Job, docs: Ints) -> Partition:
     points = place(space, docs[core], tf, weight, gist)
 
     descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
-    if tuning.rank:
-        d = descriptions
-        mass = d.held.sum(0) + 1e-6
-        r = d.rank / (mass / mass.sum()) * (d.module >= 0) + 1e-3
-        f = np.full(len(weight), np.percentile(r, 25) if len(r) else 1)
-        f[d.column] = r
-        weight = weight * f**tuning.rank
-        points = place(space, docs[core], tf, weight, gist)
-        descriptions = replace(d, held=node_weights(points.lexical, d.column) * ~space.asked[d.column])
-    alike, held = points.likeness(), descriptions.held
-    if tuning.expand or tuning.expand_holds:
-        g, mod = descriptions.graph, descriptions.module
-        E = np.zeros((len(mod), len(mod)), np.float32)
-        E[g.source, g.target] = E[g.target, g.source] = g.weight**2 * (mod[g.source] == mod[g.target])
-        more = held @ E
-        h2 = unit(held + tuning.expand * more) * np.linalg.norm(held, axis=1, keepdims=True)
-        alike = alike + h2 @ h2.T - held @ held.T
-        np.fill_diagonal(alike, 0)
-        held = held + tuning.expand_holds * more
-    group = _groups(alike, held, descriptions.answers, job)
+    group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
 
     if len(core) < len(docs):
         points = place(space, docs, space.tf[docs], weight, gist)
@@ -95,19 +76,31 @@ def _sample(space: Space, docs: Ints) -> Ints:
     return np.sort(np.argsort(digest, kind="stable")[:size])
 
 
-def _groups(alike: Floats, held: Floats, answers: Floats, job: Job) -> Ints:
-    """`held` is documents by nodes, and `answers` documents by modules."""
-    options, tuning = job.options, job.tuning
-    short = 1 / (1 + (job.space.terms.length / 30) ** 4)
-    tuning = replace(tuning, floor=tuning.floor + short * tuning.short_floor)
-    seed = np.where(answers.any(1), answers.argmax(1), -1)
-    holds = np.minimum(held / (_ABOUT * held.max(1, initial=1e-9, keepdims=True)), 1)
-    profile = unit(answers) * np.sqrt(np.einsum("ij,ij->i", held, held))[:, None]
-    through = alike + tuning.through_modules * (profile @ profile.T)
-    np.fill_diagonal(through, 0)
-    group = refine(diffuse(through, tuning), holds, seed, tuning, options.max_clusters)
-    if not options.max_clusters:
-        group = split(alike, holds, seed, group, tuning.split_margin + short * tuning.short_split_margin)
+def _likeness(points: Points, found: Descriptions, tuning: Tuning) -> Floats:
+    """Each term lends a document some of its neighbours in its module, so that "seamen" meets "port"."""
+    graph = found.graph.only(found.module[found.graph.source] == found.module[found.graph.target])
+    lends = np.eye(graph.n_nodes, dtype=np.float32)
+    lends[graph.source, graph.target] = lends[graph.target, graph.source] = tuning.lending * graph.weight**2
+    enriched = unit(found.held @ lends) * np.sqrt(np.einsum("ij,ij->i", found.held, found.held))[:, None]
+    others = np.ones(points.lexical.shape[1], np.float32)
+    others[found.column] = 0
+    rest = points.lexical.copy()
+    rest.data *= others[rest.indices]
+    return Points(rest, np.hstack([points.dense, enriched])).likeness()
+
+
+def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
+    terms, tuning, most = job.space.terms, job.tuning, job.options.max_clusters
+    seed = np.where(found.answers.any(1), found.answers.argmax(1), -1)
+    holds = np.minimum(found.held / (tuning.about * found.held.max(1, initial=1e-9, keepdims=True)), 1)
+    group = refine(diffuse(alike, tuning), holds, seed, tuning, most)
+    if not most:
+        # A name more often marks one story within a subject. Among snippets, any few share some rare word.
+        merit = (1 - tuning.core_name * terms.named[found.column]) * (
+            found.rank / max(found.rank.max(initial=0), 1e-9)
+        ) ** tuning.core_rank
+        needed = tuning.core_fit + tuning.core_fit_if_short / (1 + (terms.length / 30) ** 4)
+        group = carve(found.held, holds, merit, group, needed, tuning)
     ties = neighbours(alike * (group[:, None] == group), _TIES)[1].mean(1)
     group[ties <= max(1e-3, tuning.stray * float(np.median(ties)))] = -1
     return group

@@ -1,4 +1,4 @@
-"""From a group a module to clusters: documents move, groups merge, and a part that has a name of its own leaves."""
+"""From a group a module to clusters: documents move and groups merge, while either gains."""
 
 import numpy as np
 
@@ -7,9 +7,6 @@ from es_cluster.topics.tuning import Tuning
 
 _ROUNDS = 6
 _SIZE_POWER = 0.8  # at 1 a document joins the group it is most like on average; below, large groups draw a little more
-_FEWEST_TO_SPLIT = 8
-_SMALLEST_PART = 4
-_WELL_DESCRIBED = 0.65
 
 
 def refine(alike: Floats, holds: Floats, seed: Ints, tuning: Tuning, most: int | None) -> Ints:
@@ -22,30 +19,6 @@ def refine(alike: Floats, holds: Floats, seed: Ints, tuning: Tuning, most: int |
     # Under a cap, groups that are merely more alike than chance may merge too.
     slack = tuning.floor + tuning.described if most else 0.0
     return _refine(gain, holds, np.unique(seed, return_inverse=True)[1], *weights, most or len(alike), float(slack))
-
-
-def split(alike: Floats, holds: Floats, seed: Ints, group: Ints, margin: float) -> Ints:
-    """Regroup each cluster on its own, and free the parts that a term describes far better than any does the whole."""
-    total = holds.sum(0)
-
-    def fit(docs: Ints) -> float:
-        return float((2 * holds[docs].sum(0) / (total + len(docs) + 1)).max(initial=0))
-
-    group = group.copy()
-    for number in np.flatnonzero(np.bincount(group) >= _FEWEST_TO_SPLIT):
-        docs = np.flatnonzero(group == number)
-        needed = max(_WELL_DESCRIBED, fit(docs) + margin)
-        if needed >= 0.95:
-            continue
-        within = alike[np.ix_(docs, docs)]
-        mean = within.mean(1)
-        gain = within - mean - (mean - mean.mean() + 0.4 * within.std())[:, None]
-        np.fill_diagonal(gain, 0)
-        parts = _refine(gain, holds[docs], np.unique(seed[docs], return_inverse=True)[1], 0.0, 0.0, 0.0, len(docs), 0.0)
-        for part in np.flatnonzero(np.bincount(parts) >= _SMALLEST_PART):
-            if fit(docs[parts == part]) > needed:
-                group[docs[parts == part]] = group.max() + 1
-    return group
 
 
 @inlined

@@ -56,7 +56,7 @@ PROBLEMS = [
     ),
 ]
 SIGNATURES = [
-    "\n\nBest regards,\nMarit Oyelaran\nSenior Purchasing Officer, Halvorsen Maritime Logistics\nThink before you print.",
+    "\n\nBest regards,\nPurchasing Office\nHalvorsen Maritime Logistics\nThink of the forests.",
     "\n\nSent from my pocket telephone. Excuse the brevity and any typing mistakes.",
     "\n\nThis message is confidential and meant only for its addressee. Delete it if it reached you in error.",
     "\n\nOn Monday the service desk wrote:\n> Your request has been logged and a technician will reply shortly.",
@@ -116,8 +116,32 @@ def random_words(seed=0, vocabulary=2000, length=30, zipf=0.0):
 
 def dividend_notices(seed=0):
     draw = random.Random(seed)
-    first = ["Alder", "Birch", "Cobalt", "Dunmore", "Elkhorn", "Fenwick", "Garnet", "Harlow", "Ironside", "Juniper", "Kestrel", "Larkspur"]
-    second = ["Bancorp", "Foods", "Industries", "Utilities", "Holdings", "Mills", "Realty", "Stores", "Instruments", "Energy"]
+    first = [
+        "Alder",
+        "Birch",
+        "Cobalt",
+        "Dunmore",
+        "Elkhorn",
+        "Fenwick",
+        "Garnet",
+        "Harlow",
+        "Ironside",
+        "Juniper",
+        "Kestrel",
+        "Larkspur",
+    ]
+    second = [
+        "Bancorp",
+        "Foods",
+        "Industries",
+        "Utilities",
+        "Holdings",
+        "Mills",
+        "Realty",
+        "Stores",
+        "Instruments",
+        "Energy",
+    ]
     return [
         {
             "title": f"{draw.choice(first)} {draw.choice(second)} sets quarterly dividend",

@@ -74,7 +74,7 @@ def test_tickets_group_by_problem_whatever_their_signatures(cluster, seed):
     result = cluster(signed)
     assert agreement(result, truth) >= agreement(cluster(plain), truth) - 0.02
     assert agreement(result, truth) >= 0.9
-    assert not re.search(r"Marit|Halvorsen|pocket|confidential|technician", " ".join(labels_of(result)))
+    assert not re.search(r"Purchasing|Halvorsen|pocket|confidential|technician", " ".join(labels_of(result)))
 
 
 @pytest.mark.parametrize("seed", range(4))
