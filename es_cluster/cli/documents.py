@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -82,5 +83,6 @@ def embedded_engine(corpus: files.Corpus, name: str, analyzer: str) -> Iterator[
 
     with progress(f"Indexing {corpus.path.name}", len(corpus)) as advance:
         index = embedded.Index(name, corpus, analyzer, lambda: advance(1))
+    gc.freeze()  # the documents stay for good, so the collector need not walk them in every search
     with embedded.running(index) as url:
         yield url

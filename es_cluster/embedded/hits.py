@@ -1,5 +1,7 @@
 """Putting matches in order, and writing them as hits."""
 
+import heapq
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -33,21 +35,23 @@ def sort_keys(index: Index, sort: object) -> list[SortKey]:
     return [] if keys == [SortKey("_score", True)] else keys
 
 
-def ranked(index: Index, matches: Scored, keys: list[SortKey], after: list[Any] | None) -> Ranked:
-    """`matches` come in the file's order, which breaks ties. `after` is `search_after`."""
-    if after is not None and len(after) != len(keys):
+def ranked(index: Index, matches: Scored, keys: list[SortKey], after: list[Any] | None, limit: int) -> Ranked:
+    """The first `limit` of `matches`, which come in the file's order; that breaks ties. `after` is `search_after`."""
+    if after is not None and (not keys or len(after) != len(keys)):
         raise Refusal("[search_after] needs a [sort], and one value for each of its keys")
+    if not keys:
+        return [(position, score, []) for position, score in heapq.nlargest(limit, matches, key=itemgetter(1))]
     columns = [_sort_values(index, matches, key) for key in keys]
-    rows = [(position, score, values) for (position, score), *values in zip(matches, *columns, strict=True)]
-    if after is not None:
-        rows.append((-1, 0, after))  # sorts behind every row that equals it
-    for number, key in reversed(list(enumerate(keys))):
-        missing = [row for row in rows if row[2][number] is None]
-        present = (row for row in rows if row[2][number] is not None)
-        rows = sorted(present, key=lambda row: row[2][number], reverse=key.descending) + missing
-    if after is not None:
-        return rows[rows.index((-1, 0, after)) + 1 :]
-    return rows if keys else sorted(rows, key=lambda row: -row[1])
+    for column, value in zip(columns, after or (), strict=False):
+        column.append(value)  # one more row, which sorts behind every row that equals it
+    order = list(range(len(columns[0])))
+    for key, column in zip(reversed(keys), reversed(columns), strict=True):
+        present = sorted(
+            (row for row in order if column[row] is not None), key=column.__getitem__, reverse=key.descending
+        )
+        order = present + [row for row in order if column[row] is None]
+    start = order.index(len(matches)) + 1 if after else 0
+    return [(*matches[row], [column[row] for column in columns]) for row in order[start : start + limit]]
 
 
 def _sort_values(index: Index, matches: Scored, key: SortKey) -> list[Any]:

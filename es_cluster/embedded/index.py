@@ -5,11 +5,12 @@ A document's *position* is its place in the file. Fields are typed as `es-cluste
 
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
+from operator import itemgetter
 from typing import Any
 
 import tantivy
 from msgspec import Struct
-from tantivy import Filter, Query
+from tantivy import FieldType, Filter, Order, Query
 
 from es_cluster.documents import values_at
 from es_cluster.embedded.dates import stored_millis
@@ -91,7 +92,13 @@ class Index:
 
     def every(self, query: Query) -> Scored:
         """All matches, in the file's order."""
-        return sorted(self.top(query, self.count(query))[0])
+        return sorted(self.top(query, self.count(query))[0], key=itemgetter(0))
+
+    def first(self, query: Query, limit: int) -> Query:
+        """`query`, less its matches after the first `limit` in the file."""
+        found = self._searcher.search(query, 1, order_by_field=POSITION, order=Order.Asc, offset=limit - 1)
+        early = Query.range_query(self.schema, POSITION, FieldType.Integer, 0, found.hits[0][0])
+        return query.and_must_match(Query.const_score_query(early, 0))
 
     def at(self, positions: Iterable[int]) -> Query:
         return Query.term_set_query(self.schema, POSITION, list(positions))
@@ -112,9 +119,9 @@ def fits(name: str, pattern: str) -> bool:
 
 def values_of(field: Field, source: Json) -> list[Any]:
     """A field's values as they are indexed: dates and booleans are whole numbers."""
-    value = source.get(field.path)
-    values = [value] if isinstance(value, str) else values_at(source, field.path)
-    values = [value for value in values if not isinstance(value, dict)]  # an empty object, or one of nulls
+    if isinstance(value := source.get(field.path), str) and field.type in ("text", "keyword"):
+        return [value] if field.type == "text" or len(value) <= MAX_KEYWORD else []
+    values = [value for value in values_at(source, field.path) if not isinstance(value, dict)]  # such as {}
     if field.type == "text":
         return [as_text(value) for value in values]
     if field.type == "keyword":

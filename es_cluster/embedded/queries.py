@@ -1,6 +1,6 @@
 """Elasticsearch's query language, turned into tantivy's queries."""
 
-import math
+import operator
 import random
 import re
 from collections import defaultdict
@@ -42,7 +42,13 @@ _KEYS = {  # the queries that are supported, and the keys of each
 }
 _MATCH_TYPES = {"match": "best_fields", "match_phrase": "phrase", "match_phrase_prefix": "phrase_prefix"}
 _ON_A_FIELD = {*_MATCH_TYPES, "term", "terms", "prefix", "wildcard", "range"}
-_MODES: dict[str, Callable[[list[float]], float]] = {"sum": sum, "multiply": math.prod, "max": max, "min": min}
+_MODES: dict[str, Callable[[float, float], float]] = {
+    "sum": operator.add,
+    "multiply": operator.mul,
+    "max": max,
+    "min": min,
+    "replace": lambda _, value: value,
+}
 
 
 class Queries:
@@ -70,6 +76,8 @@ class Queries:
         kind, body = only_entry(clause, "query")
         if kind == "function_score" and "boost" not in body:  # spares making a query of each distinct score
             return self._function_scores(checked(body, kind, _KEYS[kind] | _COMMON))
+        if clause == {"match_all": {}}:
+            return [(position, 1.0) for position in range(len(self.index.ids))]
         return self.index.every(self.build(clause))
 
     def _compound(self, kind: str, body: Json) -> Query | None:
@@ -148,26 +156,25 @@ class Queries:
 
     def _function_scores(self, body: Json) -> Scored:
         own: Json = {key: body[key] for key in ("random_score", "weight") if key in body}
-        values: dict[int, list[float]] = defaultdict(list)
+        join = _mode(body.get("score_mode", "multiply"))
         matches = self.scored(body.get("query", {"match_all": {}}))
+        values: dict[int, float] = {}  # of the functions that apply to each document
         for function in [own] if own else listed(body.get("functions")):
             checked(function, "functions", {"filter", "weight", "random_score"})
             weight = float(function.get("weight", 1))
-            dice = None
+            rolls = None
             if "random_score" in function:
                 dice = random.Random(checked(function["random_score"], "random_score", {"seed", "field"}).get("seed"))
-            rolls = [dice.random() for _ in self.index.ids] if dice else None  # a document's roll, whatever the query
+                rolls = [dice.random() for _ in self.index.ids]  # a document's roll, whatever the query
             for position, _ in self.scored(function["filter"]) if "filter" in function else matches:
-                values[position].append(weight * rolls[position] if rolls else weight)
-        join = _mode(body.get("score_mode", "multiply"))
-        replaces = body.get("boost_mode") == "replace"
-        blend = _mode("sum" if replaces else body.get("boost_mode", "multiply"))
-        scores = ((at, blend([0 if replaces else score, join(values.get(at, [1]))])) for at, score in matches)
+                value = weight * rolls[position] if rolls else weight
+                values[position] = join(values[position], value) if position in values else value
+        blend = _mode(body.get("boost_mode", "multiply"))
         least = float(body.get("min_score", 0))
-        return [(position, score) for position, score in scores if score >= least]
+        return [(at, final) for at, score in matches if (final := blend(score, values.get(at, 1.0))) >= least]
 
 
-def _mode(name: str) -> Callable[[list[float]], float]:
+def _mode(name: str) -> Callable[[float, float], float]:
     if name not in _MODES:
         raise unsupported(f"the mode [{name}] of [function_score]")
     return _MODES[name]

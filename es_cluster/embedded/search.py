@@ -1,11 +1,14 @@
 """One search: a request's body in, the reply out."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+from tantivy import Query
 
 from es_cluster.embedded.aggregations import aggregate
 from es_cluster.embedded.errors import Json, Refusal, checked
-from es_cluster.embedded.hits import HitWriter, Ranked, ranked, sort_keys
+from es_cluster.embedded.hits import HitWriter, Ranked, SortKey, ranked, sort_keys
 from es_cluster.embedded.index import Index
 from es_cluster.embedded.queries import Queries
 
@@ -15,51 +18,72 @@ PARAMETERS = {"q", "df", "default_operator", "size", "from", "sort", "track_tota
 PARAMETERS |= {"_source", "_source_includes", "_source_excludes"}
 _KEYS = {"query", "post_filter", "min_score", "size", "from", "sort", "search_after", "track_scores", "timeout"}
 _KEYS |= {"track_total_hits", "terminate_after", "_source", "fields", "aggs", "aggregations", "ext"}
+_NEED_EVERY_MATCH = {"post_filter", "min_score", "search_after"}
+
+
+class _Found(Struct, frozen=True):
+    rows: Ranked  # up to the end of the page
+    total: int
+    best: float | None  # score
+    scope: Callable[[], Query]  # what aggregations count
+    cut: bool  # by `terminate_after`
 
 
 def search(index: Index, body: object, parameters: Mapping[str, str]) -> Json:
     started = time.monotonic()
-    request = checked(body, "search", _KEYS) | _from_url(parameters)
+    request = {"query": {"match_all": {}}} | checked(body, "search", _KEYS) | _from_url(parameters)
     checked(request.get("ext", {}), "ext", ())
     start, size = int(request.get("from", 0)), int(request.get("size", 10))
     if min(start, size) < 0 or start + size > MAX_RESULT_WINDOW:
         raise Refusal(f"Result window is too large or negative: from + size must be from 0 to [{MAX_RESULT_WINDOW}]")
     queries, keys, writer = Queries(index), sort_keys(index, request.get("sort")), HitWriter(index, request)
-    clause = request.get("query", {"match_all": {}})
     most = int(request.get("terminate_after", 0))
-    reply: Json = {"took": 0, "timed_out": False} | ({"terminated_early": False} if most else {})
-    wants_aggs = "aggs" in request or "aggregations" in request
-
-    scope = None if "function_score" in clause else queries.build(clause)
-    plain = not (keys and size) and request.keys().isdisjoint(("post_filter", "min_score", "search_after"))
-    if scope and plain and not 0 < most < index.count(scope):
-        top, total = index.top(scope, start + size)
-        rows: Ranked = [(position, score, []) for position, score in top]
+    if (keys and size) or "function_score" in request["query"] or request.keys() & _NEED_EVERY_MATCH:
+        found = _from_every_match(queries, request, keys, start + size, most)
     else:
-        least = float(request.get("min_score", 0))
-        matches = [(position, score) for position, score in queries.scored(clause) if score >= least]
-        if 0 < most < len(matches):
-            matches, reply["terminated_early"] = matches[:most], True
-        scope = index.at(position for position, _ in matches) if wants_aggs else None
-        if "post_filter" in request:
-            passing = dict(queries.scored(request["post_filter"]))
-            matches = [match for match in matches if match[0] in passing]
-        rows, total = ranked(index, matches, keys, request.get("search_after")), len(matches)
+        found = _from_the_top(queries, request, start + size, most)
 
-    scoring = not keys or request.get("track_scores") or any(key.name == "_score" for key in keys)
+    tracked = not keys or request.get("track_scores")
+    scored = tracked or any(key.name == "_score" for key in keys)
     hits = [
-        writer.write(position, score if scoring else None) | ({"sort": values} if keys else {})
-        for position, score, values in rows[start : start + size]
+        writer.write(position, score if scored else None) | ({"sort": values} if keys else {})
+        for position, score, values in found.rows[start:]
     ]
-    best = (
-        max((score for _, score, _ in rows), default=None)
-        if size and (not keys or request.get("track_scores"))
-        else None
-    )
-    reply |= {"_shards": SHARDS, "hits": _total(total, request) | {"max_score": best, "hits": hits}}
-    if scope and wants_aggs:
-        reply["aggregations"] = aggregate(queries, scope, request)
+    reply: Json = {
+        "took": 0,
+        "timed_out": False,
+        **({"terminated_early": found.cut} if most else {}),
+        "_shards": SHARDS,
+    }
+    reply["hits"] = _total(found.total, request) | {"max_score": found.best if size and tracked else None, "hits": hits}
+    if "aggs" in request or "aggregations" in request:
+        reply["aggregations"] = aggregate(queries, found.scope(), request)
     return reply | {"took": round(1000 * (time.monotonic() - started))}
+
+
+def _from_the_top(queries: Queries, request: Json, limit: int, most: int) -> _Found:
+    """The usual case, which tantivy answers alone."""
+    query = queries.build(request["query"])
+    if cut := 0 < most < queries.index.count(query):
+        query = queries.index.first(query, most)
+    top, total = queries.index.top(query, limit)
+    return _Found(
+        [(position, score, []) for position, score in top], total, top[0][1] if top else None, lambda: query, cut
+    )
+
+
+def _from_every_match(queries: Queries, request: Json, keys: list[SortKey], limit: int, most: int) -> _Found:
+    least = float(request.get("min_score", 0))
+    matches = [match for match in queries.scored(request["query"]) if match[1] >= least]
+    if cut := 0 < most < len(matches):
+        matches = matches[:most]
+    shown = matches
+    if "post_filter" in request:
+        passing = dict(queries.scored(request["post_filter"]))
+        shown = [match for match in matches if match[0] in passing]
+    rows = ranked(queries.index, shown, keys, request.get("search_after"), limit)
+    best = max((score for _, score in shown), default=None)
+    return _Found(rows, len(shown), best, lambda: queries.index.at(position for position, _ in matches), cut)
 
 
 def _total(total: int, request: Json) -> Json:
