@@ -179,10 +179,17 @@ class Client:
         if ours:
             body["ext"] = {**body.get("ext", {}), **ours}
         expression, encoded = as_parameter(index), dumps(body)
-        asked = read_search(expression, params, read_body(encoded) or {}, self._rules)
+        plain = read_body(encoded)
+        asked = None if plain is None else read_search(expression, params, plain, self._rules)
         if asked is None:
             return loads(self._send("POST", path_to(expression, "_search"), params, encoded), Json)
         return loads(_Run(self).result(routes.answer_search(asked)), Json)
+
+    def expand(self, *, index: str | Sequence[str] | None = None, q: str, **options: Any) -> Json:
+        """The reply of `_expand`. It takes a `filter` clause, and the options of expansion. Raises `OptionError`."""
+        body = dumps({name: value for name, value in {"q": q, **options}.items() if value is not None})
+        incoming = routes.Incoming(index=as_parameter(index), params={}, body=body, rules=self._rules)
+        return loads(_Run(self).result(routes.expand(incoming)), Json)
 
 
 class _Run:
@@ -190,12 +197,12 @@ class _Run:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._error: Exception | None = None  # the wrapped client's last
+        self._raised: dict[bytes, Exception] = {}  # the wrapped client's exceptions, by the reply behind each
 
     def result(self, steps: Steps[Answer]) -> bytes:
         reply = self._drive(steps).reply
         if reply.status != 200:
-            raise self._error or UpstreamError(reason_of(reply), reply.status)
+            raise self._raised.get(reply.body) or UpstreamError(reason_of(reply), reply.status)
         return reply.body
 
     def _drive(self, steps: Steps[T]) -> T:
@@ -205,7 +212,7 @@ class _Run:
                 try:
                     outcome = self._take(step)
                 except Exception as error:
-                    if isinstance(step, Page | Beside):
+                    if not isinstance(step, Fetch | Compute):
                         raise
                     step = steps.throw(error)
                 else:
@@ -228,8 +235,8 @@ class _Run:
         try:
             body = self._client._send("POST" if step.body else "GET", step.path, step.params, step.body or None)
         except Exception as error:
-            self._error = error
             if reply := _as_reply(error):
+                self._raised[reply.body] = error
                 return reply
             if isinstance(step, Page):
                 raise

@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
-from aiohttp import web
+from aiohttp import ClientResponse, web
 from multidict import CIMultiDict
 
-from es_cluster.options import OptionError
 from es_cluster.proxy.forward import read_reply
 from es_cluster.proxy.pool import Pool
 from es_cluster.proxy.upstream import NoAnswer, Upstream, end_to_end
@@ -46,10 +45,11 @@ class Shared:
         return self._replies.get(key)
 
     def remember(self, key: bytes, reply: Reply) -> None:
-        if key in self._replies or (self.settings.field_cache and len(self._replies) < _REMEMBERED):
-            if key not in self._replies:
-                asyncio.get_running_loop().call_later(self.settings.field_cache, self._replies.pop, key)
-            self._replies[key] = reply
+        if key not in self._replies:
+            if not self.settings.field_cache or len(self._replies) >= _REMEMBERED:
+                return
+            asyncio.get_running_loop().call_later(self.settings.field_cache, self._replies.pop, key)
+        self._replies[key] = reply
 
 
 def _json_type(like: str) -> str:
@@ -85,8 +85,10 @@ class Driver:
             while True:
                 try:
                     outcome = await self._take(step)
-                except (Failure, OptionError) as failure:
-                    step = steps.throw(failure)
+                except Exception as error:
+                    if not isinstance(step, Fetch | Compute):
+                        raise
+                    step = steps.throw(error)
                 else:
                     step = steps.send(outcome)
         except StopIteration as stop:
@@ -139,9 +141,7 @@ class Driver:
             method, _target(page.path, page.params), headers, page.body or None
         ) as reply:
             body, _ = await read_reply(reply)
-        kept = end_to_end(reply.headers)
-        kept.popall("Content-Length", None)
-        return Reply(reply.status, body, list(kept.items()))
+        return _as_reply(reply, body)
 
     async def _fetch(self, fetch: Fetch) -> Reply:
         target, headers = _target(fetch.path, fetch.params), self._headers.copy()
@@ -157,10 +157,16 @@ class Driver:
             body, whole = await read_reply(reply, limit)
         if not whole:
             raise TooLarge(limit, body)
-        found = Reply(reply.status, body)
+        found = _as_reply(reply, body)
         if key and reply.status == 200:
             self._shared.remember(key, found)
         return found
+
+
+def _as_reply(reply: ClientResponse, body: bytes) -> Reply:
+    headers = end_to_end(reply.headers)
+    headers.popall("Content-Length", None)
+    return Reply(reply.status, body, list(headers.items()))
 
 
 def _caller_key(target: str, headers: CIMultiDict[str]) -> bytes:

@@ -74,7 +74,7 @@ class Pages:
             "status": "draining" if self.draining else "ok" if reachable and pool.ready else "degraded",
             "version": es_cluster.__version__,
             "upstream": "reachable" if reachable else "unreachable",
-            "workers": {"ready": pool.ready, "total": pool.size},
+            "workers": {"ready": len(pool.ready), "total": pool.size},
             "pending": self._shared.pending,
             "word_vectors": resources.word_vectors if resources.vectors_folder else "off",
             "warnings": [{"type": "no_word_vectors", "reason": resources.vectors_problem}]

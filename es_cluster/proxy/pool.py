@@ -59,9 +59,11 @@ class _Worker:
 class Pool:
     def __init__(self, size: int, metrics: Metrics) -> None:
         self.size = size
-        self.ready = 0
+        self.ready: set[_Worker] = set()
         self._metrics = metrics
         self._idle: asyncio.Queue[_Worker] = asyncio.Queue()
+        metrics.gauge("workers_ready", "Workers that are warm.", lambda: len(self.ready))
+        metrics.gauge("workers_busy", "Workers that are computing.", lambda: sum(w.job is not None for w in self.ready))
 
     @contextlib.asynccontextmanager
     async def running(self, resources: Awaitable[Resources]) -> AsyncIterator[None]:
@@ -123,12 +125,10 @@ class Pool:
         worker = _Worker(
             await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, limit=2**20)
         )
-        ready = False
         try:
             worker.send(frame(await resources))
             await worker.receive()
-            ready = True
-            self.ready += 1
+            self.ready.add(worker)
             if not started.done():
                 started.set_result(True)
             while True:
@@ -137,9 +137,9 @@ class Pool:
                 self._metrics.compute_seconds.observe(time.perf_counter() - worker.began)
         except (asyncio.IncompleteReadError, ConnectionError):
             note(logging.WARNING, "a worker ended", pid=worker.process.pid, abandoned=not worker.alive)
-            return ready
+            return worker in self.ready
         finally:
-            self.ready -= ready
+            self.ready.discard(worker)
             worker.kill()
             worker.settle(None)
             await worker.process.wait()

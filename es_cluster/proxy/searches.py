@@ -27,7 +27,11 @@ _UPSTREAMS: dict[str, Route] = {
     "_msearch": routes.multi_search,
     "_async_search": routes.async_search,
 }
-_OURS: dict[str, Route] = {"_search_with_clusters": carrot2.search_with_clusters, "_algorithms": carrot2.algorithms}
+_OURS: dict[str, Route] = {
+    "_expand": routes.expand,
+    "_search_with_clusters": carrot2.search_with_clusters,
+    "_algorithms": carrot2.algorithms,
+}
 
 
 def route_of(method: str, path: str) -> tuple[str, str] | None:

@@ -35,7 +35,6 @@ class _Proxy:
         self._open = 0
         metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
         metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
-        metrics.gauge("workers_ready", "Workers that are warm.", lambda: shared.pool.ready)
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         started, route, status = time.perf_counter(), "forward", _CALLER_LEFT

@@ -5,14 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from es_cluster.options import OptionError, SearchClusterOptions, parse
-from es_cluster.search.clustering import cluster_search
+from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.search.clustering import cluster_search, informed
+from es_cluster.search.expansion import expand_search
 from es_cluster.search.query import named_contexts
-from es_cluster.search.request import SearchRequest, as_list, is_set, read_request
+from es_cluster.search.request import URI_QUERY, SearchRequest, as_list, is_set, read_request
 from es_cluster.search.rules import KEYS, Key, Rule, unasked_keys, with_defaults
 from es_cluster.search.steps import Beside, Failure, Page, Reply, Steps, together
-from es_cluster.search.wire import Json, dumps, error_reply, with_ext
+from es_cluster.search.wire import Json, dumps, error_reply, reason_of, with_ext
 
 log = logging.getLogger("es_cluster")
 
@@ -27,6 +29,7 @@ class Asked(Struct, frozen=True, kw_only=True):
     body: Json
     explicit: frozenset[Key]  # keys that the request itself holds; rules added any other
     clustering: SearchClusterOptions | None
+    expansion: SearchExpandOptions | None
     refusal: Failure | None = None  # why none of the work will be done
 
     @property
@@ -74,20 +77,40 @@ def read_search(
         body=body,
         explicit=explicit,
         clustering=parse(SearchClusterOptions, options["clustering"]) if "clustering" in options else None,
+        expansion=parse(SearchExpandOptions, options["expansion"]) if "expansion" in options else None,
     )
 
 
+class _Scan(Struct, frozen=True):
+    """A search as it is to run, and what its expansion adds to the reply."""
+
+    search: Asked
+    added: Json | OptionError
+
+
 def answer_each(
-    searches: Sequence[Asked], page_of: Callable[[Sequence[Asked]], Page]
+    searches: Sequence[Asked],
+    page_of: Callable[[Sequence[Asked]], Page],
+    replies_in: Callable[[Reply], Sequence[Reply]],
 ) -> Steps[tuple[Reply, list[Json | OptionError] | None]]:
     """Send the searches as one page. Returns its reply and, unless that is an error, what to add for each search."""
-    reply, added = yield Beside(page_of(searches), together([_additions(search) for search in searches]))
-    return reply, added
+    scans = yield from together([_expanded(search) for search in searches])
+    while True:
+        page = page_of([scan.search for scan in scans])
+        reply, added = yield Beside(page, together([_additions(scan) for scan in scans]))
+        rewritten = [number for number, scan in enumerate(scans) if scan.search is not searches[number]]
+        replies = replies_in(reply) if rewritten and reply.status == 200 else [reply] * len(scans)
+        refused = [number for number in rewritten if replies[number].status != 200]
+        if not refused:
+            return reply, added
+        for number in refused:
+            reason = f"the upstream refused the expanded query: {reason_of(replies[number])}"
+            scans[number] = _Scan(searches[number], _no_expansion(Failure("expansion_refused", reason)))
 
 
 def answer(search: Asked) -> Steps[tuple[Reply, Json]]:
     """The page, and what to add to it. Raises `OptionError`, for an option that only proves wrong in use."""
-    reply, added = yield from answer_each([search], lambda searches: searches[0].page)
+    reply, added = yield from answer_each([search], lambda searches: searches[0].page, lambda reply: [reply])
     ext = added[0] if added else {}
     if isinstance(ext, OptionError):
         raise ext
@@ -113,8 +136,42 @@ def wrong_option(error: OptionError) -> Reply:
     return error_reply(400, "illegal_argument_exception", str(error))
 
 
-def _additions(search: Asked) -> Steps[Json | OptionError]:
-    added: Json = {}
+def _expanded(search: Asked) -> Steps[_Scan]:
+    if search.expansion is None:
+        return _Scan(search, {})
+    try:
+        if search.refusal:
+            raise search.refusal
+        expanded = yield from expand_search(search.request, search.expansion)
+    except Exception as error:
+        if isinstance(error, OptionError) and "expansion" in search.explicit:
+            return _Scan(search, error)
+        return _Scan(search, _no_expansion(as_failure(error)))
+    return _Scan(
+        search if expanded.query is None else _with_query(search, expanded.query), {"expansion": expanded.reply}
+    )
+
+
+def _no_expansion(failure: Failure) -> Json:
+    return {"expansion": {"error": failure.as_json(), "terms": [], "warnings": []}}
+
+
+def _with_query(search: Asked, query: Json) -> Asked:
+    """The added terms are no words that every hit shares, so labels may still be made of them."""
+    original = search.request.body
+    return replace(
+        search,
+        request=replace(search.request, body={**original, "query": query}),
+        params={name: value for name, value in search.params.items() if name not in URI_QUERY},
+        body={**search.body, "query": query},
+        clustering=informed(search.clustering, original) if search.clustering else None,
+    )
+
+
+def _additions(scan: _Scan) -> Steps[Json | OptionError]:
+    if isinstance(scan.added, OptionError):
+        return scan.added
+    search, added = scan.search, dict(scan.added)
     if search.clustering is not None:
         try:
             if search.refusal:

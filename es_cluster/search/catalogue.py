@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from es_cluster.search.request import SearchRequest
 from es_cluster.search.steps import Fetch, Reply, Steps, TooLarge
-from es_cluster.search.wire import Json, loads
+from es_cluster.search.wire import Json, Refused, loads
 
 TEXT_TYPES = frozenset(("text", "match_only_text", "search_as_you_type", "annotated_text", "pattern_text"))
 STRING_TYPES = TEXT_TYPES | {"keyword", "wildcard", "semantic_text"}
@@ -81,6 +81,8 @@ def list_fields(request: SearchRequest, *, fresh: bool = False) -> Steps[Catalog
         reply: Reply = yield Fetch(request.path("_field_caps"), params, reusable=not fresh)
     except TooLarge:
         return Catalogue()
+    if reply.status == 401:  # each further try could count toward locking the account
+        raise Refused(reply)
     return read_catalogue(reply.body) if reply.status == 200 else Catalogue()
 
 

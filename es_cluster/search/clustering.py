@@ -22,11 +22,16 @@ from es_cluster.search.window import Wanted, over_window
 from es_cluster.search.wire import Json, Refused, dumps, loads, members, reason_of
 
 
+def informed(options: SearchClusterOptions, body: Json) -> SearchClusterOptions:
+    """The options, with what the search itself says. A dashboard's context filter overrides its panels' own."""
+    hint = query_words(body) if options.query_hint is None else options.query_hint
+    return replace(options, query_hint=hint, context=named_context(body) or options.context)
+
+
 def cluster_search(request: SearchRequest, options: SearchClusterOptions, *, typed_keys: bool = False) -> Steps[Json]:
     """The large values of the result are `Raw` JSON, written where the computing is done."""
     started = time.perf_counter()
-    hint = query_words(request.body) if options.query_hint is None else options.query_hint
-    options = replace(options, query_hint=hint, context=named_context(request.body) or options.context)
+    options = informed(options, request.body)
     wanted = Wanted(
         size=options.window,
         sample=options.sample,

@@ -98,6 +98,11 @@ class _Profile(Struct, frozen=True):
     def constant(self) -> bool:
         return len(self.sample) > 2 and len(set(self.sample)) == 1
 
+    @property
+    def categorical(self) -> bool:
+        """As a `subject` of "sport" or "politics" is, whatever its name promises."""
+        return self.constant or (self.words < 2 and self.variety < 0.4)
+
     def is_prose(self, words: int) -> bool:
         return self.words >= words and self.alphabetic >= 0.5 and self.variety >= 0.4
 
@@ -131,7 +136,7 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     profiles = [_profile(path, spread) for path in paths if path.partition(".")[0] in roots]
     profiles = [profile for profile in profiles if profile.sample]
 
-    named = [found for found in profiles if found.role in ("title", "body") and not found.constant]
+    named = [found for found in profiles if found.role in ("title", "body") and not found.categorical]
     least = 5 if any(found.role == "body" for found in named) else 3
     chosen = [
         *named,

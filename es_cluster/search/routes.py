@@ -1,4 +1,4 @@
-"""`_search`, `_async_search` and `_msearch`. Each returns steps that answer the request, or None to leave it alone."""
+"""`_search`, `_async_search`, `_expand` and `_msearch`: steps that answer a request, or None to leave it alone."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -13,31 +13,42 @@ from es_cluster.search.answer import (
     Asked,
     answer,
     answer_each,
+    as_failure,
     attach,
     may_ask,
     read_search,
     unreadable,
     wrong_option,
 )
+from es_cluster.search.expansion import expand_words
 from es_cluster.search.filter_path import filtered
 from es_cluster.search.request import as_parameter, path_to
-from es_cluster.search.rules import Rule, unasked_keys
+from es_cluster.search.rules import Rule, unasked_keys, with_defaults
 from es_cluster.search.steps import Failure, Page, Reply, Steps
-from es_cluster.search.wire import Json, dumps, elements, members, read_body, with_ext
+from es_cluster.search.wire import Json, Refused, dumps, elements, error_reply, members, read_body, with_ext
 
 _ASYNC_ONLY = ("wait_for_completion_timeout", "keep_alive", "keep_on_completion", "return_intermediate_results")
 _MSEARCH_ONLY = ("max_concurrent_searches",)
+# `_expand` has no hits to fall back on. Any other failure is the upstream's: 502.
+_EXPAND_STATUS = {
+    "no_text": 400,
+    "window_too_large": 400,
+    "overloaded": 429,
+    "internal_error": 500,
+    "worker_died": 503,
+    "deadline_exceeded": 504,
+}
 
 
 class Incoming(Struct, frozen=True, kw_only=True):
     """A request to one of our routes, and the config that bears on it. `body` is decompressed."""
 
-    method: str
+    method: str = "POST"
     index: str
     params: Mapping[str, str]
     body: bytes
     rules: Sequence[Rule]
-    max_items: int
+    max_items: int = 1
 
     def without(self, *names: str) -> dict[str, str]:
         return {name: value for name, value in self.params.items() if name not in names}
@@ -97,6 +108,24 @@ def _async_search(incoming: Incoming, asked: Asked) -> Steps[Answer]:
     return Answer(incoming.filter(Reply(200, dumps(envelope), headers)), [added])
 
 
+def expand(incoming: Incoming) -> Steps[Answer]:
+    if (body := read_body(incoming.body)) is None:
+        raise OptionError("the body of [_expand] must be a JSON object")
+    given = with_defaults(incoming.rules, incoming.index, "expansion", body)
+    if "mode" not in body:
+        given.pop("mode", None)  # a rule's, for searches
+    try:
+        found = yield from expand_words(incoming.index, incoming.without("filter_path"), given)
+    except OptionError:
+        raise
+    except Exception as error:
+        failure = as_failure(error)
+        status = _EXPAND_STATUS.get(failure.type, 502)
+        reply = failure.reply if isinstance(failure, Refused) else error_reply(status, failure.type, failure.reason)
+        return Answer(reply, [{"expansion": {"error": failure.as_json()}}])
+    return Answer(incoming.filter(Reply(200, dumps(found))), [{"expansion": found}])
+
+
 class _Item(Struct, frozen=True):
     """One search of an `_msearch`."""
 
@@ -150,13 +179,25 @@ def _combined(incoming: Incoming, items: Sequence[_Item], searches: Sequence[Ask
     return Page(path_to(incoming.index, "_msearch"), incoming.without("filter_path"), b"\n".join([*lines, b""]))
 
 
+def _parted(items: Sequence[_Item], reply: Reply) -> list[Reply]:
+    """The replies to our own items. Only whether each is an error matters."""
+    sent = [item for item in items if not isinstance(item.asked, OptionError)]
+    try:
+        pages = [
+            page for item, page in zip(sent, elements(members(reply.body)["responses"]), strict=True) if item.asked
+        ]
+        return [Reply(400 if "error" in members(page) else 200, bytes(page)) for page in pages]
+    except (ValueError, KeyError):
+        return [reply] * len(sent)
+
+
 def _multi_search(incoming: Incoming, items: Sequence[_Item]) -> Steps[Answer]:
     """An item with a wrong option is answered here. The others go upstream together, as the caller sent them."""
     reply = Reply(200, b'{"took":0,"responses":[]}')
     added: list[Json | OptionError] | None = []
     if not all(isinstance(item.asked, OptionError) for item in items):
         searches = [item.asked for item in items if isinstance(item.asked, Asked)]
-        reply, added = yield from answer_each(searches, partial(_combined, incoming, items))
+        reply, added = yield from answer_each(searches, partial(_combined, incoming, items), partial(_parted, items))
     if added is None:
         return Answer(reply)
     try:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from es_cluster.options import SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
 
 Key = Literal["clustering", "expansion"]
 KEYS: tuple[Key, ...] = ("clustering", "expansion")
@@ -46,10 +46,10 @@ def unasked_keys(rules: Sequence[Rule], index: str) -> set[Key]:
     return keys
 
 
-def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) -> object:
+def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) -> dict[str, Any]:
     """The request's options over the rules', and a later rule's over an earlier one's. Word lists add up."""
     if not isinstance(given, Mapping):
-        return given
+        raise OptionError(f"[ext.{key}] must be an object of options, such as {{}}")
     merged: dict[str, Any] = {}
     for layer in (*(getattr(rule, key) for rule in rules if rule.covers(index)), given):
         for name, value in layer.items():

@@ -1,7 +1,7 @@
 """The steps that a generator in this package may ask of its driver.
 
-A generator yields a step and is sent its outcome. If the step fails, the driver throws a `Failure` into the generator
-instead; `Compute` may also throw the `OptionError` that its function raised.
+A generator yields a step and is sent its outcome. If a `Fetch` or `Compute` fails, the driver throws the exception
+into the generator instead: as a rule a `Failure`, or the `OptionError` that a computed function raised.
 """
 
 from collections.abc import Callable, Generator, Mapping, Sequence

@@ -14,12 +14,14 @@ from es_cluster.search.steps import Failure, Reply
 T = TypeVar("T")
 Json = dict[str, Any]
 
+MAX_DEPTH = 200  # of objects and arrays; the engines stop at about 30 nested queries
+
 _ESCAPE = re.compile(r"(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f]..", re.IGNORECASE)
 _HIDDEN_ESCAPE = b"\\/" + secrets.token_hex(8).encode()
 
 
 class _Number(float):
-    """A float that remembers its spelling: on a keyword field, 1.10 and 1.1 match different documents."""
+    """A float that remembers its spelling, which may have more digits than a float holds."""
 
     text: str
 
@@ -49,7 +51,17 @@ def read_body(body: bytes) -> Json | None:
         value = _REQUEST.decode(body.decode("utf-8-sig")) if body.strip() else {}
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    if not isinstance(value, dict) or (body.count(b"{") + body.count(b"[") > MAX_DEPTH and _too_deep(value)):
+        return None
+    return value
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        inside = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
+        level = [item for item in inside if isinstance(item, dict | list)]
+    return bool(level)
 
 
 def _encodable(value: Any) -> Any:

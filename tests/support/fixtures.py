@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 
+from tests.support import corpus
 from tests.support.http import call, ok
 from tests.support.process import proxy_process
 
@@ -78,3 +79,10 @@ def proxy(opensearch):
     """The URL of a real proxy in front of OpenSearch, shared by all tests."""
     with proxy_process(opensearch) as started:
         yield started.url
+
+
+@pytest.fixture(scope="session")
+def guides(opensearch):
+    """An index of `corpus.documents()`, which no test may change."""
+    with indices(opensearch) as make:
+        yield make(corpus.documents(), corpus.MAPPINGS, {"number_of_shards": 2})
