@@ -31,7 +31,7 @@ class _Found(Struct, frozen=True):
 
 def search(index: Index, body: object, parameters: Mapping[str, str]) -> Json:
     started = time.monotonic()
-    request = {"query": {"match_all": {}}} | checked(body, "search", _KEYS) | _from_url(parameters)
+    request: Json = {"query": {"match_all": {}}} | checked(body, "search", _KEYS) | _from_url(parameters)
     checked(request.get("ext", {}), "ext", ())
     start, size = int(request.get("from", 0)), int(request.get("size", 10))
     if min(start, size) < 0 or start + size > MAX_RESULT_WINDOW:
