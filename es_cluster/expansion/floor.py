@@ -21,7 +21,8 @@ def choose_anchors(candidates: Candidates, new: Ints, trusted: Floats, counts: C
     df, total = np.maximum(counts.counts[: len(candidates.words)], 0.5), max(counts.total, 1)
     words = (candidates.asked > 0) & ~candidates.phrase
     looseness = np.clip(np.count_nonzero(words) / 2, 1, 4)
-    matches = max(total * (1 - np.prod(1 - np.minimum(df[words] / total, 1))), 1.0)
+    seen = 1 if counts.sampled else np.count_nonzero(trusted)  # a misspelt word has hits, but no count
+    matches = max(total * (1 - np.prod(1 - np.minimum(df[words] / total, 1))), seen)
     telling = trusted @ held * matches / df  # about the share of a term's documents that match the query
     new = new[telling[new] * _GROWTH * looseness >= 1]
     order = _distinct(candidates, new[np.argsort(-telling[new], kind="stable")])

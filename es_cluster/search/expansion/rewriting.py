@@ -58,7 +58,9 @@ def within_limit(expansion: Expansion, scopes: Scopes, used: int) -> Expansion:
 
 def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes, weight: float, *, widen: bool) -> Json:
     """The terms go beside the slot, so that whatever scales its score scales theirs; with no slot, beside the whole."""
-    scale = weight * count_words(reading.words)  # the query's own score is a sum over its words
+    # A boost on the whole query would reach a `min_score` inside it, and change what that lets through.
+    own_boost = max(round(1 - weight, 5), 0.01) if reading.slot else 1
+    scale = own_boost * weight / max(1 - weight, 0.01) * count_words(reading.words)  # its score is a sum over words
     scoring = [
         holds(term.term, scopes, tie_breaker=1, boost=round(term.weight * scale, 5))
         for term in expansion.query_terms + expansion.terms
@@ -75,7 +77,7 @@ def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes,
             copy[path[0]] = expanded(node[path[0]], path[1:])
             return copy
         own = node if isinstance(node, list) else [node]
-        either = {"bool": {"should": own + alternatives, "minimum_should_match": 1, "boost": round(1 - weight, 5)}}
+        either = {"bool": {"should": own + alternatives, "minimum_should_match": 1, "boost": own_boost}}
         clause = {"bool": {"must": [either], "should": scoring}}
         return [clause] if own is node else clause
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpandOptions, parse
 from es_cluster.results import Notice
-from es_cluster.search.catalogue import Catalogue, any_of, list_fields
+from es_cluster.search.catalogue import Catalogue, any_of, holds, list_fields
 from es_cluster.search.expansion.feedback import learn
 from es_cluster.search.expansion.fields import any_word, likely_prose, weighted_scopes
 from es_cluster.search.expansion.reading import Leaf, Mode, Reading, Slot, choose_mode, read_search
@@ -107,6 +107,12 @@ def _expand(
     if reason and expansion.terms:
         kind, sentence = _HELD_BACK[mode]
         warnings.append(Notice(kind, sentence.format(reason)))
+    terms: list[Json] = [{"term": term.term, "weight": term.weight} for term in expansion.terms]
+    if mode == "suggest":  # for a dashboard, where a click on a term adds a filter
+        plain = [(nested, [field.partition("^")[0] for field in fields]) for nested, fields in feedback.scopes]
+        terms = [
+            {**entry, "filter": holds(term.term, plain)} for entry, term in zip(terms, expansion.terms, strict=True)
+        ]
     return {
         "took": round((time.perf_counter() - started) * 1000),
         "mode": mode,
@@ -114,7 +120,7 @@ def _expand(
         "window": feedback.window,
         "fields": [name if weight == 1 else f"{name}^{weight:g}" for name, weight in feedback.fields],
         "language": expansion.language,
-        "terms": expansion.terms,
+        "terms": terms,
         "query": query,
         "warnings": warnings,
     }
