@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
-from tests.kibana.libraries import vega_files
 from tests.support.http import call
+from tests.support.packages import from_npm
 
 ALL_TIME = ("1970-01-01T00:00:00.000Z", "2100-01-01T00:00:00.000Z")
 PREFIXES = {"kibana": "kibana", "opensearch-dashboards": "opensearchDashboards"}
@@ -20,6 +20,17 @@ _ASYNC = {
     "keep_on_completion": "false",
     "keep_alive": "60000ms",
 }
+# Vega, the interpreter that goes with it, and the interpreter's file as a module.
+_VEGA = {5: ("5.33.1", "1.2.1", "vega-interpreter.module.js"), 6: ("6.2.0", "2.2.1", "vega-interpreter.js")}
+
+
+def vega_files(major):
+    vega, interpreter, module = _VEGA[major]
+    modules = from_npm(f"vega@{vega}", f"vega-interpreter@{interpreter}")
+    return {
+        "vega.js": modules / "vega/build/vega.min.js",
+        "vega-interpreter.js": modules / "vega-interpreter/build" / module,
+    }
 
 
 def panels_of(ndjson):

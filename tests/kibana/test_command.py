@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.kibana.host import panels_of
-from tests.kibana.stand_in import StandIn, running
+from tests.kibana.saved_objects_api import running
 from tests.support.process import ROOT
 
 
@@ -45,7 +45,7 @@ def test_wrong_input_is_named(arguments, named):
 
 
 def test_install_logs_in_and_prints_the_link():
-    with running(StandIn()) as server:
+    with running() as server:
         server.authorization = "Basic " + base64.b64encode(b"ana:s3/cr@t").decode()
         arguments = ["install", "--index", "news", "--url", server.url, "--space", "newsroom", "--user", "ana"]
         refused = kibana(*arguments, ES_CLUSTER_PASSWORD="mistyped")

@@ -12,7 +12,8 @@ from es_cluster.kibana.install import install
 from es_cluster.kibana.saved_objects import object_id
 from es_cluster.kibana.server import Address, InstallError
 from es_cluster.kibana.targets import OPENSEARCH_DASHBOARDS
-from tests.kibana.stand_in import StandIn, running
+from tests.kibana.saved_objects_api import running
+from tests.support.standin import reply, stand_in
 
 NEWS = Dashboard(index="news")
 TOPICS, BOARD = object_id(NEWS, "topics"), object_id(NEWS, "dashboard")
@@ -20,7 +21,7 @@ TOPICS, BOARD = object_id(NEWS, "topics"), object_id(NEWS, "dashboard")
 
 @pytest.fixture
 def kibana():
-    with running(StandIn(base_path="/analytics")) as server:
+    with running(base_path="/analytics") as server:
         yield server
 
 
@@ -94,7 +95,7 @@ def test_a_space_must_exist(kibana):
 
 def test_a_tenant_must_be_open_to_writing():
     dashboard = Dashboard(index="news", target=OPENSEARCH_DASHBOARDS)
-    with running(StandIn(xsrf="osd-xsrf")) as server:
+    with running(xsrf="osd-xsrf") as server:
         for tenant in ("analyst", "auditors"):
             with pytest.raises(InstallError, match=rf"no tenant \[{tenant}\]"):
                 run(server, dashboard, tenant=tenant)
@@ -126,19 +127,19 @@ def test_a_200_that_reports_failed_objects_is_a_failure(kibana):
 
 
 @pytest.mark.parametrize(
-    ("reply", "message"),
+    ("answer", "message"),
     [
-        ((302, {"Location": "/login"}, ""), "redirects to /login"),
-        ((200, {}, "<html>Sign in</html>"), "does not answer as Kibana does"),
-        ((403, {}, '{"message": "Unable to bulk_get index-pattern"}'), "403.*Unable to bulk_get"),
-        ((404, {}, "[]"), "check the URL"),
-        ((502, {}, "<html>"), "502.*Bad Gateway"),
+        (reply(302, b"", ("Location", "/login")), "redirects to /login"),
+        (reply(200, b"<html>Sign in</html>"), "does not answer as Kibana does"),
+        (reply(403, {"message": "Unable to bulk_get index-pattern"}), "403.*Unable to bulk_get"),
+        (reply(404, b"[]"), "check the URL"),
+        (reply(502, b"<html>"), "502.*Bad Gateway"),
+        (None, "cannot reach Kibana"),
     ],
 )
-def test_other_answers_are_explained(kibana, reply, message):
-    kibana.always = reply
-    with pytest.raises(InstallError, match=message):
-        run(kibana)
+def test_other_answers_are_explained(answer, message):
+    with stand_in(lambda _: answer) as server, pytest.raises(InstallError, match=message):
+        run(server)
 
 
 @pytest.mark.parametrize("url", ["localhost:5601", "ftp://localhost", "http://", "http://ana:secret@localhost:port"])
@@ -148,13 +149,11 @@ def test_a_malformed_url_is_refused(kibana, url):
 
 
 def test_certificates_are_verified_unless_told_otherwise(tmp_path):
-    authority, server = trustme.CA(), StandIn()
+    authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
-    server.socket = context.wrap_socket(server.socket, server_side=True)
-    server.url = server.url.replace("http", "https")
-    with running(server):
+    with running(tls=context) as server:
         with pytest.raises(InstallError, match=r"cannot reach Kibana.*certificate verify failed"):
             run(server)
         assert run(server, ca_certs=str(tmp_path / "ca.pem")).written == 8

@@ -3,7 +3,19 @@
 import json
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.vega import PALETTE, QUIET, STRONG, colour, counted, formulas, mark, on_click, signals, wrapped
+from es_cluster.kibana.vega import (
+    PALETTE,
+    QUIET,
+    STRONG,
+    colour,
+    counted,
+    formulas,
+    mark,
+    numbered,
+    on_click,
+    signals,
+    wrapped,
+)
 from es_cluster.search.wire import Json
 
 NO_MATCHES = "'Nothing matches the search, the filters and the time range.'"
@@ -73,7 +85,10 @@ def cluster_panel(
     clusters = {
         "name": "clusters",
         "values": {"signal": "answer.clusters || []"},
-        "transform": formulas(
+        "transform": numbered("place")
+        + formulas(
+            # Largest first, except that a context's own clusters stay in front, where the reply has them.
+            order="length(answer.context || '') ? datum.place : -datum.size",
             colour=colour("datum.label"),
             # The hits that were read stand for the rest, so other panels would undercount by the exact filter.
             clause="(partial && datum.broad_filter) || datum.filter",

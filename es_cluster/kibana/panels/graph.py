@@ -1,4 +1,4 @@
-"""The term graph: the leading terms of the largest topics, and the edges between them.
+"""The term graph: the leading terms of the first topics, and the edges between them.
 
 Each topic has a cell of its own, with its terms on a ring, so that no edge runs through a third term. A force layout
 lets labels collide, and moves everything when one term changes.
@@ -32,7 +32,7 @@ def spec(dashboard: Dashboard) -> Json:
         {"method": "topics", "graph": True, "hits_per_cluster": 0, "hit_fields": []},
         clickable="cell node",
         nothing="found ? '' : 'These hits form no topics.'",
-        footer=f"(shown < found ? 'The ' + shown + ' largest of ' : '') + {counted('found', 'topic', 'topics')}",
+        footer=f"(shown < found ? shown + ' of ' : '') + {counted('found', 'topic', 'topics')}",
         signals=[*layout, {"name": "focus", "value": None, "on": focus}],
         data=_data(),
         marks=_marks(),
@@ -41,10 +41,9 @@ def spec(dashboard: Dashboard) -> Json:
 
 def _data() -> list[Json]:
     cells = [
-        *numbered("by_size", size="descending", score="descending"),
-        where("datum.by_size < shown"),
-        *numbered("place"),
-        *formulas(left="datum.place % columns * cell_width", upper="floor(datum.place / columns) * cell_height"),
+        *numbered("cell", order="ascending", place="ascending"),
+        where("datum.cell < shown"),
+        *formulas(left="datum.cell % columns * cell_width", upper="floor(datum.cell / columns) * cell_height"),
     ]
     by_topic = {"groupby": ["cluster"]}
     nodes = [

@@ -2,11 +2,11 @@
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
-from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, numbered, where, wrapped
+from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
 from es_cluster.search.wire import Json
 
 _INSET = 6
-_ESTIMATE = "format(datum.estimated_total, ',.2r')"
+_ESTIMATE = "format(datum.estimated_total, ',.2~r')"
 
 
 def spec(dashboard: Dashboard) -> Json:
@@ -21,7 +21,11 @@ def spec(dashboard: Dashboard) -> Json:
         signals=[],
         data=[
             {"name": "tiles", "source": "clusters", "transform": _layout()},
-            {"name": "named", "source": "tiles", "transform": [where("datum.fit > 0 && !datum.narrow")]},
+            {
+                "name": "named",
+                "source": "tiles",
+                "transform": [where("datum.fit > 0 && datum.inner_width > 20 && !datum.narrow")],
+            },
             {"name": "narrow", "source": "tiles", "transform": [where("datum.narrow && datum.inner_width >= 0")]},
         ],
         marks=_marks(),
@@ -32,16 +36,13 @@ def _layout() -> list[Json]:
     size = [{"signal": "width"}, {"signal": "room"}]
     terms = wrapped("join(pluck(slice(datum.terms, 0, 6), 'term'), ', ')", "datum.inner_width", 10)
     return [
-        *numbered("place"),
-        # Largest first gives the squarest tiles, but a context's own topics must stay in front.
-        *formulas(order="length(answer.context) ? datum.place : -datum.size"),
         {"type": "nest"},
         {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size}
         | {"sort": {"field": "data.order"}},
         *formulas(
             inner_width=f"datum.x1 - datum.x0 - {2 * _INSET}",
             inner_height=f"datum.y1 - datum.y0 - {_INSET + 2}",
-            narrow="datum.inner_width < 30 && datum.inner_height > datum.inner_width",
+            narrow="datum.inner_width < 34 && datum.inner_height > max(40, 1.5 * datum.inner_width)",
             by_area="0.8 * sqrt(max(0, datum.inner_width * datum.inner_height) / (length(datum.label) + 8))",
             # As large as the area allows, and small enough for a word of twelve letters to fit on a line.
             font=f"clamp(floor(min(datum.by_area, datum.inner_width / {LETTER_WIDTH * 12:.1f})), 10, 18)",
@@ -51,7 +52,7 @@ def _layout() -> list[Json]:
             lines="length(datum.all_lines) <= datum.fit ? datum.all_lines"
             r" : split(join(slice(datum.all_lines, 0, datum.fit), '\n') + '…', '\n')",
             used="length(datum.lines) * datum.leading",
-            spare_lines="datum.font < 12 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
+            spare_lines="datum.font < 11 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
             term_lines=f"slice({terms}, 0, datum.spare_lines)",
         ),
     ]

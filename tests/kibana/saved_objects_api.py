@@ -8,26 +8,27 @@
 import contextlib
 import json
 import re
-import threading
 import uuid
 from collections import defaultdict
 from email import message_from_bytes
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.standin import reply, stand_in
 
 
-class StandIn(ThreadingHTTPServer):
+class SavedObjectsApi:
     def __init__(self, xsrf="kbn-xsrf", base_path=""):
-        super().__init__(("127.0.0.1", 0), _Handler)
         self.xsrf, self.base_path = xsrf, base_path
-        self.url = f"http://127.0.0.1:{self.server_port}{base_path}"
         self.objects = defaultdict(dict)  # by space or tenant, then by id
         self.spaces = {"default", "newsroom"}
         self.tenants = {"analysts": True, "auditors": False}  # whether one may write
         self.authorization = None
         self.unsupported = set()
-        self.always = None  # status, headers and body
 
-    def answer(self, method, path, headers, body):
+    def answer(self, request):
+        status, body = self._route(request.method, request.target, request.headers, request.body)
+        return reply(status, "\n".join(map(json.dumps, body)).encode() if isinstance(body, list) else body)
+
+    def _route(self, method, path, headers, body):
         if self.authorization and headers["Authorization"] != self.authorization:
             return 401, {"message": "Unauthorized"}
         route = re.fullmatch(rf"{self.base_path}(?:/s/([^/]+))?/api/([^?]*)(\?overwrite=true)?", path)
@@ -80,31 +81,9 @@ class StandIn(ThreadingHTTPServer):
         return {"success": not errors, "successCount": len(results), **lists}
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        if self.server.always:
-            status, headers, text = self.server.always
-        else:
-            status, reply = self.server.answer(self.command, self.path, self.headers, body)
-            headers, text = {}, "\n".join(map(json.dumps, reply if isinstance(reply, list) else [reply]))
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    do_GET = do_POST
-
-    def log_message(self, *_):
-        pass
-
-
 @contextlib.contextmanager
-def running(server):
-    with server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+def running(tls=None, **settings):
+    api = SavedObjectsApi(**settings)
+    with stand_in(api.answer, tls=tls) as server:
+        api.url = server.url + api.base_path
+        yield api
