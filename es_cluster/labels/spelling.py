@@ -33,8 +33,8 @@ class Speller:
     def write(self, first: Ints, length: Ints) -> list[str]:
         """The phrases that begin at the tokens `first`."""
         tokens, text = self._corpus.tokens, self._corpus.tokens.text
-        lone = (length == 1) & (self._model[tokens.word[first]] >= 0)
-        first = np.where(lone, self._model[tokens.word[first]], first)
+        model, kind = self._model[tokens.word[first]], self._corpus.kind
+        first = np.where((length == 1) & (model >= 0) & (kind[model] == kind[first]), model, first)
         last = first + length - 1
         as_it_stands = (self._telling[first] & (tokens.case[last] != UPPER)) | (
             (tokens.case[first] == LOWER) & (tokens.case[last] == LOWER)
@@ -50,7 +50,7 @@ class Speller:
         for token in range(first, last + 1):
             model = self._model[tokens.word[token]]
             keep = model < 0 or (tokens.case[token] != UPPER and (self._telling[token] or not self._telling[model]))
-            source = token if keep else model
+            source = token if keep or self._corpus.kind[model] != self._corpus.kind[token] else model
             word = text[tokens.start[source] : tokens.end[source]]
             shouted = model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
             if shouted and (len(word) > 4 or (len(word) > 3 and word_classes(word.lower()))):

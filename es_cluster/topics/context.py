@@ -105,7 +105,7 @@ def _split(space: Space, context: str) -> list[str]:
 def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list[Value]:
     terms, corpus = space.terms, space.terms.corpus
     usable = (terms.df[: corpus.n_stems] > 0) & ~space.asked[: corpus.n_stems]
-    alike = np.zeros((corpus.n_stems, len(texts)), np.float32)
+    alike: Floats = np.zeros((corpus.n_stems, len(texts)), np.float32)
     if vectors and space.meanings is not None:
         lower = [text.lower() for text in texts]
         alike = unit(space.meanings) @ unit(vectors.of(lower)).T * (vectors.rarity(lower) < 1)

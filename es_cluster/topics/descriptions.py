@@ -52,7 +52,7 @@ def describe(
     held = node_weights(lexical, column) * ~space.asked[column]
     # Word vectors say that "tea" is like "coffee". A module's terms must also meet in the documents.
     meet = (held.T @ held)[graph.source, graph.target] > 0
-    module = find_modules(graph.only(meet), tuning.resolution)
+    module = find_modules(graph.only(meet), 1 + (tuning.resolution - 1) * len(column) / tuning.nodes)
     lone = (module < 0) & ~space.asked[column]
     module[lone] = module.max(initial=-1) + 1 + np.arange(np.count_nonzero(lone))
     rank = term_rank(graph, mass[column] * topical[column])

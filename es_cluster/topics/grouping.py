@@ -92,11 +92,11 @@ def _by_value(job: Job, group: Ints, labels: Labels, steering: Steering) -> tupl
     terms, values = job.space.terms, steering.values
     entities = [value.columns for value in values] + list(steering.peers)
     owner = np.zeros((terms.n_columns, len(entities)), np.float32)
-    for number, columns in enumerate(entities):
-        owner[columns, number] = 1
+    for entity, columns in enumerate(entities):
+        owner[columns, entity] = 1
     strength = terms.counts @ owner
     if values and 2 * sum(value.is_name for value in values) <= len(values):
-        return group, labels, strength.any(1)
+        return group, labels, strength.sum(1) > 0
     strength *= np.log((len(group) + 1) / (np.count_nonzero(strength, axis=0) + 0.5))
     strength[:, : len(values)] *= _ASKED_FOR
     # What a document's group is about speaks for the document too, above all if it names nothing itself.

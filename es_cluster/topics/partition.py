@@ -96,13 +96,16 @@ def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
     group = refine(diffuse(alike, tuning), holds, seed, tuning, most)
     if not most:
         # A name more often marks one story within a subject. Among snippets, any few share some rare word.
-        merit = (1 - tuning.core_name * terms.named[found.column]) * (
-            found.rank / max(found.rank.max(initial=0), 1e-9)
-        ) ** tuning.core_rank
+        merit = 1 - tuning.core_name * terms.named[found.column]
         needed = tuning.core_fit + tuning.core_fit_if_short / (1 + (terms.length / 30) ** 4)
         group = carve(found.held, holds, merit, group, needed, tuning)
     ties = neighbours(alike * (group[:, None] == group), _TIES)[1].mean(1)
     group[ties <= max(1e-3, tuning.stray * float(np.median(ties)))] = -1
+    if tuning.wordless:  # word vectors alone do not make a member: it needs some of the terms that the others share
+        member = (group[:, None] == np.unique(group)).astype(np.float32)
+        others = member @ (member.T @ holds) - holds
+        shared = np.minimum(others, holds * len(group)).max(1, initial=0) / np.maximum(member @ member.sum(0) - 1, 1)
+        group[shared < tuning.wordless] = -1
     return group
 
 

@@ -11,6 +11,10 @@ _SIZE_POWER = 0.8  # at 1 a document joins the group it is most like on average;
 
 def refine(alike: Floats, holds: Floats, seed: Ints, tuning: Tuning, most: int | None) -> Ints:
     """Each document's group. `holds` is documents by nodes: from 0 to 1, how much the document is about the term."""
+    # Where all documents are somewhat alike, only what exceeds that counts.
+    some = np.sort(alike[:: 1 + len(alike) // 16], axis=None)
+    background = np.float32(min(max(some[len(some) // 4], 0), 0.9))
+    alike = (alike - background) / (1 - background)
     mean = alike.mean(1)
     cost = tuning.floor + tuning.spread * float(alike.std()) - tuning.chance * float(mean.mean())
     gain = alike - (tuning.chance * mean + cost)[:, None] - tuning.chance * mean
