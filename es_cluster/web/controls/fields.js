@@ -45,15 +45,21 @@ export function showSchema(state, schema, result) {
   offer("by", "None", schema?.keywords ?? []);
   offer("date", "Automatic", schema?.dates ?? []);
   byId("fields").placeholder = schema?.fields.join(", ") ?? "title^2, text";
-  const names = result ? namesIn(result) : [];
-  context.placeholder = names.length ? `a name or word, like ${names[0]}` : "names or words";
+  const example = result && widestName(result);
+  context.placeholder = example ? `a name or word, like ${example}` : "names or words";
 }
 
-/** Capitalised terms that no label holds yet, most central first. */
-function namesIn({ graph, clusters }) {
-  const labels = clusters.map(({ label }) => label).join(" ");
-  return graph.nodes
-    .filter(({ term, cluster }) => cluster != null && /^\p{Lu}\p{Ll}{2}.{0,12}$/u.test(term) && !labels.includes(term))
-    .sort((a, b) => b.rank - a.rank)
-    .map(({ term }) => term);
+/** The name in the term graph that most clusters mention: regrouping around it changes most. */
+function widestName({ graph, main }) {
+  const names = graph.nodes.filter(({ term, cluster }) => cluster != null && /^\p{Lu}\p{Ll}{2,11}$/u.test(term));
+  const texts = main.map(({ hits }) => hits.map(({ text }) => text.slice(0, 1000)).join(" "));
+  const spread = ({ term }) => {
+    const alone = new RegExp(`[a-z] ${term}(?! ?[A-Z]|[a-z])`); // not a sentence's first word, nor part of a name
+    return texts.filter((text) => alone.test(text)).length;
+  };
+  const leading = names.sort((a, b) => b.rank - a.rank).slice(0, 12);
+  return leading
+    .map((node) => [spread(node), node.term])
+    .filter(([n]) => n > 1)
+    .sort((a, b) => b[0] - a[0])[0]?.[1];
 }

@@ -9,9 +9,7 @@ let drawn;
 
 export function showSuggestions(state, terms, result) {
   const fresh = terms.filter((term) => !state.add.includes(term) && !state.drop.includes(term)).slice(0, OFFERED);
-  const starters = state.q
-    ? []
-    : [...new Set(result?.main.flatMap((group) => group.terms.slice(0, 1)))].slice(0, OFFERED);
+  const starters = state.q ? [] : [...new Set(result?.main.map(({ label }) => label.split(",")[0]))].slice(0, OFFERED);
   const key = JSON.stringify([state.add, state.drop, fresh, starters]);
   if (key === drawn) return;
   drawn = key;

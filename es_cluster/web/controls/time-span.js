@@ -6,7 +6,7 @@ import { byId, el, fill } from "../dom.js";
 import { DAY, HOUR, day, days, minute } from "../format.js";
 import { current, go } from "../state.js";
 
-const MOST_BARS = 60;
+const MOST_BARS = 90;
 const menu = byId("span");
 const chart = byId("histogram");
 let schema;
@@ -60,6 +60,9 @@ async function drawHistogram() {
     chart,
     counts.map((n) => el("i", { style: { height: n ? `${4 + (96 * n) / tallest}%` : "0" } })),
   );
+  // The calendars then open where the data is, not at today.
+  const [min, max] = [first, last].map(({ value }) => new Date(value).toISOString().slice(0, 10));
+  for (const end of ["from", "to"]) Object.assign(byId(end), { min, max });
   const write = unit === DAY ? day : minute;
   byId("span-hint").textContent = `${write(first.value)} to ${write(last.value)}. Drag to choose.`;
   highlight(...spanOf(current()));

@@ -2,22 +2,20 @@
 
 import { treemap } from "./treemap.js";
 
-const ROUNDS = 160;
+const ROUNDS = 120;
 const GOLDEN_ANGLE = 2.39996;
 
 /** Set `x` and `y` on nodes that have a `width`, `height` and `group`. Edges join nodes by `source` and `target`. */
 export function placeNodes(nodes, edges, width, height) {
   settleHomes(nodes, width, height);
-  const spacing = 0.55 * Math.sqrt((width * height) / nodes.length);
   for (let round = 0; round < ROUNDS; round++) {
-    const heat = Math.max(0, 1 - round / (0.75 * ROUNDS)); // the last rounds only part words that overlap
-    for (const node of nodes) pull(node, node.home, 0.07 * heat);
-    for (const { source, target } of edges) {
-      const strength = (source.group === target.group ? 0.012 : 0.002) * heat;
-      pull(source, target, strength);
-      pull(target, source, strength);
+    const heat = Math.max(0, 1 - round / (0.6 * ROUNDS)); // the last rounds only part words that overlap
+    for (const node of nodes) pull(node, node.home, 0.15 * heat);
+    for (const { source, target } of edges.filter((edge) => edge.inside)) {
+      pull(source, target, 0.006 * heat);
+      pull(target, source, 0.006 * heat);
     }
-    nodes.forEach((a, n) => nodes.slice(n + 1).forEach((b) => repel(a, b, spacing, heat)));
+    nodes.forEach((a, n) => nodes.slice(n + 1).forEach((b) => part(a, b)));
     for (const node of nodes) {
       node.x = Math.min(width - node.width / 2, Math.max(node.width / 2, node.x));
       node.y = Math.min(height - node.height / 2, Math.max(node.height / 2, node.y));
@@ -25,28 +23,24 @@ export function placeNodes(nodes, edges, width, height) {
   }
 }
 
-/** Each group gets a region of the picture, and the search's own words the middle. */
+/** Each group spirals out from its first term over a region of its own. The search's words take the middle. */
 function settleHomes(nodes, width, height) {
-  const groups = [
-    ...Map.groupBy(
-      nodes.filter(({ group }) => group),
-      ({ group }) => group,
-    ),
-  ];
-  groups.sort(([, a], [, b]) => b.length - a.length);
+  const byGroup = Map.groupBy(nodes, ({ group }) => group);
+  const groups = [...byGroup.keys()].filter(Boolean).sort((a, b) => b.hits.length - a.hits.length);
   const boxes = treemap(
-    groups.map(([, members]) => members.length),
+    groups.map((group) => byGroup.get(group).length),
     width,
     height,
   );
-  const homes = new Map(
-    boxes.map((box, n) => [groups[n][0], { x: box.left + box.width / 2, y: box.top + box.height / 2 }]),
-  );
-  nodes.forEach((node, n) => {
-    node.home = homes.get(node.group) ?? { x: width / 2, y: height / 2 };
-    node.x = node.home.x + Math.cos(n * GOLDEN_ANGLE) * (4 + n / 2);
-    node.y = node.home.y + Math.sin(n * GOLDEN_ANGLE) * (4 + n / 2);
-  });
+  for (const [group, members] of byGroup) {
+    const box = boxes[groups.indexOf(group)] ?? { left: width / 2, top: height / 2, width: 0, height: 0 };
+    members.forEach((node, n) => {
+      const reach = 0.38 * Math.sqrt(n / members.length);
+      node.x = box.left + box.width * (0.5 + reach * Math.sin(n * GOLDEN_ANGLE));
+      node.y = box.top + box.height * (0.5 - reach * Math.cos(n * GOLDEN_ANGLE));
+      node.home = { x: node.x, y: node.y };
+    });
+  }
 }
 
 function pull(node, towards, strength) {
@@ -54,20 +48,14 @@ function pull(node, towards, strength) {
   node.y += (towards.y - node.y) * strength;
 }
 
-function repel(a, b, spacing, heat) {
-  const [dx, dy] = [b.x - a.x, b.y - a.y];
-  const distance = Math.hypot(dx, dy) || 1;
-  const reach = spacing * (a.group === b.group ? 1.5 : 2);
-  const push = (Math.max(0, reach - distance) / distance) * 0.1 * heat;
-  let [x, y] = [dx * push, dy * push];
-  const overlapX = (a.width + b.width) / 2 - Math.abs(dx);
-  const overlapY = (a.height + b.height) / 2 - Math.abs(dy);
-  if (overlapX > 0 && overlapY > 0) {
-    if (overlapX < overlapY) x += (overlapX / 2) * (dx < 0 ? -1 : 1);
-    else y += (overlapY / 2) * (dy < 0 ? -1 : 1);
-  }
-  a.x -= x;
-  a.y -= y;
-  b.x += x;
-  b.y += y;
+/** Move two words that overlap apart, the shorter way. */
+function part(a, b) {
+  const overlap = {
+    x: (a.width + b.width) / 2 - Math.abs(b.x - a.x),
+    y: (a.height + b.height) / 2 - Math.abs(b.y - a.y),
+  };
+  const axis = overlap.x < overlap.y ? "x" : "y";
+  const step = (Math.max(0, overlap[axis]) / 2) * (b[axis] < a[axis] ? -1 : 1);
+  a[axis] -= step;
+  b[axis] += step;
 }

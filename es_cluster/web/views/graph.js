@@ -2,19 +2,20 @@
 
 import { byId, el, fill, pixels, setStyle, svg } from "../dom.js";
 import { placeNodes } from "./graph-layout.js";
+import { finder } from "./marks.js";
 import { standsFor, tint } from "./selection.js";
 
-const AREA_PER_TERM = 6_000;
-const FEWEST_PER_CLUSTER = 4;
-const TIES_PER_TERM = 3;
+const AREA_PER_TERM = 7_000;
+const MOST_TERMS = 120;
+const TERMS_PER_CLUSTER = { fewest: 3, most: 13 };
+const TIES_PER_TERM = 2;
 
-export function drawGraph({ graph, main }, width, height) {
-  const nodes = chooseNodes(graph, main, Math.min(110, Math.floor((width * height) / AREA_PER_TERM)));
+export function drawGraph(result, width, height) {
+  const nodes = chooseNodes(result, Math.min(MOST_TERMS, Math.floor((width * height) / AREA_PER_TERM)));
   if (!nodes.length) return fill(byId("graph"), el("p", { class: "message" }, "These hits have no term graph."));
 
-  const highest = Math.max(...nodes.filter(({ group }) => group).map(({ rank }) => rank));
   for (const node of nodes) {
-    const style = pixels({ "font-size": node.group ? 11 + 6 * Math.sqrt(node.rank / highest || 0) : 17 });
+    const style = pixels({ "font-size": 11.5 + 4.5 / (1 + (node.turn ?? 0)) });
     const attributes = node.group ? { ...standsFor(node.group, style), "data-tip": node.group.name } : { style };
     node.word = el("span", { class: node.group ? "term" : "term own", dir: "auto", ...attributes }, node.term);
   }
@@ -25,39 +26,58 @@ export function drawGraph({ graph, main }, width, height) {
     nodes.map(({ word }) => word),
   );
   for (const node of nodes)
-    Object.assign(node, { width: node.word.offsetWidth + 6, height: node.word.offsetHeight + 6 });
+    Object.assign(node, { width: node.word.offsetWidth + 8, height: node.word.offsetHeight + 8 });
 
-  const edges = chooseEdges(graph, nodes);
+  const edges = chooseEdges(result.graph, nodes);
   placeNodes(nodes, edges, width, height);
   for (const { word, x, y } of nodes) setStyle(word, pixels({ left: Math.round(x), top: Math.round(y) }));
   fill(ties, edges.map(line));
 }
 
-/** The search's own terms, then the best clusters take turns to add their next term. */
-function chooseNodes(graph, clusters, most) {
+/** The search's own terms; then the best clusters take turns to add their next term. */
+function chooseNodes({ graph, main, words }, most) {
   const ranked = graph.nodes.map((node, position) => ({ ...node, position })).sort((a, b) => b.rank - a.rank);
   const byCluster = Map.groupBy(ranked, ({ cluster }) => cluster ?? null);
-  const turns = clusters
-    .slice(0, Math.floor(most / FEWEST_PER_CLUSTER))
-    .flatMap((group) => (byCluster.get(group.id) ?? []).map((node, turn) => ({ ...node, group, turn })))
+  const searched = finder([], words);
+  const own = (byCluster.get(null) ?? []).filter(({ term }) => !term.replace(searched, "").trim());
+  const turns = main
+    .slice(0, Math.floor(most / TERMS_PER_CLUSTER.fewest))
+    .flatMap((group) => distinct(byCluster.get(group.id) ?? []).map((node, turn) => ({ ...node, group, turn })))
     .sort((a, b) => a.turn - b.turn);
-  return [...(byCluster.get(null) ?? []).slice(0, 4), ...turns].slice(0, most);
+  return [...own.slice(0, 3), ...turns].slice(0, most);
 }
 
-/** An edge is drawn if it is among the strongest few at either of its ends. */
+/** Of terms that share a word, such as "Saudi" and "Saudi Arabia", one is shown: the phrase, if it is a name. */
+function distinct(nodes) {
+  const wordsOf = ({ term }) => term.toLowerCase().split(" ");
+  const leading = nodes.slice(0, 3 * TERMS_PER_CLUSTER.most);
+  const names = leading.filter(({ term }) => /^\p{Lu}\S* \p{Lu}/u.test(term));
+  const said = new Set();
+  return leading
+    .map((node) =>
+      node.term.includes(" ") ? node : (names.find(({ term }) => term.split(" ").includes(node.term)) ?? node),
+    )
+    .filter((node) => !wordsOf(node).some((word) => said.has(word)) && wordsOf(node).map((word) => said.add(word)))
+    .slice(0, TERMS_PER_CLUSTER.most);
+}
+
+/** Inside a cluster, each term's strongest ties; between clusters, each cluster's. */
 function chooseEdges(graph, nodes) {
   const at = new Map(nodes.map((node) => [node.position, node]));
   const seen = new Map();
-  const tally = (node) => seen.set(node, (seen.get(node) ?? 0) + 1).get(node);
+  const tally = (end) => seen.set(end, (seen.get(end) ?? 0) + 1).get(end);
   return graph.edges
     .filter(({ source, target }) => at.has(source) && at.has(target))
     .sort((a, b) => b.weight - a.weight)
-    .map(({ source, target }) => ({ source: at.get(source), target: at.get(target) }))
-    .filter(({ source, target }) => Math.min(tally(source), tally(target)) <= TIES_PER_TERM);
+    .map(({ source, target }) => [at.get(source), at.get(target)])
+    .map(([source, target]) => ({ source, target, inside: source.group && source.group === target.group }))
+    .filter(({ source, target, inside }) => {
+      const ends = inside ? [source, target] : [source.group, target.group];
+      return Math.min(...ends.map(tally)) <= TIES_PER_TERM;
+    });
 }
 
-function line({ source, target }) {
-  const inside = source.group && source.group === target.group;
+function line({ source, target, inside }) {
   const ends = { x1: source.x, y1: source.y, x2: target.x, y2: target.y };
   return svg("line", { ...ends, ...(inside ? standsFor(source.group) : { class: "between", style: tint() }) });
 }

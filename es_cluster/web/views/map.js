@@ -10,10 +10,11 @@ import { treemap } from "./treemap.js";
 const GAP = 6;
 const PADDING = 12;
 const LABEL_AREA = 7_500; // what every tile gets for its label, in square pixels, before its share of the rest
-const HEADLINE_WIDTH = 240;
+const HEADLINE_WIDTH = 250;
 const LETTER_WIDTH = 6.4;
-const TRAY_LABEL = 34;
-const PITCHES = [15, 13, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2];
+const TRAY_HEIGHT = 64;
+const DOTS_SHARE = 0.09; // of the map, at most
+const PITCHES = [16, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3];
 
 const tileLayer = el("div", { class: "tiles" });
 const dotLayer = el("div", { class: "dots", "aria-hidden": "true" });
@@ -31,12 +32,15 @@ export function drawMap(result, width, height) {
     tiles.map(({ node }) => node),
   );
 
-  for (const tile of tiles) tile.room = tile.box.height - tile.node.firstChild.offsetHeight - 2 * PADDING;
-  const pitch = PITCHES.find((size) => tiles.every((tile) => rowsOf(tile, size) * size <= tile.room)) ?? PITCHES.at(-1);
+  for (const tile of tiles) tile.room = tile.box.height - tile.node.firstChild.offsetHeight - 2 * PADDING + 2;
+  const widest = Math.sqrt((DOTS_SHARE * width * height) / result.window);
   for (const tile of tiles) {
-    setStyle(tile.node.lastChild, pixels({ height: Math.max(0, tile.room - rowsOf(tile, pitch) * pitch - 6) }));
+    const fits = (pitch) => pitch <= widest && rowsOf(tile, pitch) * pitch <= tile.room;
+    tile.pitch = PITCHES.find(fits) ?? PITCHES.at(-1);
+    const height = Math.max(0, tile.room - rowsOf(tile, tile.pitch) * tile.pitch - 2);
+    setStyle(tile.node.lastChild, pixels({ height }));
   }
-  drawDots(tiles, pitch, result.groupOfHit);
+  drawDots(tiles, result.groupOfHit);
 }
 
 /** The clusters that there is room to name, and under them a tray for all other hits. */
@@ -48,7 +52,7 @@ function layOut({ main, singles, rest }, width, height) {
   const namedHits = named.reduce((sum, group) => sum + group.hits.length, 0);
 
   const share = others.length / (others.length + namedHits);
-  const tray = others.length ? (named.length ? TRAY_LABEL + 28 + Math.min(0.15, share / 4) * height : height) : 0;
+  const tray = others.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15, share / 4) * height : height) : 0;
   const spare = Math.max(1, width * (height - tray) - named.length * LABEL_AREA);
   const weights = named.map((group) => LABEL_AREA + (spare * group.hits.length) / namedHits);
   const tiles = treemap(weights, width, height - tray).map((box, n) => ({ box, group: named[n], ...named[n] }));
@@ -66,6 +70,7 @@ function layOut({ main, singles, rest }, width, height) {
 function tileNode({ box, group, name, hits, tray }) {
   const style = {
     ...pixels(box),
+    "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - 6) / 15))),
     "font-size": `${Math.min(19, Math.max(12, 8.5 + Math.sqrt(box.width * box.height) / 30))}px`,
   };
   const lines = tray ? [] : linesOf(group, box.width);
@@ -75,13 +80,14 @@ function tileNode({ box, group, name, hits, tray }) {
     {
       class: tray ? "tile tray" : "tile",
       tabindex: -1,
+      title: name,
       ...(group ? standsFor(group, style) : { style: { ...tint(), ...style } }),
     },
     el(
       "span",
       { class: "name" },
       el("span", { class: "label", dir: "auto" }, name),
-      el("span", { class: "size" }, number(hits.length)),
+      box.width > 115 && el("span", { class: "size" }, number(hits.length)),
     ),
     el(
       "span",
@@ -105,11 +111,11 @@ function linesOf(group, width) {
 const columnsOf = ({ box }, pitch) => Math.max(1, Math.floor((box.width - 2 * PADDING) / pitch));
 const rowsOf = (tile, pitch) => Math.ceil(tile.hits.length / columnsOf(tile, pitch));
 
-function drawDots(tiles, pitch, groupOfHit) {
+function drawDots(tiles, groupOfHit) {
   const before = dots;
   dots = new Map();
-  setStyle(dotLayer, pixels({ "--pitch": pitch }));
   for (const tile of tiles) {
+    const { pitch } = tile;
     const columns = columnsOf(tile, pitch);
     const top = tile.box.top + tile.box.height - PADDING - rowsOf(tile, pitch) * pitch + 2;
     tile.hits.forEach((hit, n) => {
@@ -117,7 +123,7 @@ function drawDots(tiles, pitch, groupOfHit) {
       const dot = before.get(hit.key) ?? dotLayer.appendChild(el("i"));
       const [x, y] = [tile.box.left + PADDING + (n % columns) * pitch, top + Math.floor(n / columns) * pitch];
       Object.assign(dot.dataset, { group: group.key, hit: hit.key, tip: headline(hit) });
-      setStyle(dot, { ...tint(group), translate: `${Math.round(x)}px ${Math.round(y)}px` });
+      setStyle(dot, { ...tint(group), "--pitch": `${pitch}px`, translate: `${Math.round(x)}px ${Math.round(y)}px` });
       dots.set(hit.key, dot);
     });
   }

@@ -1,18 +1,26 @@
 // A squarified treemap (Bruls, Huizing and van Wijk, 2000).
 
-const WIDE = 1.5; // tiles hold lines of text, so the ideal one is this much wider than tall
+const WIDE = 1.6; // tiles hold lines of text, so the ideal one is this much wider than tall
+const AIMS = [WIDE, 1.3, 2, 1.1, 2.4, 2.9];
 
 /** Cut a rectangle into one box for each weight, in proportion. Give the weights largest first. */
 export function treemap(weights, width, height) {
+  // The method is greedy, and often leaves a sliver for last. Aiming at another shape may avoid it.
+  return AIMS.map((aim) => squarify(weights, width, height, aim)).reduce((best, boxes) =>
+    worstShape(boxes, WIDE) < worstShape(best, WIDE) ? boxes : best,
+  );
+}
+
+function squarify(weights, width, height, aim) {
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   const areas = weights.map((weight) => (weight / total) * width * height);
   const boxes = [];
   let free = { left: 0, top: 0, width, height };
   while (boxes.length < areas.length) {
-    let strip = stripOf(areas.slice(boxes.length, boxes.length + 1), free);
+    let strip = stripOf(areas.slice(boxes.length, boxes.length + 1), free, aim);
     for (let end = boxes.length + 2; end <= areas.length; end++) {
-      const longer = stripOf(areas.slice(boxes.length, end), free);
-      if (worstShape(longer.boxes) > worstShape(strip.boxes)) break;
+      const longer = stripOf(areas.slice(boxes.length, end), free, aim);
+      if (worstShape(longer.boxes, aim) > worstShape(strip.boxes, aim)) break;
       strip = longer;
     }
     boxes.push(...strip.boxes);
@@ -21,11 +29,12 @@ export function treemap(weights, width, height) {
   return boxes;
 }
 
-const worstShape = (boxes) => Math.max(...boxes.map(({ width, height }) => Math.abs(Math.log(width / height / WIDE))));
+const worstShape = (boxes, aim) =>
+  Math.max(...boxes.map(({ width, height }) => Math.abs(Math.log(width / height / aim))));
 
 /** Lay areas along the shorter side of the free rectangle. */
-function stripOf(areas, free) {
-  const column = free.width / WIDE > free.height;
+function stripOf(areas, free, aim) {
+  const column = free.width / aim > free.height;
   const [along, length, across, depth] = column
     ? ["top", "height", "left", "width"]
     : ["left", "width", "top", "height"];
