@@ -54,7 +54,7 @@ function widestName({ graph, main }) {
   const names = graph.nodes.filter(({ term, cluster }) => cluster != null && /^\p{Lu}\p{Ll}{2,11}$/u.test(term));
   const texts = main.map(({ hits }) => hits.map(({ text }) => text.slice(0, 1000)).join(" "));
   const spread = ({ term }) => {
-    const alone = new RegExp(`[a-z] ${term}(?! ?[A-Z]|[a-z])`); // not a sentence's first word, nor part of a name
+    const alone = new RegExp(` [a-z]+ ${term}(?! ?[A-Z]|[a-z])`); // not a sentence's first word, nor part of a name
     return texts.filter((text) => alone.test(text)).length;
   };
   const leading = names.sort((a, b) => b.rank - a.rank).slice(0, 12);

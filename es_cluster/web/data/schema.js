@@ -15,7 +15,7 @@ export async function loadSchema(state, signal) {
     search(state.index, { size: 0, ext: { clustering: { ...chosen, ...PROBE } } }, signal),
   ]);
   const { fields = [], date_field: evident, error } = probe.ext.clustering;
-  if (!fields.length) throw new Error(error?.reason ?? `“${state.index}” has no text to search.`);
+  if (!fields.length) throw new Error(error?.reason ?? `No document in “${state.index}” has text to search.`);
 
   const ofType = (...types) =>
     Object.keys(capabilities.fields)

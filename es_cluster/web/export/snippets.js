@@ -29,17 +29,15 @@ export const SNIPPETS = {
       `-d ${quoted(literal(body, {}, "  "))}`,
     ].join(" \\\n  "),
 
-  Python({ index, body: { query, sort, ext } }) {
-    const write = (value) => literal(value, { true: "True", false: "False", null: "None" }, "    ");
-    const given = Object.entries({ index, query, sort, clustering: ext.clustering }).filter(([, value]) => value);
-    return [
-      "import es_cluster",
+  // Plain HTTP, since each official client suits only one of the two engines.
+  Python: ({ index, body }) =>
+    [
+      "import urllib3",
       "",
-      `reply = es_cluster.Client(${write(ROOT)}).search(`,
-      ...given.map(([name, value]) => `    ${name}=${write(value)},`),
-      ")",
+      `url = ${JSON.stringify(ROOT + indexPath(index, "_search"))}`,
+      `body = ${literal(body, { true: "True", false: "False", null: "None" }, "")}`,
+      'reply = urllib3.request("POST", url, json=body, timeout=60).json()',
       'for cluster in reply["ext"]["clustering"]["clusters"]:',
       '    print(cluster["size"], cluster["label"])',
-    ].join("\n");
-  },
+    ].join("\n"),
 };

@@ -87,7 +87,7 @@ function tileNode({ box, group, name, hits, tray }) {
       "span",
       { class: "name" },
       el("span", { class: "label", dir: "auto" }, name),
-      box.width > 115 && el("span", { class: "size" }, number(hits.length)),
+      box.width > 135 && el("span", { class: "size" }, number(hits.length)),
     ),
     el(
       "span",

@@ -12,8 +12,10 @@ const escape = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** The proxy reads "battery" and "batteries" as one term, and names one of them: allow for the usual endings. */
 function wordPattern(word) {
-  const stem = word.match(/^(\p{L}{3,}?)(?:ies|ing|es|ed|[sey])?$/iu)?.[1];
-  return stem?.length > 3 ? `${stem}(?:ies|ied|ing|es|ed|[sey])?` : `${escape(word)}s?`;
+  const beforeY = word.match(/^(\p{L}{2,}[^aeiou])(?:y|ie[sd])$/iu)?.[1];
+  if (beforeY) return `${escape(beforeY)}(?:y|ies?|ied|ying)`;
+  const stem = word.match(/^(\p{L}{4,}?)(?:ing|e[sd]?|(?<!s)s)?$/iu)?.[1];
+  return stem ? `${stem}(?:ing|e[sd]?|s)?` : `${escape(word)}s?`;
 }
 
 function alternatives(terms) {
