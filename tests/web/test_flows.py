@@ -187,3 +187,8 @@ def test_a_slow_answer_never_replaces_a_newer_one(ui, news, ask):
     with ui.page.expect_event("requestfailed", lambda request: "_search" in request.url):
         ui.search("strike")
     assert ui.clusters() == listed(ask("strike"))
+
+
+def test_an_accepted_term_does_not_bring_back_an_excluded_word(ui, news):
+    wanted = ui.open(index=news, q="jaguar -coupe").ids() | ui.search("mercury -coupe").ids()
+    assert ui.open(index=news, q="mercury -coupe", add="jaguar").ids() == wanted

@@ -5,6 +5,7 @@ import { DAY, parseTime } from "../format.js";
 export const PAGE = 25;
 
 const ADDED_TERM_BOOST = 0.5;
+const EXCLUDED = /(?:^|\s)-("[^"]*"?|\S+)/g;
 
 const anyOf = (clauses) => (clauses.length === 1 ? clauses[0] : { bool: { should: clauses, minimum_should_match: 1 } });
 
@@ -22,17 +23,21 @@ function overFields(schema, clause) {
 export function textQuery({ q, add }, schema) {
   if (!q) return { match_all: {} };
   const flags = "PHRASE|NOT|PREFIX|OR|WHITESPACE";
-  const typed = (fields) => ({
-    simple_query_string: { query: q, fields, default_operator: "and", flags, lenient: true },
-  });
-  const added = (query) => (fields) => ({
-    multi_match: { query, type: "phrase", fields, lenient: true, boost: ADDED_TERM_BOOST },
-  });
-  return anyOf([typed, ...add.map(added)].map((clause) => overFields(schema, clause)));
+  const typed = (query) =>
+    overFields(schema, (fields) => ({
+      simple_query_string: { query, fields, default_operator: "and", flags, lenient: true },
+    }));
+  const added = (query) =>
+    overFields(schema, (fields) => ({
+      multi_match: { query, type: "phrase", fields, lenient: true, boost: ADDED_TERM_BOOST },
+    }));
+  const excluded = [...q.matchAll(EXCLUDED)].map(([, words]) => typed(words));
+  if (!add.length || !excluded.length) return anyOf([typed(q), ...add.map(added)]);
+  return anyOf([typed(q), { bool: { must: [anyOf(add.map(added))], must_not: excluded } }]);
 }
 
 /** The words that the search asks for, without its operators and the words that it excludes. */
-export const queryWords = (q) => q.replace(/(^|\s)-("[^"]*"?|\S+)/g, " ").match(/[^\s"|*]+/g) ?? [];
+export const queryWords = (q) => q.replace(EXCLUDED, " ").match(/[^\s"|*]+/g) ?? [];
 
 export function rangeClause(field, first, last) {
   const iso = (time) => (time === null ? undefined : new Date(time).toISOString());

@@ -43,7 +43,6 @@ export function readResult(reply, schema) {
       hits: [...hits.values()],
       estimate: about.total > about.window ? cluster.estimated_total : undefined,
       terms: (cluster.terms ?? []).map(({ term }) => term),
-      phrases: cluster.phrases ?? [],
       filter: cluster.filter,
       broadFilter: cluster.broad_filter,
       ...periodOf(cluster),

@@ -5,7 +5,15 @@ import { call, indexPath, search } from "./api.js";
 const PROBE = { window: 100, sample: "top", hits_per_cluster: 0 };
 const MOST_SEARCHED = 20; // each word searched costs a clause in each field, and clusters cap those
 
+let last = {};
+
 export async function loadSchema(state, signal) {
+  const key = JSON.stringify([state.index, state.fields, state.date]);
+  if (key !== last.key) last = { key, schema: await discover(state, signal) };
+  return last.schema;
+}
+
+async function discover(state, signal) {
   const chosen = {
     fields: state.fields.match(/[^\s,]+/g) ?? undefined,
     date_field: state.date || undefined,
