@@ -10,7 +10,7 @@ import msgspec
 from es_cluster.cli import documents, upstream
 from es_cluster.cli.bulk import Tally, send_all
 from es_cluster.cli.terminal import Exit, Stop, complain, counted, print_json, progress, say
-from es_cluster.cli.upstream import Upstream
+from es_cluster.cli.upstream import Json, Upstream
 from es_cluster.documents import text_at
 from es_cluster.files import Corpus
 
@@ -19,6 +19,9 @@ EXAMPLES = """
     es-cluster load more.csv --upstream https://localhost:9200 --user elastic --index news --append
     es-cluster load tickets.csv --check
 """
+_USUAL_FIELD_LIMIT = 1_000
+_RESERVED = {"_index", "_source", "_routing", "_version", "_seq_no", "_primary_term", "_ignored", "_field_names"}
+_RESERVED |= {"_id", "_type", "_doc_count", "_nested_path", "_tier", "_tsid", "_feature", "_data_stream_timestamp"}
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +49,11 @@ def run(args: argparse.Namespace) -> Exit:
     cluster.version()
     exists = _exists(cluster, index, may_hold_documents=args.append or args.update or args.replace)
     corpus = documents.read(args.file, args)
-    if exists and args.replace:
-        cluster.json("DELETE", [index])
     if args.replace or not exists:
-        cluster.json("PUT", [index], {"mappings": corpus.mapping(args.analyzer)})
+        definition = _definition(corpus, args.analyzer)
+        if exists:
+            cluster.json("DELETE", [index])
+        cluster.json("PUT", [index], definition)
     elif args.analyzer != "standard":
         complain("warning", f"[{index}] keeps its own mapping, so --analyzer has no effect")
 
@@ -80,6 +84,18 @@ def _exists(cluster: Upstream, index: str, *, may_hold_documents: bool) -> bool:
             Exit.FAILED,
         )
     return True
+
+
+def _definition(corpus: Corpus, analyzer: str) -> Json:
+    """The new index. What a cluster would refuse in it must be found here, before an old index is deleted."""
+    for path in corpus.fields:
+        parts = path.rstrip(".").split(".")
+        if parts[0] in _RESERVED or not all(map(str.strip, parts)):
+            raise Stop(f'{corpus.path}: an index cannot have a field called "{path}"; rename or remove it')
+    # Each path counts with its `.keyword` and the objects above it.
+    fields = sum(2 + path.count(".") for path in corpus.fields)
+    settings = {"index.mapping.total_fields.limit": 2 * fields} if fields > _USUAL_FIELD_LIMIT else {}
+    return {"mappings": corpus.mapping(analyzer), "settings": settings}
 
 
 def _check(corpus: Corpus, as_json: bool) -> Exit:

@@ -120,3 +120,9 @@ def build_query(args: argparse.Namespace, fields: list[str] | None, date_filter:
         [date_filter] if date_filter else []
     )
     return {"bool": {"must": query, "filter": filters}} if filters else query
+
+
+def named_fields(args: argparse.Namespace, fields: list[str] | None) -> list[str]:
+    """The fields that the query, the filters and `fields` speak of."""
+    typed = re.sub(r'"[^"]*"', '""', " ".join([*args.query, *args.filter]))
+    return [field.partition("^")[0] for field in fields or ()] + re.findall(r"(?<![\w:.])([^\W\d][\w.]*):[^\s/]", typed)

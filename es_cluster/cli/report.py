@@ -153,8 +153,8 @@ def _show_expansion(expansion: Json, total: int) -> None:
         return
     if terms := ", ".join(term["term"] for term in expansion["terms"]):
         say(("Suggested: " if expansion["mode"] == "suggest" else "Expanded with: ", "bold"), terms)
-    if expansion["mode"] == "widen":
+    if total != expansion["original_total"]:
         say((f"The matches went from {expansion['original_total']:,} to {total:,}.", "dim"))
-    elif expansion["mode"] == "rerank":
+    elif terms and expansion["mode"] != "suggest":
         say(("The matches are the same, in a new order.", "dim"))
     say()

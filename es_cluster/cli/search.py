@@ -3,11 +3,12 @@
 No proxy needs to be running. With no QUERY, it clusters a random sample of the index or the time span."""
 
 import argparse
+import difflib
 from pathlib import Path
 
 from es_cluster.cli import documents, flags, question, report, upstream
-from es_cluster.cli.terminal import Exit, Stop, print_json, progress
-from es_cluster.cli.upstream import Json
+from es_cluster.cli.terminal import Exit, Stop, complain, print_json, progress
+from es_cluster.cli.upstream import Json, Upstream
 
 EXAMPLES = """
     es-cluster search oil --upstream http://localhost:9200 --index news
@@ -66,6 +67,8 @@ def run(args: argparse.Namespace) -> Exit:
         page: Json = {"query": query, "size": args.size if args.json else 0, "track_total_hits": True}
         with progress("Clustering"), source.explaining():
             reply = source.client(settings).search(index=index, clustering=clustering, expansion=expansion, **page)
+        if not reply["hits"]["total"]["value"]:
+            _explain_no_match(source, index, question.named_fields(args, clustering.get("fields")))
         if args.json:
             print_json(reply)
         elif args.csv:
@@ -73,3 +76,14 @@ def run(args: argparse.Namespace) -> Exit:
         else:
             report.show(source, index, reply, titles=args.titles)
     return Exit.FAILED if report.report_trouble(reply) else Exit.DONE
+
+
+def _explain_no_match(source: Upstream, index: str, named: list[str]) -> None:
+    """The engines take a mistyped field or index pattern for one that matches nothing."""
+    known = source.catalogue(index).fields
+    if not known:
+        complain("warning", f"[{index}] has no fields, or matches no index{source.suggest_indices()}")
+    for name in named if known else ():
+        if name not in known and "*" not in name and not name.startswith("_"):
+            hint = "".join(f"; did you mean [{near}]?" for near in difflib.get_close_matches(name, known, n=1))
+            complain("warning", f"[{index}] has no field [{name}]{hint}")

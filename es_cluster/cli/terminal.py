@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Control characters, the marks that reverse the text after them, and halves of surrogate pairs.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # common in logs
 
 Part = str | tuple[str, str]  # text, perhaps with its style
 
@@ -35,8 +36,12 @@ class Stop(Exception):
         self.code = code
 
 
+def _inert(text: str) -> str:
+    return _UNSAFE.sub(" ", _COLOUR_CODE.sub("", text)).replace("\n", " ")
+
+
 def one_line(value: object) -> str:
-    return " ".join(_UNSAFE.sub(" ", str(value)).split())
+    return " ".join(_inert(str(value)).split())
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -47,7 +52,7 @@ def styled(*parts: Part) -> "Text":
     from rich.text import Text
 
     pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Text.assemble(*((_UNSAFE.sub(" ", text).replace("\n", " "), style) for text, style in pairs))
+    return Text.assemble(*((_inert(text), style) for text, style in pairs))
 
 
 @functools.cache

@@ -12,7 +12,7 @@ Kind = Literal["text", "date", "long", "double", "boolean"]
 
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datetime|timestamp|published|created|updated)|[_ ]at)$|[a-z](Date|At)$")
 _NO_VALUE = frozenset({"", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"})
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?|-?[1-9][eE][+-][0-9]{2}")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?|-?[0-9][eE][+-][0-9]{2}")
 _LIKE_A_NUMBER = re.compile(r"[-−]?(?!0\d)\d{1,3}([,.\s']\d{3})*([.,]\d+)?")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _SPELLINGS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -62,7 +62,9 @@ class Field:
         if isinstance(value, bool):
             return "boolean"
         if isinstance(value, int | float):
-            return "long" if isinstance(value, int) and abs(value) < 2**63 else "double"
+            if isinstance(value, int):
+                return "long" if abs(value) < 2**63 else "text"  # a double would drop its last digits
+            return "double"
         if self._separator and isinstance(value, str) and len(value) < 40 and self.path != "id":
             if value.lower() in ("true", "false"):
                 return "boolean"

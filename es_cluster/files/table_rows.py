@@ -45,7 +45,7 @@ def find_table(path: Path, reading: Reading, notes: list[str]) -> Table:
         _check_is_header(line, header)
         if skipped:
             notes.append(f"line {line} is the header; what is above it was skipped")
-    names = tuple(reading.columns or _names(line, header))
+    names = tuple(_names(line, header))
     return Table(separator, separator in ("\t", _WHOLE_LINE) and _has_raw_quotes(path, reading, separator), line, names)
 
 
@@ -161,6 +161,8 @@ def _names(line: int, cells: list[str]) -> list[str]:
     seen = set()
     for name in names:
         if name.lower() in seen:
-            raise FileError(f"line {line}: two columns are called {quoted(name)}; rename one")
+            raise FileError(
+                f"{f'line {line}' if line else '--columns'}: two columns are called {quoted(name)}; rename one"
+            )
         seen.add(name.lower())
     return names

@@ -4,8 +4,8 @@ import pytest
 
 from es_cluster import files
 from es_cluster.cli import bulk
-from tests.cli.stand_in import stand_in
 from tests.support.http import call, ok
+from tests.support.standin import reply, stand_in
 
 
 @pytest.fixture
@@ -65,10 +65,16 @@ def test_every_rejected_document_is_named(load, write, held, opensearch, index):
     assert outcome.err.count("rejected: line") == 3 and "out of range" in outcome.err
 
 
-def test_a_faulty_file_changes_nothing(load, write, held):
+@pytest.mark.parametrize("fault", [{"date": "soon"}, {"": 1}, {"a..b": 1}, {"_index": "other"}])
+def test_a_faulty_file_changes_nothing(load, write, held, fault):
     load(write([{"text": "a"}]))
-    outcome = load(write([{"text": "b", "date": "2026-01-01"}, {"text": "c", "date": "soon"}]), "--replace")
-    assert outcome.code == 2 and 'line 2: "soon"' in outcome.err
+    outcome = load(write([{"text": "b", "date": "2026-01-01"}, {"text": "c", **fault}]), "--replace")
+    assert outcome.code == 2 and f'"{next(iter(fault))}"' in outcome.err
+    assert held() == ["a"]
+
+
+def test_a_wide_table_fits_its_index(load, write, held):
+    assert load(write([{"text": "a"} | {f"answer{n}": "yes" for n in range(600)}])).code == 0
     assert held() == ["a"]
 
 
@@ -82,35 +88,34 @@ def test_odd_ids_arrive_whole(load, write, opensearch, index):
 
 @pytest.mark.parametrize("name", ["*", "a,b", "_all", "..", "a/_doc", "News"])
 def test_only_one_plain_name_can_be_replaced(run, write, name):
-    seen = []
-    with stand_in(lambda *request: seen.append(request) or (200, {})) as url:
-        outcome = run("load", write([{"text": "a"}]), "--upstream", url, "--index", name, "--replace")
-    assert outcome.code == 2 and "cannot name an index" in outcome.err and not seen
+    with stand_in(lambda _: reply()) as server:
+        outcome = run("load", write([{"text": "a"}]), "--upstream", server.url, "--index", name, "--replace")
+    assert outcome.code == 2 and "cannot name an index" in outcome.err and not server.requests
 
 
 def test_a_busy_upstream_with_a_size_limit_gets_each_document_once(run, write, monkeypatch):
     monkeypatch.setattr(bulk, "_PAUSES", (0, 0, 0))
     stored, refused = [], set()
 
-    def answer(method, path, _headers, body):
-        if not path.endswith("_bulk"):
-            return 404 if method == "HEAD" else 200, {"version": {}}
-        if len(body) > 300:
-            return 413, ""
+    def answer(request):
+        if not request.path.endswith("_bulk"):
+            return reply(404 if request.method == "HEAD" else 200, {"version": {}})
+        if len(request.body) > 300:
+            return reply(413)
         if not refused:
             refused.add("the first batch")
-            return 429, {"error": "busy"}
+            return reply(429, {"error": "busy"})
         items = []
-        for line in body.splitlines()[::2]:
+        for line in request.body.splitlines()[::2]:
             name = json.loads(line)["create"]["_id"]
             busy = int(name) % 3 == 0 and name not in refused
             (refused.add if busy else stored.append)(name)
             items.append({"create": {"status": 429 if busy else 201}})
-        return 200, {"items": items}
+        return reply(200, {"items": items})
 
     documents = [{"id": number, "text": "x" * (400 if number == 7 else 1)} for number in range(20)]
-    with stand_in(answer) as url:
-        outcome = run("load", write(documents), "--upstream", url, "--index", "news", "--json")
+    with stand_in(answer) as server:
+        outcome = run("load", write(documents), "--upstream", server.url, "--index", "news", "--json")
     assert sorted(map(int, stored)) == [number for number in range(20) if number != 7]
     assert (outcome.code, outcome.json["loaded"], outcome.json["rejected"][0]["id"]) == (1, 19, "7")
 

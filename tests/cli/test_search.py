@@ -70,6 +70,13 @@ def test_the_context_reaches_the_method(run):
     assert outcome.json["ext"]["clustering"]["context"] == "Harnby, Averil"
 
 
+def test_expansion_is_shown_and_takes_its_own_options(run):
+    flags = ("search", "measles", *SAMPLE, "-o", "expansion.max_terms=3")
+    terms = [term["term"] for term in run(*flags, "--json").json["ext"]["expansion"]["terms"]]
+    assert len(terms) == 3
+    assert run(*flags, "--expand").out.startswith(f"Expanded with: {', '.join(terms)}\nThe matches ")
+
+
 def test_warnings_go_to_standard_error(run):
     outcome = run("search", "fire", *SAMPLE, "--json", "--word-vectors", "./absent")
     [warning] = outcome.json["ext"]["clustering"]["warnings"]
@@ -97,6 +104,12 @@ def test_a_mistake_is_named(run, flags, message):
 def test_no_match_is_no_failure(run):
     outcome = run("search", "xylophone", *SAMPLE)
     assert (outcome.code, outcome.out) == (0, "No documents match.\n")
+
+
+def test_a_mistyped_field_is_pointed_out(run):
+    assert (
+        "no field [sektion]; did you mean [section]?" in run("search", "fire", *SAMPLE, "--filter", "sektion:local").err
+    )
 
 
 def test_csv_has_a_row_for_each_hit(run):

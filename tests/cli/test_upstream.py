@@ -8,16 +8,16 @@ import pytest
 import trustme
 
 from es_cluster import files
-from tests.cli.stand_in import stand_in
+from tests.support.standin import reply, stand_in
 
 ABOUT = {"version": {"number": "9.1.0"}}
 BASIC = "Basic " + base64.b64encode(b"ana:p@ss/w:rd%41").decode()
 
 
-def guarded(_method, path, headers, _body):
-    if headers["Authorization"] not in (BASIC, "ApiKey c2VjcmV0"):
-        return 401, {"error": {"reason": "unable to authenticate"}}
-    return (200, ABOUT) if path.startswith("/prefix/") else (404, "")
+def guarded(request):
+    if request.headers["Authorization"] not in (BASIC, "ApiKey c2VjcmV0"):
+        return reply(401, {"error": {"reason": "unable to authenticate"}})
+    return reply(200, ABOUT) if request.path.startswith("/prefix/") else reply(404)
 
 
 def verdicts(outcome):
@@ -44,8 +44,8 @@ def test_indices_that_will_disappoint(run, opensearch, make_index, index):
 
 
 def test_logins(run, monkeypatch):
-    with stand_in(guarded) as url:
-        url += "/prefix"
+    with stand_in(guarded) as server:
+        url = server.url + "/prefix"
         refused = run("doctor", "--upstream", url)
         assert refused.code == 3 and "--user" in refused.out
         inline = run("doctor", "--upstream", url.replace("//", "//ana:p%40ss%2Fw%3Ard%2541@"))
@@ -62,7 +62,8 @@ def test_tls_is_verified_unless_told_otherwise(run, tmp_path):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    with stand_in(lambda *_: (200, ABOUT), tls) as url:
+    with stand_in(lambda _: reply(200, ABOUT), tls=tls) as server:
+        url = server.url
         unknown = run("doctor", "--upstream", url)
         assert unknown.code == 3 and "--upstream-ca" in unknown.out
         assert "use https://" in run("doctor", "--upstream", url.replace("https", "http")).out
@@ -88,14 +89,14 @@ def test_a_dead_upstream_shows_no_password(run, command):
 
 
 @pytest.mark.parametrize("command", [("doctor",), ("search", "oil"), ("load", files.SAMPLE)])
-@pytest.mark.parametrize("reply", ["<html>Welcome</html>", {"hello": "there"}])
-def test_a_server_that_is_no_search_engine(run, command, reply):
-    with stand_in(lambda *_: (200, reply)) as url:
-        outcome = run(*command, "--upstream", url, "--index", "news")
+@pytest.mark.parametrize("page", [b"<html>Welcome</html>", {"hello": "there"}])
+def test_a_server_that_is_no_search_engine(run, command, page):
+    with stand_in(lambda _: reply(200, page)) as server:
+        outcome = run(*command, "--upstream", server.url, "--index", "news")
     assert outcome.code == 3 and "Elasticsearch" in outcome.out + outcome.err
 
 
 def test_an_old_version_and_a_red_cluster_are_warnings(run):
-    with stand_in(lambda *_: (200, {"version": {"number": "6.8.0"}, "status": "red"})) as url:
-        found = verdicts(run("doctor", "--upstream", url, "--json"))
+    with stand_in(lambda _: reply(200, {"version": {"number": "6.8.0"}, "status": "red"})) as server:
+        found = verdicts(run("doctor", "--upstream", server.url, "--json"))
     assert (found["upstream"], found["health"]) == ("warn", "warn")
