@@ -112,6 +112,7 @@ class Driver:
     async def _beside(self, step: Beside) -> tuple[Reply, Any]:
         work = asyncio.create_task(self._drive(step.steps))
         try:
+            await asyncio.sleep(0)  # the window leaves first, as all else waits for it
             reply = await self._page(step.page)
             return reply, (await work if reply.status == 200 else None)
         finally:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 
 import aiohttp
 from aiohttp import web
@@ -26,16 +26,13 @@ def target_of(request: web.BaseRequest) -> str:
 class _Relayed(web.StreamResponse):
     """A reply with just the upstream's headers."""
 
-    _send_headers_immediately = False
+    _send_headers_immediately = False  # they go out with the first chunk
 
-    def __init__(self, status: int, reason: str | None, headers: Mapping[str, str]) -> None:
-        super().__init__(status=status, reason=reason, headers=headers)
-        self.absent = [name for name in _ADDED_BY_AIOHTTP if name not in headers]
-
-
-async def drop_added_headers(_: web.Request, response: web.StreamResponse) -> None:
-    for name in response.absent if isinstance(response, _Relayed) else ("Server",):
-        response.headers.popall(name, None)
+    async def _prepare_headers(self) -> None:
+        absent = [name for name in _ADDED_BY_AIOHTTP if name not in self.headers]
+        await super()._prepare_headers()
+        for name in absent:
+            self.headers.popall(name, None)
 
 
 async def _rest_of(request: web.BaseRequest, start: bytes) -> AsyncIterator[bytes]:
@@ -45,14 +42,14 @@ async def _rest_of(request: web.BaseRequest, start: bytes) -> AsyncIterator[byte
         yield chunk
 
 
-async def forward(upstream: Upstream, request: web.Request, start: bytes = b"") -> web.StreamResponse:
+async def forward(upstream: Upstream, request: web.BaseRequest, start: bytes = b"") -> web.StreamResponse:
     """`start` is as much of the body as has been read already."""
     length = request.content_length
     if length is not None and length <= _SMALL and not request.content.at_eof():
         start += await request.content.read()
     body = (start or None) if request.content.at_eof() else _rest_of(request, start)
     async with await upstream.send(request.method, target_of(request), end_to_end(request.headers), body) as reply:
-        response = _Relayed(reply.status, reply.reason, end_to_end(reply.headers))
+        response = _Relayed(status=reply.status, reason=reply.reason, headers=end_to_end(reply.headers))
         try:
             chunk = await reply.content.readany()
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -75,7 +72,7 @@ def is_sniffing(request: web.BaseRequest, path: str) -> bool:
     return request.method == "GET" and _SNIFF.fullmatch(path.replace("%2C", ",")) is not None
 
 
-async def forward_sniffing(upstream: Upstream, request: web.Request, address: str | None) -> web.StreamResponse:
+async def forward_sniffing(upstream: Upstream, request: web.BaseRequest, address: str | None) -> web.StreamResponse:
     """Give every node the proxy's address, so that a client that sniffs stays here."""
     if not address:
         address = request.host
@@ -87,7 +84,7 @@ async def forward_sniffing(upstream: Upstream, request: web.Request, address: st
     async with await upstream.send("GET", target_of(request), headers, None) as reply:
         body, _ = await read_reply(reply)
     body = _ADDRESS.sub(lambda found: found[1] + dumps(address), body)
-    response = _Relayed(reply.status, reply.reason, end_to_end(reply.headers))
+    response = _Relayed(status=reply.status, reason=reply.reason, headers=end_to_end(reply.headers))
     response.content_length = len(body)
     await response.prepare(request)
     await response.write_eof(body)

@@ -39,7 +39,7 @@ class Pages:
         self._shared, self._metrics, self._resources = shared, metrics, resources
         self.draining = False
 
-    async def handle(self, request: web.Request, path: str) -> web.StreamResponse:
+    async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
         page = path.removeprefix(PREFIX).removeprefix("/")
         if request.method not in ("GET", "HEAD"):
             response = respond(error_reply(405, "method_not_allowed", f"{PREFIX} takes only GET and HEAD"), request)

@@ -8,11 +8,12 @@ import pickle
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable
+from types import SimpleNamespace
 from typing import Any
 
 from es_cluster.options import Resources
 from es_cluster.proxy.telemetry import Metrics, note
-from es_cluster.proxy.worker import LENGTH, frame
+from es_cluster.proxy.worker import LENGTH
 from es_cluster.search.steps import Compute, Failure
 from es_cluster.settings import SettingsError
 
@@ -25,6 +26,13 @@ def default_size() -> int:
     return min(cores, 4)
 
 
+def _pickled(value: object) -> list[bytes]:
+    """In parts, as a pickler that writes to a file hands a window's bytes on without copying them."""
+    parts: list[bytes] = []
+    pickle.dump(value, SimpleNamespace(write=parts.append), pickle.HIGHEST_PROTOCOL)
+    return parts
+
+
 class _Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
@@ -35,7 +43,8 @@ class _Worker:
 
     def send(self, parts: list[bytes]) -> None:
         with contextlib.suppress(RuntimeError):  # the pipe of a dead worker; reading will tell
-            self._input.writelines(parts)
+            for part in parts:
+                self._input.write(part)
 
     async def receive(self) -> bytes:
         (size,) = LENGTH.unpack(await self._output.readexactly(LENGTH.size))
@@ -81,7 +90,7 @@ class Pool:
             await asyncio.gather(*keepers, return_exceptions=True)
 
     async def compute(self, step: Compute) -> Any:
-        parts = frame(step)
+        parts = _pickled(step)
         while not (worker := await self._idle.get()).alive:
             pass
         loop = asyncio.get_running_loop()
@@ -126,7 +135,7 @@ class Pool:
             await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, limit=2**20)
         )
         try:
-            worker.send(frame(await resources))
+            worker.send(_pickled(await resources))
             await worker.receive()
             self.ready.add(worker)
             if not started.done():

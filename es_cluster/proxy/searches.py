@@ -54,6 +54,7 @@ def respond(reply: Reply, request: web.BaseRequest) -> web.Response:
     headers, body = CIMultiDict(reply.headers), reply.body
     headers.setdefault("Content-Type", "application/json; charset=UTF-8")
     headers.setdefault("X-Elastic-Product", "Elasticsearch")
+    headers.setdefault("Server", "es-cluster")
     if opaque_id := request.headers.get("X-Opaque-Id"):
         headers.setdefault("X-Opaque-Id", opaque_id)
     if "pretty" in request.query_string and is_set(request.query, "pretty"):
@@ -78,7 +79,7 @@ def _decoded(request: web.BaseRequest, body: bytes, limit: int) -> bytes | None:
 
 
 async def handle(
-    shared: Shared, metrics: Metrics, request: web.Request, endpoint: str, index: str
+    shared: Shared, metrics: Metrics, request: web.BaseRequest, endpoint: str, index: str
 ) -> tuple[str, web.StreamResponse]:
     """Returns the response, and the route to count it under."""
     settings = shared.settings

@@ -8,6 +8,7 @@ import re
 import socket
 import time
 from collections.abc import AsyncIterator
+from typing import Any
 from urllib.parse import unquote
 
 from aiohttp import web
@@ -16,7 +17,7 @@ from es_cluster import api
 from es_cluster.options import Resources
 from es_cluster.proxy import pages, searches, tls
 from es_cluster.proxy.driver import Shared
-from es_cluster.proxy.forward import drop_added_headers, forward, forward_sniffing, is_sniffing, target_of
+from es_cluster.proxy.forward import forward, forward_sniffing, is_sniffing, target_of
 from es_cluster.proxy.pool import Pool, default_size
 from es_cluster.proxy.telemetry import Metrics, json_logs, log, note
 from es_cluster.proxy.upstream import HEADER_LIMITS, NoAnswer, Upstream
@@ -36,7 +37,7 @@ class _Proxy:
         metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
         metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
 
-    async def handle(self, request: web.Request) -> web.StreamResponse:
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         started, route, status = time.perf_counter(), "forward", _CALLER_LEFT
         self._open += 1
         try:
@@ -63,7 +64,7 @@ class _Proxy:
                 fields = {"method": request.method, "route": route, "status": status, "ms": round(seconds * 1000, 2)}
                 note(logging.DEBUG, "request", **fields, opaque_id=request.headers.get("X-Opaque-Id"))
 
-    async def _route(self, request: web.Request) -> tuple[str, web.StreamResponse]:
+    async def _route(self, request: web.BaseRequest) -> tuple[str, web.StreamResponse]:
         upstream = self._shared.upstream
         path = target_of(request).partition("?")[0]
         if path == pages.PREFIX or path.startswith(pages.PREFIX + "/"):
@@ -78,6 +79,9 @@ class _Proxy:
             return "refused", searches.respond(
                 error_reply(400, "bad_request", "the path leads out of the upstream"), request
             )
+        if request.headers.get("Expect", "").lower() == "100-continue":
+            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            request.writer.output_size = 0  # aiohttp would take that for the start of the reply
         if found := searches.route_of(request.method, path):
             return await searches.handle(self._shared, self._metrics, request, *found)
         if path.startswith("/_nodes/") and is_sniffing(request, path):
@@ -136,18 +140,8 @@ async def running(settings: Settings) -> AsyncIterator[str]:
             note(logging.WARNING, "clustering without word vectors", reason=problem)
 
         proxy = _Proxy(Shared(settings, upstream, pool), metrics, resources.result())
-        application = web.Application()
-        application.router.add_route("*", r"/{path:[\s\S]*}", proxy.handle)  # `.` would miss an id with a line break
-        application.on_response_prepare.append(drop_added_headers)
-        runner = web.AppRunner(
-            application,
-            access_log=None,
-            logger=log,
-            auto_decompress=False,
-            handler_cancellation=True,
-            shutdown_timeout=1,
-            **HEADER_LIMITS,
-        )
+        options: dict[str, Any] = {"access_log": None, "logger": log, "auto_decompress": False, **HEADER_LIMITS}
+        runner = web.ServerRunner(web.Server(proxy.handle, handler_cancellation=True, **options), shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         site = web.SockSite(runner, listener, ssl_context=context, backlog=1024)

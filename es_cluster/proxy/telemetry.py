@@ -3,21 +3,17 @@
 import contextlib
 import json
 import logging
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+
+from es_cluster.proxy.worker import describe
 from es_cluster.search.wire import Json
 
 log = logging.getLogger("es_cluster")
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
-
-
-def describe(error: BaseException) -> Json:
-    """Where an exception came from. Its message is left out, since it may quote a request."""
-    frames = traceback.extract_tb(error.__traceback__)
-    return {"exception": type(error).__name__, "trace": [f"{f.filename}:{f.lineno} {f.name}" for f in frames]}
 
 
 class _JsonLines(logging.Formatter):
@@ -57,14 +53,13 @@ class Metrics:
     """All are kept in the serving process, so they cover every worker."""
 
     def __init__(self) -> None:
-        from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
-
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._requests = Counter("es_cluster_requests", "Requests answered.", ("route", "status"), registry=registry)
         self._seconds = Histogram(
             "es_cluster_request_seconds", "Time to answer.", ("route",), buckets=_SECONDS, registry=registry
         )
+        self._series: dict[tuple[str, int], tuple[Counter, Histogram]] = {}
         self._work = Counter(
             "es_cluster_work",
             "Clusterings and expansions, by `ok` or error type.",
@@ -78,13 +73,13 @@ class Metrics:
         self.failovers = Counter("es_cluster_failed_connections", "Upstream connections not made.", registry=registry)
 
     def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
-        from prometheus_client import Gauge
-
         Gauge(f"es_cluster_{name}", meaning, registry=self.registry).set_function(read)
 
     def request(self, route: str, status: int, seconds: float) -> None:
-        self._requests.labels(route, status).inc()
-        self._seconds.labels(route).observe(seconds)
+        if (series := self._series.get((route, status))) is None:  # `labels` costs more than counting does
+            series = self._series[route, status] = self._requests.labels(route, status), self._seconds.labels(route)
+        series[0].inc()
+        series[1].observe(seconds)
 
     def work(self, added: Sequence[Json], opaque_id: str | None) -> None:
         for ext in added:
@@ -95,6 +90,4 @@ class Metrics:
                     note(logging.WARNING, f"{key} failed", type=outcome, opaque_id=opaque_id)
 
     def exposition(self) -> bytes:
-        from prometheus_client import generate_latest
-
         return generate_latest(self.registry)

@@ -53,7 +53,8 @@ def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
     """The headers that belong to a message, not to one connection."""
     kept = CIMultiDict(headers)
     for name in _HOP_BY_HOP:
-        kept.popall(name, None)
+        if name in kept:
+            del kept[name]
     for listed in headers.getall("Connection", ()):
         for name in listed.split(","):
             kept.popall(name.strip(), None)

@@ -1,25 +1,22 @@
 """A worker process: it reads computing steps from its input until that closes, and holds no socket or credential."""
 
+import contextlib
 import gc
 import os
 import pickle
 import signal
 import struct
 import sys
-from typing import Any, BinaryIO
+import traceback
+from typing import Any
 
-LENGTH = struct.Struct("!Q")
-
-
-def frame(value: object) -> list[bytes]:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return [LENGTH.pack(len(data)), data]
+LENGTH = struct.Struct("!Q")  # comes before each reply, since the proxy cannot block on a pickle of unknown size
 
 
-def _receive(source: BinaryIO) -> Any:
-    if not (header := source.read(LENGTH.size)):
-        sys.exit()
-    return pickle.loads(source.read(*LENGTH.unpack(header)))
+def describe(error: BaseException) -> dict[str, Any]:
+    """Where an exception came from. Its message is left out, since it may quote a request."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return {"exception": type(error).__name__, "trace": [f"{f.filename}:{f.lineno} {f.name}" for f in frames]}
 
 
 def main() -> None:
@@ -30,32 +27,36 @@ def main() -> None:
     os.dup2(2, 1)  # a stray print must not land among the replies
 
     def send(value: object, error: Exception | None = None, fault: object = None) -> None:
-        replies.write(b"".join(frame((value, error, fault))))
+        data = pickle.dumps((value, error, fault), pickle.HIGHEST_PROTOCOL)
+        replies.write(LENGTH.pack(len(data)) + data)
         replies.flush()
 
     from es_cluster import api
     from es_cluster.options import OptionError
-    from es_cluster.proxy.telemetry import describe
-    from es_cluster.search import clustering  # noqa: F401  (loaded now, not during the first request)
+    from es_cluster.search import carrot2  # noqa: F401  (imports every computing step now, not in the first request)
     from es_cluster.search.steps import Failure
 
-    resources = _receive(sys.stdin.buffer)
+    resources = pickle.load(sys.stdin.buffer)
     api.warm_up(resources)
     gc.freeze()
+    gc.set_threshold(50_000)  # a window makes thousands of containers and next to no cycles
     if hasattr(os, "nice"):
         os.nice(5)  # searches that only pass through come first
     send(None)
     while True:
+        step = pickle.load(sys.stdin.buffer)
         try:
-            step = _receive(sys.stdin.buffer)
             send(step.function(resources, *step.arguments))
         except BrokenPipeError:
-            os._exit(0)
+            raise
         except (Failure, OptionError) as error:
             send(None, error)
         except Exception as error:
             send(None, fault=describe(error))
+        del step  # an idle worker keeps nothing of a caller's
 
 
 if __name__ == "__main__":
-    main()
+    with contextlib.suppress(EOFError, BrokenPipeError):  # the proxy has gone
+        main()
+    os._exit(0)

@@ -61,9 +61,12 @@ def holds(phrase: str, scopes: Scopes, **settings: float) -> Json:
     """A clause for the documents that hold a word or phrase. The phrase is data, never query syntax."""
     found: list[Json] = []
     for nested, fields in scopes:
-        clause = {"multi_match": {"query": phrase, "type": "phrase", "fields": fields, "lenient": True, **settings}}
-        inside = {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}
-        found.append({"nested": inside} if nested else clause)
+        clause: Json = {
+            "multi_match": {"query": phrase, "type": "phrase", "fields": fields, "lenient": True, **settings}
+        }
+        if nested:
+            clause = {"nested": {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}}
+        found.append(clause)
     return any_of(found)
 
 

@@ -14,7 +14,7 @@ from es_cluster.options import OptionError, Resources, SearchClusterOptions
 from es_cluster.results import Cluster, Clustering, Notice
 from es_cluster.search import lookup
 from es_cluster.search.filters import broad_filter, exact_filter
-from es_cluster.search.hits import Found, Hit, Window
+from es_cluster.search.hits import Found, Listed, Window
 from es_cluster.search.query import named_context, query_words
 from es_cluster.search.request import SearchRequest
 from es_cluster.search.steps import Failure, Steps
@@ -55,17 +55,18 @@ def _cluster(
     options: SearchClusterOptions, collapsed: bool, resources: Resources, window: Window
 ) -> Json | lookup.Parked[Json]:
     outcome = api.start_clustering(window.documents, options, resources, ask_index=bool(window.scopes))
-    hits = [Hit(hit.index, hit.id, None, hit.routing) for hit in window.hits]
-    listed: list[Json] = [{"_index": hit.index, "_id": hit.id} for hit in hits]
-    for entry, hit in zip(listed, window.hits, strict=True):
-        if hit.routing:
-            entry["_routing"] = hit.routing
-        if options.hit_fields:
-            entry["_source"] = _pick(hit.source, options.hit_fields) or {}
     # A collapsed search's total counts documents while its hits are groups, so their ratio means nothing.
-    scale = window.total / len(hits) if window.sample == "random" and hits and not collapsed else None
-    routed = any(hit.routing for hit in hits)
-    writer = _Writer(options, replace(window, hits=hits, documents=()), listed, scale, routed)
+    scale = window.total / len(window.hits) if window.sample == "random" and window.hits and not collapsed else None
+    listed = [
+        Listed(
+            hit.index,
+            hit.id,
+            hit.routing,
+            (_pick(hit.source, options.hit_fields) or {}) if options.hit_fields else None,
+        )
+        for hit in window.hits
+    ]
+    writer = _Writer(options, replace(window, hits=(), documents=()), listed, scale, any(hit.routing for hit in listed))
     return lookup.park(outcome, writer.reply, window.scopes, window.shards)
 
 
@@ -86,7 +87,7 @@ class _Writer(Struct, frozen=True):
 
     options: SearchClusterOptions
     window: Window
-    listed: Sequence[Json]
+    listed: Sequence[Listed]
     scale: float | None  # matches that each hit stands for, in a random sample
     routed: bool
 
@@ -95,7 +96,7 @@ class _Writer(Struct, frozen=True):
         reply = {
             "method": result.method,
             "took": 0,
-            "window": len(window.hits),
+            "window": len(self.listed),
             "total": window.total,
             "sample": window.sample,
             "fields": [name if weight == 1 else f"{name}^{weight:g}" for name, weight in window.fields],
@@ -110,14 +111,14 @@ class _Writer(Struct, frozen=True):
         if self.options.graph:
             reply["graph"] = Raw(dumps(result.graph))
         if self.options.aggs and result.clusters:
-            reply["filter"] = Raw(dumps(exact_filter(window.hits, self.routed)))
+            reply["filter"] = Raw(dumps(exact_filter(self.listed, self.routed)))
         return reply
 
-    def _hits(self, positions: Sequence[int]) -> list[Json]:
+    def _hits(self, positions: Sequence[int]) -> list[Listed]:
         return [self.listed[position] for position in positions[: self.options.hits_per_cluster]]
 
     def _cluster(self, cluster: Cluster) -> Json:
-        exact = exact_filter([self.window.hits[position] for position in cluster.members], self.routed)
+        exact = exact_filter([self.listed[position] for position in cluster.members], self.routed)
         entry: Json = {"id": cluster.id, "label": cluster.label, "size": cluster.size, "score": round(cluster.score, 4)}
         if self.scale is not None:
             entry["estimated_total"] = round(cluster.size * self.scale)

@@ -108,11 +108,11 @@ class _Profile(Struct, frozen=True):
 
 
 def _profile(path: str, records: Sequence[Mapping[str, Any]]) -> _Profile:
-    found = (max(texts, key=len) for record in records if (texts := _texts_at(record, path)))
+    found = (text for record in records if (text := _longest_at(record, path)))
     sample = tuple(text[:_GLANCE] for text in islice(found, _SAMPLE))
     role = _role(path)
     # A telling name needs no more than a sign of words, which spares most indices the counting.
-    counted = sample[:4] if role in ("title", "body") else sample
+    counted = [text[:60] for text in sample[:4]] if role in ("title", "body") else sample
     joined = " ".join(counted)
     words = len(_WORD.findall(joined)) + (0 if joined.isascii() else len(_UNSPACED.findall(joined)))
     alphabetic = words / max(len(joined.split()), 1)
@@ -121,11 +121,11 @@ def _profile(path: str, records: Sequence[Mapping[str, Any]]) -> _Profile:
     )
 
 
-def _texts_at(record: Mapping[str, Any], path: str) -> list[str]:
+def _longest_at(record: Mapping[str, Any], path: str) -> str:
     value = record.get(path)
     if isinstance(value, str):
-        return [value] if value else []
-    return [text for text in values_at(record, path) if isinstance(text, str) and text]
+        return value
+    return max((text for text in values_at(record, path) if isinstance(text, str)), key=len, default="")
 
 
 def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
@@ -150,7 +150,7 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     chosen = list({found.sample: found for found in reversed(chosen)}.values())[::-1][:_MAX_FIELDS]  # copies count once
 
     titles = [found for found in chosen if found.role in ("title", "name")]
-    if not titles and any(found.words >= 25 for found in chosen):
+    if not titles and any(len(found.sample[0]) == _GLANCE for found in chosen):
         titles = [found for found in chosen if found.role == "unknown" and found.words <= 14][:1]
     return [(found.path, TITLE_WEIGHT) for found in titles] + [
         (found.path, 1.0) for found in chosen if found not in titles

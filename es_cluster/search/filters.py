@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from es_cluster.results import Term
 from es_cluster.search.catalogue import Scopes, any_of, holds
-from es_cluster.search.hits import Hit
+from es_cluster.search.hits import Listed
 from es_cluster.search.wire import Json
 
 _MAX_GROUPS = 300  # of three clauses each, under the default limit of 1,024
 _MAX_TERMS = 40
 
 
-def exact_filter(hits: Iterable[Hit], routed: bool) -> Json:
+def exact_filter(hits: Iterable[Listed], routed: bool) -> Json:
     """A clause for just these hits. `routed` says that some hit of the window has a routing value of its own."""
     groups: dict[tuple[str, str | None], list[str]] = {}
     for hit in hits:

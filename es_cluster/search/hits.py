@@ -1,7 +1,7 @@
 """A window search's reply, read into documents. This runs where the computing does."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
@@ -26,6 +26,15 @@ class Hit(Struct, gc=False):
     source: Json = field(name="_source", default_factory=dict)
     fields: dict[str, list[Any]] | None = None
     highlight: dict[str, list[str]] | None = None
+
+
+class Listed(Struct, omit_defaults=True, gc=False):
+    """A hit as a cluster lists it."""
+
+    index: str = field(name="_index")
+    id: str = field(name="_id")
+    routing: str | None = field(name="_routing", default=None)
+    source: Json | None = field(name="_source", default=None)
 
 
 class Shards(Struct):
@@ -119,7 +128,9 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
     hits = found.hits.hits
     if "unranked" in retries and 1 < len(hits) < found.total and hits[0].score == hits[-1].score:
         return Unread("unranked")
-    records = [_record(hit, plan) for hit in hits]
+    records = [hit.source for hit in hits]
+    if plan.via != "source" or plan.computed:
+        records = [{**hit.source, **(hit.fields or {}), **(hit.highlight or {})} for hit in hits]
     named = [*(name for name, _ in plan.fields or ()), *plan.side_paths]
     absent = [name for name in named if hits and not any(values_at(record, name) for record in records)]
     if absent and "not_in_source" in retries:
@@ -165,12 +176,6 @@ def cut_texts(documents: Iterable[Document]) -> list[Notice]:
     cut = sum(len(text) == MAX_PASSAGE for document in documents for text, _ in document.passages)
     reason = f"only the first {MAX_PASSAGE} characters were read of {cut} long texts"
     return [Notice("text_truncated", reason)] if cut else []
-
-
-def _record(hit: Hit, plan: Plan) -> Mapping[str, Any]:
-    if plan.via == "source" and not plan.computed:
-        return hit.source
-    return {**hit.source, **(hit.fields or {}), **(hit.highlight or {})}
 
 
 def _evident_iso_date(hits: Sequence[Hit], paths: Sequence[str]) -> str | None:

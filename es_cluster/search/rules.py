@@ -54,5 +54,6 @@ def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) ->
     for layer in (*(getattr(rule, key) for rule in rules if rule.covers(index)), given):
         for name, value in layer.items():
             adds = name in _ADDITIVE and name in merged and isinstance(value, list | tuple)
-            merged[name] = [*merged[name], *value] if adds else value
+            # A request's floats are of a subclass that keeps their spelling, which msgspec would refuse.
+            merged[name] = [*merged[name], *value] if adds else float(value) if isinstance(value, float) else value
     return merged

@@ -184,10 +184,14 @@ def _matching(body: Mapping[str, Any], sample: str) -> Json:
         search["knn"] = [{"k": body.get("size") or 10, **knn} for knn in as_list(search["knn"])]
     if sample == "random":
         search = {key: value for key, value in search.items() if key not in _RANKING}
-        query = search.get("query") or {"match_all": {}}
-        draw = {"seed": 1, "field": "_seq_no"}
-        search["query"] = {"function_score": {"query": query, "random_score": draw, "boost_mode": "replace"}}
+        search["query"] = random_order(search.get("query") or {"match_all": {}})
     return search
+
+
+def random_order(query: Json) -> Json:
+    """The same matches, shuffled the same way each time and on each copy of a shard."""
+    draw = {"seed": 1, "field": "_seq_no"}
+    return {"function_score": {"query": query, "random_score": draw, "boost_mode": "replace"}}
 
 
 def _rank_window(body: Mapping[str, Any]) -> int | None:

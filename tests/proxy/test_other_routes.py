@@ -138,7 +138,7 @@ def test_rules_cluster_unasked_and_set_defaults(start_proxy, opensearch, guides,
 
 def test_expansion_on_every_route_and_before_clustering(proxy, start_proxy, opensearch, guides):
     search = {"query": {"match": {"text": "magma"}}, "size": 40}
-    body = search | {"ext": {"expansion": {}, "clustering": {}}}
+    body = search | {"ext": {"expansion": {"weight": 0.6}, "clustering": {}}}
     found = ok(proxy, "POST", f"/{guides}/_search", body)
     expansion, clustered = found["ext"]["expansion"], found["ext"]["clustering"]
     assert found["hits"] == ok(opensearch, "POST", f"/{guides}/_search", search | {"query": expansion["query"]})["hits"]

@@ -7,7 +7,7 @@ import pytest
 from es_cluster.results import Term
 from es_cluster.search import discovery, wire
 from es_cluster.search.filters import broad_filter, exact_filter
-from es_cluster.search.hits import Hit
+from es_cluster.search.hits import Listed
 from es_cluster.search.query import query_words
 from es_cluster.search.request import read_request
 from es_cluster.search.rules import Rule, unasked_keys
@@ -123,7 +123,7 @@ def test_a_broad_filter_sums_weights_exactly_and_takes_terms_as_data(opensearch,
 
 def test_a_filter_over_thousands_of_routings_stays_under_the_clause_limit(opensearch, make_index):
     index = make_index({"_routing": f"user-{n}", "n": n} for n in range(2000))
-    clause = exact_filter([Hit(index, str(n), None, f"user-{n}") for n in range(1500)], routed=True)
+    clause = exact_filter([Listed(index, str(n), f"user-{n}") for n in range(1500)], routed=True)
     assert ok(opensearch, "POST", f"/{index}/_count", {"query": clause})["count"] == 1500
 
 
