@@ -11,7 +11,7 @@ from es_cluster.text.terms import Terms
 
 PHRASES, WORDS = 14, 8  # kept for each group
 _LEAST_SHARE = 0.3  # of the members, that should have a phrase word for word
-_VAGUE = 0.15  # a phrase needs a word that is worth more
+_VAGUE = 0.16  # a phrase needs a word that is worth more
 _BY_WORDS = np.array([0, 0.8, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
 _BY_SYLLABLES = np.array([0, 0.2, 0.85, 0.95, 1, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4], np.float32)
 
@@ -24,10 +24,11 @@ class Candidates:
     at: Ints  # where the members' usual wording of it begins
     score: Floats
     cover: Floats  # the share of the members that have its best word
+    fit: Floats  # the F1 with which that word picks them out
 
 
-def find_candidates(terms: Terms, group: Ints, worth: Floats, quality: Floats, telling: Bools) -> Candidates:
-    """`worth` is by stem, from 0 to 1, and `quality` by occurrence of a phrase."""
+def find_candidates(terms: Terms, group: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools) -> Candidates:
+    """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence."""
     corpus, phrases = terms.corpus, terms.phrases
     doc = corpus.doc[phrases.at]
     owner = group[doc].astype(np.int16)  # 16 bits sort by radix
@@ -37,31 +38,32 @@ def find_candidates(terms: Terms, group: Ints, worth: Floats, quality: Floats, t
     bounds = np.searchsorted(owner[order], np.arange(len(size) + 1, dtype=np.int16))
     found = _find(
         phrases.phrase[order], phrases.at[order], doc[order], quality[order], bounds, size, phrases.length,
-        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling, worth.astype(np.float32),
+        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling, worth.astype(np.float32), alone.astype(np.float32),
     )  # fmt: skip
     return Candidates(*found)
 
 
 @inlined
-def _offer(phrase: Ints, score: Floats, cover: Floats, low: int, high: int, p: int, value: float, share: float) -> None:
+def _offer(phrase: Ints, score: Floats, low: int, high: int, p: int, value: float) -> None:
     """Insert into the slots from `low` up to `high`, if it is good enough."""
     i = high - 1
     if value > score[i]:
         while i > low and score[i - 1] < value:
-            phrase[i], score[i], cover[i] = phrase[i - 1], score[i - 1], cover[i - 1]
+            phrase[i], score[i] = phrase[i - 1], score[i - 1]
             i -= 1
-        phrase[i], score[i], cover[i] = p, value, share
+        phrase[i], score[i] = p, value
 
 
 @compiled
 def _find(
     phrase: Ints, at: Ints, doc: Ints, quality: Floats, bounds: Ints, size: Ints, length: Ints,
-    stem: Ints, kind: Ints, word: Ints, titled: Bools, telling: Bools, worth: Floats,
-) -> tuple[Ints, Ints, Floats, Floats]:  # fmt: skip
+    stem: Ints, kind: Ints, word: Ints, titled: Bools, telling: Bools, worth: Floats, alone: Floats,
+) -> tuple[Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
     """The occurrences come sorted by group; group g's lie between `bounds[g]` and `bounds[g + 1]`."""
     n, shape = len(length), (len(size), PHRASES + WORDS)
     best, best_at = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
-    score, cover = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    score, cover, fits = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    witness = np.zeros(n, np.int32)  # the best word in a phrase, or the phrase itself
     total, inside, last_doc = np.zeros(n, np.int32), np.zeros(n, np.int32), np.full(n, -1, np.int32)
     uses, reads, headed = np.zeros(n, np.float32), np.zeros(n, np.float32), np.zeros(n, np.float32)
     usual, lead, touched = np.zeros(n, np.int32), np.zeros(n, np.float32), np.empty(n, np.int32)
@@ -97,7 +99,7 @@ def _find(
         for p in touched[:count]:
             if inside[p] < min(2, size[g]):
                 continue
-            fit, own, share, words, least = 2 * inside[p] / (size[g] + total[p]), 0.0, 0.0, 0, 1.0
+            fit, own, words, least = 2 * inside[p] / (size[g] + total[p]), 0.0, 0, 1.0
             given, most = 0, 0.0  # words of the query, and the highest worth
             for token in range(usual[p], usual[p] + length[p]):
                 t = stem[token]
@@ -107,13 +109,13 @@ def _find(
                 given += worth[t] == 0
                 most = max(most, worth[t])
                 if kind[token] == lexicon.WORD or kind[token] == lexicon.CODE:
-                    value, holders = worth[t] * 2 * inside[t] / (size[g] + total[t]), inside[t]
+                    value, by = worth[t] * 2 * inside[t] / (size[g] + total[t]), t
                     least = min(least, 1 if worth[t] == 0 else 0.5 + worth[t])
                 else:
-                    value, holders = worth[t] * fit, inside[p]
+                    value, by = worth[t] * fit, p
                 value = max(value, worth[t] * fit)
                 if value > own:
-                    own, share = value, holders / size[g]
+                    own, witness[p] = value, by
             syllables = kind[usual[p]] == lexicon.SYLLABLE
             form = _BY_SYLLABLES[words] if syllables else _BY_WORDS[min(words, 5)]
             if given and not syllables:
@@ -130,14 +132,15 @@ def _find(
                 * (1 + 0.25 * headed[p] / inside[p])
             )
             if length[p] == 1:
-                value *= np.sqrt(worth[p])
+                value *= alone[p]
             if most <= _VAGUE:
                 value = 0
-            _offer(best[g], score[g], cover[g], 0, PHRASES, p, value, share)
+            _offer(best[g], score[g], 0, PHRASES, p, value)
             if length[p] == 1 + syllables and words == length[p]:
-                _offer(best[g], score[g], cover[g], PHRASES, PHRASES + WORDS, p, own, share)
+                _offer(best[g], score[g], PHRASES, PHRASES + WORDS, p, own)
         for slot in range(PHRASES + WORDS):
-            best_at[g, slot] = usual[best[g, slot]]
+            best_at[g, slot], by = usual[best[g, slot]], witness[best[g, slot]]
+            cover[g, slot], fits[g, slot] = inside[by] / size[g], 2 * inside[by] / (size[g] + total[by])
         for p in touched[:count]:
             inside[p] = 0
-    return best, best_at, score, cover
+    return best, best_at, score, cover, fits

@@ -16,6 +16,7 @@ from es_cluster.text.terms import Terms
 _OTHER_PHRASES = 3
 _GOOD_WORD = 0.65  # the score of a word that names its group well alone
 _MOST_PARTS = 3
+_SNIPPET = 25  # terms; documents shorter than this share so few that a label may need three parts
 _LONGEST_LIST = 4  # words in a label of several parts
 
 
@@ -35,17 +36,20 @@ class _Choice:
     words: int
     score: float
     cover: float
+    fit: float
 
 
 class Namer:
     """Holds what is known of one corpus's phrases, for any number of groupings of it."""
 
-    def __init__(self, terms: Terms, exclude: Sequence[str] = ()) -> None:
+    def __init__(self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None) -> None:
+        """`rarity`, by stem, is the word's in the language at large: "unit" says less alone than "cocoa"."""
+        self._specific = 1 if rarity is None else np.clip(0.62 + 0.8 * np.maximum(rarity, terms.named[: len(rarity)]), 0, 1)
         self._terms, self._telling = terms, telling_case(terms)
         self._quality = readability(terms, self._telling)
         self.speller = Speller(terms.corpus, self._telling)
         n_stems = terms.corpus.n_stems
-        self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (1 - np.clip(2 * terms.aside[:n_stems] - 0.3, 0, 0.9))
+        self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (1 - np.clip(2 * (terms.aside + terms.bracketed)[:n_stems] - 0.3, 0, 0.9))
         self._worth[
             [t for t in np.flatnonzero(terms.df[:n_stems] > 1).tolist() if terms.words[t].endswith(".com")]
         ] *= 0.4
@@ -64,11 +68,11 @@ class Namer:
             return []
         worth = self._worth * (1 if weight is None else weight)
         worth[asked] = 0
-        found = find_candidates(self._terms, group, worth, self._quality, self._telling)
+        found = find_candidates(self._terms, group, worth, np.sqrt(worth) * self._specific, self._quality, self._telling)
         length = self._terms.phrases.length[found.phrase]
         chosen, taken = [], set[frozenset[int]]()
         for choices in self._choices(found, length, worth):
-            parts = _label(choices, taken)
+            parts = _label(choices, taken, 3 if self._terms.length < _SNIPPET else 2)
             taken.add(frozenset().union(*(part.stems for part in parts)))
             chosen.append((parts, _others(choices, parts)))
 
@@ -107,18 +111,18 @@ class Namer:
         stems = np.where((corpus.kind[token] != lexicon.STOP) & (worth[corpus.stem[token]] > 0), corpus.stem[token], -1)
         stems = np.where(stems < 0, stems.max(2, keepdims=True), stems)
         words = np.where(corpus.kind[found.at[:, :PHRASES]] == lexicon.SYLLABLE, (length + 1) // 2, length)
-        rows = zip(stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), strict=True)
+        rows = zip(stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), found.fit.tolist(), strict=True)
         return [
             [
-                _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot])
+                _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot], fit[slot])
                 for slot in range(PHRASES)
                 if score[slot]
             ]
-            for held, n, score, cover in rows
+            for held, n, score, cover, fit in rows
         ]
 
 
-def _label(choices: list[_Choice], taken: set[frozenset[int]]) -> list[_Choice]:
+def _label(choices: list[_Choice], taken: set[frozenset[int]], most: int) -> list[_Choice]:
     """The best phrase that no sibling has. Others join it where it says little, or leaves much of the group unsaid."""
     parts: list[_Choice] = []
     said, room = frozenset[int](), _LONGEST_LIST
@@ -130,6 +134,10 @@ def _label(choices: list[_Choice], taken: set[frozenset[int]]) -> list[_Choice]:
             bare = parts[0].words == 1 and parts[0].score < _GOOD_WORD
             needed = 0.5 if cover < 0.6 or bare else 0.65 if cover < 0.85 or len(said) == 1 else 0.9
             needed += 0.1 * (len(parts) - 1) + 0.1 * (len(said) > 1)
+            if choice.fit > max(part.fit for part in parts) + 0.05:  # it is truer than what is said
+                needed = 0.28
+            elif len(parts) == most:
+                continue
             if choice.words > room or choice.stems & said or choice.score < needed * parts[0].score:
                 continue
         parts.append(choice)

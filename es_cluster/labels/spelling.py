@@ -7,7 +7,7 @@ import numpy as np
 from es_cluster.compiled import Bools, Ints
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.tokens import LOWER, UPPER
+from es_cluster.text.tokens import CAPITAL, LOWER, UPPER
 from es_cluster.text.wordnet import word_classes
 
 _CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE)
@@ -46,14 +46,19 @@ class Speller:
 
     def _recased(self, first: int, last: int) -> str:
         tokens, text = self._corpus.tokens, self._corpus.tokens.text
+        around = slice(max(first - 1, 0), last + 2)
+        shouted = not (tokens.case[first : last + 1] == CAPITAL).any() and (tokens.case[around] == UPPER).sum() > 1
         parts = []
         for token in range(first, last + 1):
             model = self._model[tokens.word[token]]
             keep = model < 0 or (tokens.case[token] != UPPER and (self._telling[token] or not self._telling[model]))
+            keep = keep or (tokens.case[token] == UPPER and not shouted)
             source = token if keep or self._corpus.kind[model] != self._corpus.kind[token] else model
             word = text[tokens.start[source] : tokens.end[source]]
-            shouted = model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
-            if shouted and (len(word) > 4 or (len(word) > 3 and word_classes(word.lower()))):
+            unknown = shouted and model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
+            if unknown and (len(word) > 4 or (len(word) > 3 and word_classes(word.lower()))):
                 word = word.capitalize()
             parts += [word, text[tokens.end[token] : tokens.start[token + 1]] if token < last else ""]
+        if shouted and parts[-2].istitle():  # it ends in a name, so it is one
+            parts[0] = parts[0][:1].upper() + parts[0][1:]
         return "".join(parts)

@@ -9,11 +9,12 @@ from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, SENTENCE, SPAC
 from es_cluster.text.wordnet import word_classes
 
 # What a word can be in a noun phrase.
-_UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE = range(8)
-_AS_HEAD = np.array([0.92, 1, 0.8, 0.35, 0.35, 0.2, 0, 0], np.float32)
-_AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9], np.float32)
+_UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE, _SHORTHAND = range(9)
+_AS_HEAD = np.array([0.92, 1, 0.8, 0.25, 0.3, 0.15, 0, 0, 0.45], np.float32)
+_AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9, 0.6], np.float32)
 _JOINERS = frozenset(["of", "&", "and", "for", "de", "la", "del", "van", "von", "der", "da", "di"])
 _NUMERALS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"])
+_VOWELS = frozenset("aeiou")
 _SHORT_STOP_WORD = 3  # letters; in other languages these are the joiners
 
 
@@ -24,7 +25,7 @@ def _english_role(word: str) -> int:
         return _VERB  # as poor in a label, unless it is part of a name
     classes = word_classes(lexicon.bare(word))
     if classes is None:
-        return _UNKNOWN
+        return _SHORTHAND if word.isalpha() and _VOWELS.isdisjoint(word) and word.isascii() else _UNKNOWN
     noun, verb, adjective, adverb = classes
     if noun >= 0.15:
         return _NOUN if noun >= 0.5 else _ADJECTIVE if adjective > verb else _NOUN_OR_VERB
@@ -118,6 +119,8 @@ def _readability(
         else:
             good = 1 if capital[last] and (n > 1 or role[last] != _ADJECTIVE) else _AS_HEAD[role[last]]
         if good == 0:
+            if around_length[first] == n + 1:  # "Food and" passes on what "Food and Drug" says of "Food"
+                around_length[first] = n
             continue
         for token in range(first, last):
             if kind[token] == lexicon.STOP and role[token] < _JOINER:
@@ -129,9 +132,9 @@ def _readability(
                 good *= 0.8 if versioned[token - 1] else 0.1
             elif not capital[token]:
                 good *= _AS_MODIFIER[role[token]]
-        wider = max(
-            around[first] * (around_length[first] == n + 1), around[first - 1] * (around_length[first - 1] == n + 1)
-        )
+        before = first - 1 - (first > 1 and kind[first - 1] == lexicon.STOP and gap[first] <= SPACE)
+        wider = around[first] * (around_length[first] == n + 1)
+        wider = max(wider, around[before] * (around_length[before] == n + 1))
         around[first], around_length[first] = df[phrase[i]] * good, n
         good *= 1 - 0.6 * min(wider / df[phrase[i]], 1) ** 3
         if gap[first] == SPACE and amount[first - 1]:

@@ -12,7 +12,7 @@ from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
 from es_cluster.text.numbering import tally
 from es_cluster.text.phrases import Phrases, find_phrases
-from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE
+from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE, UPPER
 
 SHORT = 12  # terms in a document that is a mere title or line
 _LEAD = 30  # tokens over which the extra weight of a text's opening fades
@@ -33,6 +33,7 @@ class Terms:
     titled: Floats  # the share of its documents that have it in a title
     named: Floats  # the share of its uses, in running text, that are capitalised
     aside: Floats  # the share of its uses that follow a figure (tonnes) or tag a source (a dateline's agency)
+    bracketed: Floats  # the share of its uses that are capitals between punctuation, as a ticker's are
     vague: Bools  # words such as "information", which may stand in a label but never make one
     version: Bools  # a word with a number that is part of a name: Pixel 7
 
@@ -70,7 +71,7 @@ def term_matrix(corpus: Corpus) -> Terms:
     n_columns = int(np.searchsorted(phrases.length, np.int32(3)))
     n_places = int(np.count_nonzero(phrases.phrase < n_columns))
     column, at = phrases.phrase[:n_places], phrases.at[:n_places]
-    uses, titled, capital, running, aside, before_figure = _observe(
+    uses, titled, capital, running, aside, before_figure, bracketed = _observe(
         column, at, n_columns, n_stems, corpus.doc, corpus.weight, corpus.kind, tokens.gap, tokens.case
     )
     heads, last = phrases.head[n_stems:n_columns], phrases.first[n_stems:n_columns] + 1
@@ -94,7 +95,8 @@ def term_matrix(corpus: Corpus) -> Terms:
     spelling = np.zeros(n_stems, np.int32)
     spelling[corpus.stem[::-1]] = tokens.word[::-1]
     words = list(map(tokens.words.__getitem__, spelling.tolist()))
-    vague = np.fromiter(map(stop_words("en-vague").__contains__, words), bool, n_stems) & (corpus.language == "en")
+    vague = np.fromiter(map(stop_words("en-vague").__contains__, tokens.words), bool, len(tokens.words))
+    vague = (np.bincount(corpus.stem, vague[tokens.word], n_stems) > uses[:n_stems] / 2) & (corpus.language == "en")
     return Terms(
         corpus=corpus,
         phrases=phrases,
@@ -106,6 +108,7 @@ def term_matrix(corpus: Corpus) -> Terms:
         titled=titled / (phrases.df[:n_columns] + np.float32(1)),
         named=capital / (running + np.float32(0.5)),
         aside=aside / (uses + 1),
+        bracketed=bracketed / (uses + 1),
         vague=vague[left] & vague[right],
         version=version,
     )
@@ -115,9 +118,9 @@ def term_matrix(corpus: Corpus) -> Terms:
 def _observe(
     column: Ints, at: Ints, n_columns: int, n_stems: int, doc: Ints, weight: Floats, kind: Ints, gap: Ints, case: Ints
 ) -> Floats:
-    """Six counts by column: uses, documents with it in a title, capitalised uses in running text, all uses there,
-    uses as an aside, and uses before a figure."""
-    seen = np.zeros((6, n_columns), np.float32)
+    """Counts by column: uses, documents with it in a title, capitalised uses in running text, all uses there,
+    uses as an aside, before a figure, and in brackets."""
+    seen = np.zeros((7, n_columns), np.float32)
     last_titled = np.full(n_columns, -1, np.int32)
     for i in range(len(column)):
         c, token = column[i], at[i]
@@ -134,5 +137,6 @@ def _observe(
             if case[token] != LOWER and gap[token] > SPACE:
                 titled = weight[token] > 1
                 seen[4, c] += gap[token] == PUNCTUATION and gap[end + 1] == PASSAGE if titled else gap[end + 1] == DASH
+                seen[6, c] += case[token] == UPPER and gap[token] == PUNCTUATION and gap[end + 1] > SPACE
             seen[5, c] += gap[end + 1] <= SPACE and lexicon.NUMBER <= kind[end + 1] <= lexicon.FIGURE
     return seen

@@ -9,6 +9,8 @@ from msgspec import structs
 from es_cluster.results import Cluster, Clustering, Counts, Lookup, Pending
 
 _CLUSTERS, _WORDS = 30, 4  # asked about: at most 120 words
+_DOUBT = 1.5  # documents added to what the index predicts, so that two hits do not make news
+_LARGE = 0.04  # of the list; beyond this, size makes a cluster no newer
 _ORDINARY = 1.25  # how much commoner than usual a word may be by chance
 
 
@@ -25,13 +27,16 @@ def newest_first(result: Clustering, shares: Sequence[Sequence[float]]) -> Pendi
 def _reorder(result: Clustering, here: dict[str, float], counts: Counts | None) -> Clustering:
     if counts is None or not counts.total:
         return result
-    lift = {
-        word: here[word] * (counts.total + 1) / (count + 1) for word, count in zip(here, counts.counts, strict=True)
-    }
+    n = len(result.unclustered) + sum(cluster.size for cluster in result.clusters)
+    surprise = {}
+    for (word, share), count in zip(here.items(), counts.counts, strict=True):
+        usual = count / counts.total + _DOUBT / n
+        # What fills a tenth of the index is no news even in its season, so a word's rarity there counts most.
+        surprise[word] = max(math.log(share / usual / _ORDINARY), 0) * math.log(usual) ** 2
 
     def news(cluster: Cluster) -> float:
-        logs = [math.log(lift[term.term] / _ORDINARY) for term in cluster.description[:_WORDS] if term.term in lift]
-        return max(sum(logs) / _WORDS, 0) * math.pow(cluster.size, 0.6)
+        words = sum(surprise.get(term.term, 0) for term in cluster.description[:_WORDS])
+        return words * math.sqrt(min(cluster.size, _LARGE * n))
 
     ordered = sorted(result.clusters, key=news, reverse=True)  # stable: what is not new keeps its order
     ids: dict[str | None, str] = {cluster.id: str(number) for number, cluster in enumerate(ordered)}

@@ -1,5 +1,6 @@
 """Groups some documents: weigh the terms, grow and split their graph, let documents join the modules, refine."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,6 +54,8 @@ def partition(job: Job, docs: Ints) -> Partition:
     points = place(space, docs[core], tf, weight, gist)
 
     descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
+    # A longer list has room for more subjects, and its sample shows fewer of the ties within each.
+    job = replace(job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * max(math.log2(len(docs) / 200), 0))))
     group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
 
     if len(core) < len(docs):

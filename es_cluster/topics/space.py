@@ -27,6 +27,7 @@ class Space:
     tf: "sp.csr_array[np.float32]"
     prior: Floats  # by column: its weight but for idf and topicality
     asked: Bools  # by column: made of the query's words
+    rarity: Floats | None  # by stem: in English at large, from 0 to 1
     meanings: Floats | None  # by stem: its word vector
     own: Floats | None  # by document
     blend: float  # the share of the likeness that comes from `meanings` or `own`
@@ -77,17 +78,18 @@ def build_space(
     if terms.length <= SHORT:  # in a product's title the model is the point
         prior[terms.version] *= 2
         prior[corpus.stem[(corpus.kind == lexicon.CODE) & (corpus.tokens.case != LOWER)]] *= 2
-    meanings, blend = None, 0.0
+    rarity, meanings, blend = None, None, 0.0
     if vectors and corpus.language == "en":
-        rarity = (vectors.rarity(terms.words) + 0.1) ** (tuning.rarity / 2)
-        prior *= rarity[terms.left] * rarity[terms.right]
+        rarity = vectors.rarity(terms.words)
+        factor = (rarity + 0.1) ** (tuning.rarity / 2)
+        prior *= factor[terms.left] * factor[terms.right]
         meanings, blend = vectors.of(terms.words), tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2)
     asked = terms.made_of(query)
     prior[asked] = _ASKED
     tf = terms.counts.copy()
     tf.data = np.where(tf.data > 1, 1 + np.log(tf.data), tf.data) ** np.float32(tuning.repeats)
     placed = _own_vectors(own)
-    return Space(terms, tf, prior.astype(np.float32), asked, meanings, placed, blend if placed is None else _OWN_SHARE)
+    return Space(terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE)
 
 
 def place(space: Space, docs: Ints, tf: "sp.csr_array[np.float32]", weight: Floats, gist_weight: Floats) -> Points:
