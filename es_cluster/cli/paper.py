@@ -63,9 +63,7 @@ def _report(analysis: "Analysis") -> None:
     steps = sorted(len(shape.growth) - 1 for shape in analysis.random_queries)
     by_query, by_size = analysis.size_variance()
     say()
-    say(
-        f"Growth from random words takes {steps[len(steps) // 2]} steps at the median, {steps[-1]} at most."
-    )
+    say(f"Growth from random words takes {steps[len(steps) // 2]} steps at the median, {steps[-1]} at most.")
     say(f"Of the variance in graph size, {by_query:.0%} goes with the query and {by_size:.0%} with the result count.")
     if analysis.synonyms:
         first = next(iter(analysis.synonyms.values()))

@@ -27,7 +27,9 @@ class Candidates:
     fit: Floats  # the F1 with which that word picks them out
 
 
-def find_candidates(terms: Terms, group: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools) -> Candidates:
+def find_candidates(
+    terms: Terms, group: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools
+) -> Candidates:
     """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence."""
     corpus, phrases = terms.corpus, terms.phrases
     doc = corpus.doc[phrases.at]

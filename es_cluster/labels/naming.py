@@ -44,12 +44,16 @@ class Namer:
 
     def __init__(self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None) -> None:
         """`rarity`, by stem, is the word's in the language at large: "unit" says less alone than "cocoa"."""
-        self._specific = 1 if rarity is None else np.clip(0.62 + 0.8 * np.maximum(rarity, terms.named[: len(rarity)]), 0, 1)
+        self._specific = (
+            1 if rarity is None else np.clip(0.62 + 0.8 * np.maximum(rarity, terms.named[: len(rarity)]), 0, 1)
+        )
         self._terms, self._telling = terms, telling_case(terms)
         self._quality = readability(terms, self._telling)
         self.speller = Speller(terms.corpus, self._telling)
         n_stems = terms.corpus.n_stems
-        self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (1 - np.clip(2 * (terms.aside + terms.bracketed)[:n_stems] - 0.3, 0, 0.9))
+        self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (
+            1 - np.clip(2 * (terms.aside + terms.bracketed)[:n_stems] - 0.3, 0, 0.9)
+        )
         self._worth[
             [t for t in np.flatnonzero(terms.df[:n_stems] > 1).tolist() if terms.words[t].endswith(".com")]
         ] *= 0.4
@@ -68,7 +72,9 @@ class Namer:
             return []
         worth = self._worth * (1 if weight is None else weight)
         worth[asked] = 0
-        found = find_candidates(self._terms, group, worth, np.sqrt(worth) * self._specific, self._quality, self._telling)
+        found = find_candidates(
+            self._terms, group, worth, np.sqrt(worth) * self._specific, self._quality, self._telling
+        )
         length = self._terms.phrases.length[found.phrase]
         chosen, taken = [], set[frozenset[int]]()
         for choices in self._choices(found, length, worth):
@@ -111,7 +117,9 @@ class Namer:
         stems = np.where((corpus.kind[token] != lexicon.STOP) & (worth[corpus.stem[token]] > 0), corpus.stem[token], -1)
         stems = np.where(stems < 0, stems.max(2, keepdims=True), stems)
         words = np.where(corpus.kind[found.at[:, :PHRASES]] == lexicon.SYLLABLE, (length + 1) // 2, length)
-        rows = zip(stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), found.fit.tolist(), strict=True)
+        rows = zip(
+            stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), found.fit.tolist(), strict=True
+        )
         return [
             [
                 _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot], fit[slot])

@@ -89,7 +89,9 @@ def build_space(
     tf = terms.counts.copy()
     tf.data = np.where(tf.data > 1, 1 + np.log(tf.data), tf.data) ** np.float32(tuning.repeats)
     placed = _own_vectors(own)
-    return Space(terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE)
+    return Space(
+        terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE
+    )
 
 
 def place(space: Space, docs: Ints, tf: "sp.csr_array[np.float32]", weight: Floats, gist_weight: Floats) -> Points:
