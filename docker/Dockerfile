@@ -10,6 +10,7 @@ FROM base AS build
 COPY . /src
 RUN python -m venv --without-pip /opt/es-cluster/venv \
  && pip --python /opt/es-cluster/venv/bin/python install --no-cache-dir /src \
+ && find /opt/es-cluster/venv -type d -name tests -not -path "*/numpy/*" -prune -exec rm -r {} + \
  && python /src/docker/bake.py /opt/es-cluster \
  && chmod -R a+rX /opt/es-cluster \
  && chown -R 10001:0 /opt/es-cluster/compiled \

@@ -11,7 +11,7 @@ from es_cluster.embedded.search import PARAMETERS, SHARDS, search
 
 # These choose among shards, copies and closed indices, or bound a wait. With one index in memory they change nothing.
 _IDLE = {"preference", "routing", "search_type", "request_cache", "timeout", "allow_partial_search_results"}
-_IDLE |= {"ignore_unavailable", "allow_no_indices", "expand_wildcards", "ignore_throttled", "pretty", "error_trace"}
+_IDLE |= {"ignore_unavailable", "allow_no_indices", "expand_wildcards", "ignore_throttled", "error_trace"}
 _IDLE |= {"batched_reduce_size", "ccs_minimize_roundtrips", "max_concurrent_searches", "max_concurrent_shard_requests"}
 
 
@@ -36,7 +36,7 @@ def _route(index: Index, method: str, path: list[str], parameters: Mapping[str, 
     reads, searches = method in ("GET", "HEAD"), method in ("GET", "POST")
 
     def check(*allowed: str) -> None:
-        checked(dict(parameters), "the URL", {*_IDLE, *allowed})
+        checked(dict(parameters), "the URL", {*_IDLE, "pretty", "filter_path", *allowed})
         _check_target(index, target)
 
     match path:

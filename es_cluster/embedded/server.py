@@ -13,6 +13,7 @@ from aiohttp import web
 from es_cluster.embedded.errors import Refusal
 from es_cluster.embedded.index import Index
 from es_cluster.embedded.routes import answer
+from es_cluster.search.filter_path import filtered
 
 MAX_BODY = 10 << 20
 
@@ -46,7 +47,7 @@ async def _handle(index: Index, request: web.BaseRequest) -> web.Response:
         status, reply = answer(index, request.method, path, request.query, body)
     except web.HTTPRequestEntityTooLarge:
         status, reply = 413, Refusal(f"the body is over {MAX_BODY >> 20} MB", status=413).reply()
-    text = msgspec.json.encode(reply)
+    text = filtered(msgspec.json.encode(reply), request.query.get("filter_path") if status == 200 else None)
     return web.Response(
         status=status,
         body=msgspec.json.format(text) + b"\n" if request.query.get("pretty", "false") != "false" else text,

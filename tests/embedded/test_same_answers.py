@@ -204,6 +204,10 @@ def test_the_url_wins_over_the_body(engine):
     ]
 
 
+def test_filter_path(engine):
+    assert engine.search({"size": 1}, "filter_path=hits.hits._id,-took") == {"hits": {"hits": [{"_id": "1"}]}}
+
+
 def test_a_lookup_stops_after_so_many_documents(engine):
     counts = {"filters": {"filters": [{"match_all": {}}, holds("jaguar")]}}
     reply = engine.search({"size": 0, "track_total_hits": False, "terminate_after": 30, "aggs": {"counts": counts}})
