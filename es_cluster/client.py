@@ -11,7 +11,7 @@ from es_cluster import api
 from es_cluster.options import DEFAULT_WORD_VECTORS, Resources
 from es_cluster.search import routes
 from es_cluster.search.answer import Answer, read_search
-from es_cluster.search.request import as_parameter, path_to
+from es_cluster.search.request import as_list, as_parameter, path_to
 from es_cluster.search.rules import Rule
 from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge
 from es_cluster.search.wire import Json, dumps, loads, read_body, reason_of
@@ -171,8 +171,8 @@ class Client:
         given = {_SPELLINGS.get(name, name): value for name, value in search.items() if value is not None}
         body = {**(body or {}), **{name: value for name, value in given.items() if name in _BODY_KEYS}}
         params = {name: as_parameter(value) for name, value in given.items() if name not in _BODY_KEYS}
-        if isinstance(body.get("sort"), str) and ":" in body["sort"]:  # `date:desc` is the URL's syntax
-            params["sort"] = body.pop("sort")
+        if any(isinstance(order, str) and ":" in order for order in as_list(body.get("sort"))):
+            params["sort"] = as_parameter(body.pop("sort"))  # `date:desc` is the URL's syntax
         ours = {
             key: value for key, value in (("clustering", clustering), ("expansion", expansion)) if value is not None
         }

@@ -10,23 +10,14 @@ from urllib.parse import quote, urlencode
 from aiohttp import ClientResponse, web
 from multidict import CIMultiDict
 
-from es_cluster.proxy.forward import read_reply
 from es_cluster.proxy.pool import Pool
-from es_cluster.proxy.upstream import NoAnswer, Upstream, end_to_end
+from es_cluster.proxy.upstream import NoAnswer, Upstream, end_to_end, read_reply
 from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge
 from es_cluster.settings import Settings
 
 T = TypeVar("T")
 
-_OF_THE_BODY = (
-    "Content-Length",
-    "Content-Encoding",
-    "Content-MD5",
-    "Content-Digest",
-    "Digest",
-    "ETag",
-    "Accept-Encoding",
-)
+_OF_THE_BODY = ("Content-Length", "Content-Encoding", "Content-MD5", "Content-Digest", "Digest")
 _TRACING = {"x-opaque-id", "traceparent", "tracestate", "elastic-apm-traceparent", "x-request-id", "x-amzn-trace-id"}
 _COMPATIBLE = re.compile(r"compatible-with=\d+")
 _AT_ONCE = 4  # items of one `_msearch`
@@ -69,6 +60,8 @@ class Driver:
         self._headers = end_to_end(request.headers)
         for name in _OF_THE_BODY:
             self._headers.popall(name, None)
+        self._headers["Accept-Encoding"] = "identity"
+        self.cors: dict[str, str] = {}  # the upstream's word on who may read a reply that is made from its data
         self._admitted = shared.pending < shared.settings.max_pending
         self._deadline = asyncio.get_running_loop().time() + shared.settings.deadline
 
@@ -159,6 +152,8 @@ class Driver:
         if not whole:
             raise TooLarge(limit, body)
         found = _as_reply(reply, body)
+        if "Origin" in headers:
+            self.cors |= {name: value for name, value in found.headers if name.lower().startswith("access-control-")}
         if key and reply.status == 200:
             self._shared.remember(key, found)
         return found

@@ -8,7 +8,7 @@ import aiohttp
 from aiohttp import web
 
 from es_cluster.proxy.telemetry import note
-from es_cluster.proxy.upstream import Upstream, end_to_end, no_answer, read_up_to
+from es_cluster.proxy.upstream import Upstream, end_to_end, no_answer, read_reply
 from es_cluster.search.wire import dumps
 
 _SMALL = 2**16  # a body up to this size is sent in one piece with its headers
@@ -50,6 +50,8 @@ async def forward(upstream: Upstream, request: web.BaseRequest, start: bytes = b
     body = (start or None) if request.content.at_eof() else _rest_of(request, start)
     async with await upstream.send(request.method, target_of(request), end_to_end(request.headers), body) as reply:
         response = _Relayed(status=reply.status, reason=reply.reason, headers=end_to_end(reply.headers))
+        if upstream.draining:
+            response.force_close()
         try:
             chunk = await reply.content.readany()
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -89,10 +91,3 @@ async def forward_sniffing(upstream: Upstream, request: web.BaseRequest, address
     await response.prepare(request)
     await response.write_eof(body)
     return response
-
-
-async def read_reply(reply: aiohttp.ClientResponse, limit: int = 2**62) -> tuple[bytes, bool]:
-    try:
-        return await read_up_to(reply.content, limit)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise no_answer(error) from None

@@ -37,7 +37,6 @@ def _ui_files() -> dict[str, Path]:
 class Pages:
     def __init__(self, shared: Shared, metrics: Metrics, resources: Resources) -> None:
         self._shared, self._metrics, self._resources = shared, metrics, resources
-        self.draining = False
 
     async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
         page = path.removeprefix(PREFIX).removeprefix("/")
@@ -69,9 +68,9 @@ class Pages:
     async def _health(self, strict: bool) -> Reply:
         """Without workers searches still get their hits, so only the upstream and a shutdown decide readiness."""
         pool, resources = self._shared.pool, self._resources
-        reachable = await self._shared.upstream.answers()
+        reachable, draining = await self._shared.upstream.answers(), self._shared.upstream.draining
         health = {
-            "status": "draining" if self.draining else "ok" if reachable and pool.ready else "degraded",
+            "status": "draining" if draining else "ok" if reachable and pool.ready else "degraded",
             "version": es_cluster.__version__,
             "upstream": "reachable" if reachable else "unreachable",
             "workers": {"ready": len(pool.ready), "total": pool.size},
@@ -80,4 +79,4 @@ class Pages:
             "warnings": [{"type": "no_word_vectors", "reason": resources.vectors_problem}]
             * bool(resources.vectors_problem),
         }
-        return Reply(503 if strict and (self.draining or not reachable) else 200, dumps(health))
+        return Reply(503 if strict and (draining or not reachable) else 200, dumps(health))

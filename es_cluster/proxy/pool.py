@@ -5,6 +5,7 @@ import contextlib
 import logging
 import os
 import pickle
+import re
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable
@@ -18,6 +19,7 @@ from es_cluster.search.steps import Compute, Failure
 from es_cluster.settings import SettingsError
 
 _GRACE = 1.0  # seconds for abandoned work to end by itself, which is about what a new worker costs
+_SECRET = re.compile("TOKEN$|SECRET|PASSWORD|_KEY$|UPSTREAM")
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
@@ -128,7 +130,8 @@ class Pool:
     async def _run_one(self, resources: Awaitable[Resources], started: asyncio.Future[bool]) -> bool:
         """The life of one process. Returns whether it got as far as being ready."""
         # -P and PYTHONPATH: the worker imports just what this process does, whatever the working folder holds.
-        environment = {**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+        inherited = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
+        environment = {**inherited, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
         command = (sys.executable, "-P", "-m", "es_cluster.proxy.worker")
         pipe = asyncio.subprocess.PIPE
         worker = _Worker(

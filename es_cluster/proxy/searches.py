@@ -57,7 +57,8 @@ def respond(reply: Reply, request: web.BaseRequest) -> web.Response:
     headers.setdefault("Server", "es-cluster")
     if opaque_id := request.headers.get("X-Opaque-Id"):
         headers.setdefault("X-Opaque-Id", opaque_id)
-    if "pretty" in request.query_string and is_set(request.query, "pretty"):
+    written_here = reply.status == 200 or not reply.headers  # else it is the upstream's error, which stays as it is
+    if written_here and "pretty" in request.raw_path and is_set(request.query, "pretty"):
         with contextlib.suppress(ValueError):
             body = msgspec.json.format(body) + b"\n"
     return web.Response(status=reply.status, headers=headers, body=body)
@@ -85,7 +86,7 @@ async def handle(
     settings = shared.settings
     raw, whole = await read_up_to(request.content, settings.max_body_bytes)
     body = _decoded(request, raw, settings.max_body_bytes) if whole else None
-    params = dict(request.query) if "?" in request.raw_path else {}
+    params = dict(request.query.items()) if "?" in request.raw_path else {}
     media_type = request.headers.get("Content-Type", "")
     if not raw and "source" in params and "source_content_type" in params:
         body, media_type = params.pop("source").encode(errors="replace"), params.pop("source_content_type")
@@ -106,11 +107,14 @@ async def handle(
     try:
         if (steps := _steps_for(endpoint, incoming)) is None:
             return "forward", await forward(shared.upstream, request, raw)
-        answer = await Driver(shared, request).answer(steps)
+        driver = Driver(shared, request)
+        answer = await driver.answer(steps)
     except OptionError as error:
-        answer = Answer(wrong_option(error))
+        return endpoint, respond(wrong_option(error), request)
     metrics.work(answer.added, request.headers.get("X-Opaque-Id"))
-    return endpoint, respond(answer.reply, request)
+    response = respond(answer.reply, request)
+    response.headers.update(driver.cors)
+    return endpoint, response
 
 
 def _steps_for(endpoint: str, incoming: routes.Incoming) -> Steps[Answer] | None:

@@ -53,7 +53,7 @@ class _Proxy:
                     error_reply(500, "internal_error", "es-cluster failed; its log has more"), request
                 )
             status = response.status
-            if self._pages.draining:
+            if self._shared.upstream.draining and not response.prepared:
                 response.force_close()
             return response
         finally:
@@ -90,7 +90,7 @@ class _Proxy:
 
     async def drain(self) -> None:
         """aiohttp's own shutdown stops reading at once, which would cut off an upload."""
-        self._pages.draining = True
+        self._shared.upstream.draining = True
         deadline = time.monotonic() + self._shared.settings.drain_timeout
         while self._open and time.monotonic() < deadline:
             await asyncio.sleep(0.02)

@@ -52,6 +52,8 @@ def no_answer(error: BaseException) -> NoAnswer:
 def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
     """The headers that belong to a message, not to one connection."""
     kept = CIMultiDict(headers)
+    if not "".join(kept.values()).isascii():
+        kept = CIMultiDict((name, _as_utf8(value)) for name, value in kept.items())
     for name in _HOP_BY_HOP:
         if name in kept:
             del kept[name]
@@ -59,6 +61,12 @@ def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
         for name in listed.split(","):
             kept.popall(name.strip(), None)
     return kept
+
+
+def _as_utf8(value: str) -> str:
+    """aiohttp drops a header's bytes that are not UTF-8, which would turn the user `josé` into the user `jos`."""
+    raw = value.encode(errors="surrogateescape")
+    return value if raw.decode(errors="replace") == value else raw.decode("latin-1")
 
 
 async def _never_resend(request: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -88,9 +96,10 @@ class Upstream:
         self._turns = itertools.cycle([self._nodes[n:] + self._nodes[:n] for n in range(len(self._nodes))])
         self._resting: dict[str, float] = {}
         self._metrics = metrics
+        self.draining = False  # the proxy is stopping, so callers should not keep their connections
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=tls.upstream_context(settings) or True, socket_factory=_socket),
-            timeout=aiohttp.ClientTimeout(sock_connect=settings.connect_timeout, sock_read=settings.upstream_timeout),
+            timeout=aiohttp.ClientTimeout(connect=settings.connect_timeout, sock_read=settings.upstream_timeout),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
             auto_decompress=False,
@@ -155,3 +164,10 @@ async def read_up_to(stream: aiohttp.StreamReader, limit: int) -> tuple[bytes, b
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks), size <= limit
+
+
+async def read_reply(reply: aiohttp.ClientResponse, limit: int = 2**62) -> tuple[bytes, bool]:
+    try:
+        return await read_up_to(reply.content, limit)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise no_answer(error) from None

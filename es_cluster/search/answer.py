@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.options import OptionError, Options, SearchClusterOptions, SearchExpandOptions, parse
 from es_cluster.search.clustering import cluster_search, informed
 from es_cluster.search.expansion import expand_search
 from es_cluster.search.query import named_contexts
@@ -68,7 +68,16 @@ def read_search(
     body = dict(body)
     if explicit and (others := {key: value for key, value in body.pop("ext").items() if key not in KEYS}):
         body["ext"] = others
-    options = {key: with_defaults(rules, index, key, value) for key, value in given.items()}
+
+    def options(kind: type[Options], key: Key) -> Options | None:
+        try:
+            return parse(kind, with_defaults(rules, index, key, given[key])) if key in given else None
+        except OptionError as error:
+            if key in explicit:
+                raise
+            log.warning("rules that are each sound do not go together: %s", error)
+            return None
+
     request = read_request(index, params, body)
     pinned = {"preference": request.params["preference"]} if "preference" in request.params else {}
     return Asked(
@@ -76,8 +85,8 @@ def read_search(
         params={**params, **pinned},
         body=body,
         explicit=explicit,
-        clustering=parse(SearchClusterOptions, options["clustering"]) if "clustering" in options else None,
-        expansion=parse(SearchExpandOptions, options["expansion"]) if "expansion" in options else None,
+        clustering=options(SearchClusterOptions, "clustering"),
+        expansion=options(SearchExpandOptions, "expansion"),
     )
 
 

@@ -1,7 +1,7 @@
 """The fields that an index has, from `_field_caps`, and how to search them for a phrase."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -23,10 +23,15 @@ class Field(Struct, frozen=True, gc=False):
     nested: str | None = None  # the path of the nested type that it is inside
 
 
-class Catalogue(Struct, frozen=True):
+class Catalogue(Struct, frozen=True, eq=False):
     """Empty when the fields cannot be listed, as under a point in time; the hits' `_source` then speaks for itself."""
 
     fields: Mapping[str, Field] = {}
+    listing: bytes = b"{}"  # the reply that they were read from
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Catalogue"], tuple[bytes]]:
+        """A worker has mostly read this listing before, and thousands of fields are slow to pickle."""
+        return read_catalogue, (self.listing,)
 
     def matching(self, pattern: str, types: frozenset[str] = STRING_TYPES) -> list[str]:
         """The fields of these types that a name with `*` stands for. Any other name stands for itself."""
@@ -114,4 +119,4 @@ def read_catalogue(body: bytes) -> Catalogue:
             source=parent.source if parent and not parent.types & _CONTAINERS else name,
             nested=(parent_name if "nested" in parent.types else parent.nested) if parent else None,
         )
-    return Catalogue(fields)
+    return Catalogue(fields, body)

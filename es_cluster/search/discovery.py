@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ _GLANCE = 240  # characters looked at in each value
 _TITLES = {"title", "headline", "heading", "subject", "subtitle"}
 _BODIES = {
     *("text", "body", "content", "contents", "message", "msg", "description", "desc", "summary", "abstract"),
-    *("snippet", "excerpt", "article", "comment", "comments", "review", "question", "answer", "transcript"),
+    *("snippet", "excerpt", "article", "comment", "comments", "review", "question", "answer", "transcript", "log"),
 }
 _PLUMBING = {
     *("id", "ids", "uuid", "key", "hash", "token", "url", "uri", "link", "path", "file", "filename", "image"),
@@ -57,7 +57,8 @@ def _role(path: str) -> _Role:
     return "plumbing" if _PLUMBING.intersection(parts[-2:]) or last == "name" else "unknown"
 
 
-def candidates(catalogue: Catalogue) -> list[str] | None:
+@functools.lru_cache(maxsize=16)
+def candidates(catalogue: Catalogue) -> Sequence[str] | None:
     """The paths in `_source` that may hold prose. None means that only the whole of `_source` will tell."""
     texts = TEXT_TYPES | {"semantic_text"}
     paths = {
@@ -70,8 +71,8 @@ def candidates(catalogue: Catalogue) -> list[str] | None:
     return list(paths) if 0 < len(paths) <= _MAX_CANDIDATES else None
 
 
-def string_paths(records: Iterable[Mapping[str, Any]]) -> list[str]:
-    """Every path at which some record has a string."""
+def string_paths(records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The paths at which these records have strings, judged from a hundred or two of them."""
 
     def walk(value: Any, path: str) -> Iterator[str]:
         if isinstance(value, str):
@@ -83,7 +84,9 @@ def string_paths(records: Iterable[Mapping[str, Any]]) -> list[str]:
             for item in value[:3]:
                 yield from walk(item, path)
 
-    return sorted({path for record in records for path in walk(record, "")})[: 10 * _MAX_CANDIDATES]
+    return sorted({path for record in records[:: len(records) // 100 or 1] for path in walk(record, "")})[
+        : 10 * _MAX_CANDIDATES
+    ]
 
 
 class _Profile(Struct, frozen=True):
@@ -101,7 +104,7 @@ class _Profile(Struct, frozen=True):
     @property
     def categorical(self) -> bool:
         """As a `subject` of "sport" or "politics" is, whatever its name promises."""
-        return self.constant or (self.words < 2 and self.variety < 0.4)
+        return self.constant or (self.variety < 0.4 and all(text.isascii() and " " not in text for text in self.sample))
 
     def is_prose(self, words: int) -> bool:
         return self.words >= words and self.alphabetic >= 0.5 and self.variety >= 0.4
@@ -137,7 +140,7 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     profiles = [profile for profile in profiles if profile.sample]
 
     named = [found for found in profiles if found.role in ("title", "body") and not found.categorical]
-    least = 5 if any(found.role == "body" for found in named) else 3
+    least = 8 if any(found.role == "body" for found in named) else 3
     chosen = [
         *named,
         *(found for found in profiles if found.role == "name" and found.is_prose(1)),
@@ -157,7 +160,8 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     ]
 
 
-def mapped_dates(catalogue: Catalogue) -> list[str]:
+@functools.lru_cache(maxsize=16)
+def mapped_dates(catalogue: Catalogue) -> Sequence[str]:
     return [name for name, field in catalogue.fields.items() if field.types <= DATE_TYPES and not field.nested]
 
 

@@ -1,5 +1,6 @@
 """Elasticsearch's `filter_path`, for the parts of a reply that the upstream does not write."""
 
+import functools
 from fnmatch import fnmatchcase
 
 from msgspec import Raw
@@ -34,6 +35,7 @@ def _filter(value: bytes, paths: _Paths, keep_matches: bool) -> bytes | None:
     return None if keep_matches else value
 
 
+@functools.lru_cache(maxsize=1024)
 def _after(paths: _Paths, key: str) -> _Paths:
     """What is left of each path once `key` has been entered. A key with dots in it is entered part by part."""
     for part in key.split("."):

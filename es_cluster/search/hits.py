@@ -43,6 +43,11 @@ class Shards(Struct):
     skipped: int = 0
 
 
+class _Clusters(Struct):
+    total: int = 0
+    successful: int = 0
+
+
 class _Total(Struct):
     value: int
 
@@ -57,6 +62,7 @@ class Found(Struct):
 
     hits: _Hits
     shards: Shards = field(name="_shards", default_factory=Shards)
+    clusters: _Clusters = field(name="_clusters", default_factory=_Clusters)
     timed_out: bool = False
 
     @property
@@ -66,6 +72,7 @@ class Found(Struct):
 
     def gaps(self) -> list[Notice]:
         causes = [f"{self.shards.failed} of {self.shards.total} shards failed"] * bool(self.shards.failed)
+        causes += ["a remote cluster did not answer in full"] * (self.clusters.successful < self.clusters.total)
         causes += ["the search timed out"] * self.timed_out
         return [Notice("partial_results", f"{cause}, so some matches were not seen") for cause in causes]
 

@@ -137,9 +137,10 @@ class _Item(Struct, frozen=True):
 def multi_search(incoming: Incoming) -> Steps[Answer] | None:
     if not may_ask(incoming.body) and not any(rule.cluster or rule.expand for rule in incoming.rules):
         return None
-    *lines, unfinished = incoming.body.removeprefix(b"\n").split(b"\n")
-    if len(lines) % 2 and not lines[-1].strip():
-        lines.pop()
+    *lines, unfinished = incoming.body.split(b"\n")
+    for end in (-1, 0):  # a blank line is an empty header, unless it is one too many
+        if len(lines) % 2 and not lines[end].strip():
+            del lines[end]
     if unfinished or len(lines) % 2:
         return None
     items, taken = [], 0

@@ -33,6 +33,7 @@ _RANKING = ("sort", "rescore", "indices_boost")
 _NOT_RANDOM = ("min_score", "knn", "retriever", "rank", "sub_searches")  # their matches depend on their scores
 _RANK_WINDOWS = ("rrf", "linear", "text_similarity_reranker", "pinned", "diversify")
 _RESULT_WINDOW = re.compile(r"(?:Result window is too large|Batch size is too large).*?\[(\d+)\]")
+_SHORTEST_CUT = 500  # characters of each text; rather than cut to fewer, read fewer hits
 _OFFSET_SPELLINGS = ("max_analyzed_offset", "max_analyzer_offset")  # Elasticsearch's, OpenSearch's
 
 
@@ -143,13 +144,15 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
             break
         except TooLarge as overflow:
             fitting = min(overflow.hits - 1, size) * 4 // 5
-            if plan.via == "source" and spellings and (paths := plan.text_paths):
-                characters = max(min(overflow.limit // (4 * size * min(len(paths), 4)), MAX_PASSAGE), 200)
+            if plan.via == "source" and spellings and plan.text_paths:
+                characters = max(min(overflow.limit // (4 * size), MAX_PASSAGE), _SHORTEST_CUT)
                 plan = replace(plan, via="highlight")
-                continue
-            if fitting < 1:
+            elif plan.via == "highlight" and characters > _SHORTEST_CUT and fitting > size // 8:
+                characters = max(characters * fitting // size, _SHORTEST_CUT)
+            elif fitting >= 1:
+                size, shrunk = fitting, "the proxy's limit on bytes"
+            else:
                 raise
-            size, shrunk = fitting, "the proxy's limit on bytes"
         except Refused as refusal:
             if refusal.reply.status != 400:
                 raise

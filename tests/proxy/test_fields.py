@@ -1,9 +1,14 @@
 """Where text and dates are found, on real OpenSearch."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
+from es_cluster.client import Connection
+from es_cluster.search.request import read_request
+from es_cluster.search.steps import Fetch
+from es_cluster.search.window import Wanted, over_window
 from tests.support import corpus
 from tests.support.corpus import assert_grouped_by_subject, clustering, search_body, warnings
 from tests.support.http import ok
@@ -98,6 +103,26 @@ def test_context_language_and_vectors_are_read_from_fields(proxy, make_index):
     embedded = clustering(proxy, index, {}, vector_field="embedding")
     assert_grouped_by_subject(embedded)
     assert "missing_field" not in warnings(embedded)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "value", "options"),
+    [
+        ({"type": "date", "format": "dd/MM/yyyy HH:mm"}, "05/03/2021 10:30", {}),
+        ({"type": "date", "format": "epoch_second"}, 1614940200, {}),
+        ({"type": "date_nanos"}, "2021-03-05T11:30:00.000000001+01:00", {}),
+        ({"type": "keyword"}, "2021-03-05T10:30:00Z", {"date_field": "when"}),
+        ({"type": "long"}, 1614940200000, {"date_field": "when"}),
+    ],
+)
+def test_dates_are_read_however_they_are_stored(opensearch, make_index, mapping, value, options):
+    index = make_index([{"text": TEXTS[0], "when": value}], {"properties": {"when": mapping}})
+    steps = over_window(read_request(index, {}, {}), Wanted(dated=True, **options), lambda _, window: window)
+    step = next(steps)
+    while isinstance(step, Fetch):
+        step = steps.send(Connection(opensearch).send("GET", step.path, step.params, step.body))
+    [document] = step.function(None, *step.arguments).documents
+    assert document.date == datetime(2021, 3, 5, 10, 30, tzinfo=UTC)
 
 
 def test_huge_documents_are_clustered_from_capped_text(start_proxy, opensearch, make_index):

@@ -108,6 +108,8 @@ def test_rules_cluster_unasked_and_set_defaults(start_proxy, opensearch, guides,
     rules = [
         {"index": "*", "clustering": {"stop_words": ["teapot"]}},
         {"index": f"{guides}*", "cluster": True, "clustering": {"window": 30, "hits_per_cluster": 1}},
+        {"index": other, "cluster": True, "clustering": {"window": 5000}},
+        {"index": other, "clustering": {"method": "events"}},
         {"index": broken, "cluster": True, "clustering": {"aggs": {"a": {"no_such_kind": {}}}}},
     ]
     url = start_proxy(opensearch, rules=rules)
@@ -124,7 +126,7 @@ def test_rules_cluster_unasked_and_set_defaults(start_proxy, opensearch, guides,
     for path, body in (
         (f"{guides}/_search?size=0", {}),
         (f"{guides}/_search", {"size": 0}),
-        (f"{guides},{other}/_search", {}),
+        (f"{guides},{broken}/_search", {}),
     ):
         assert "ext" not in ok(url, "POST", f"/{path}", body)
     assert (
@@ -132,6 +134,7 @@ def test_rules_cluster_unasked_and_set_defaults(start_proxy, opensearch, guides,
         == call(opensearch, "POST", f"/{guides}/_async_search", {}).body
     )
 
+    assert ok(url, "POST", f"/{other}/_search", {"query": QUERY})["hits"]["hits"]  # its two rules do not go together
     found = ok(url, "POST", f"/{broken}/_search", {"query": QUERY})
     assert found["hits"]["hits"] and "[aggs]" in found["ext"]["clustering"]["error"]["reason"]
 

@@ -136,3 +136,22 @@ def test_or_only_callers_with_a_login(start_proxy, secure_upstream, pki):
         assert call(url, "GET", "/", headers=headers).status == 401
     assert not secure_upstream.requests
     assert ok(url, "GET", "/", headers={"Authorization": "Basic YTpi"}) == {"certified": True}
+
+
+def test_a_latin_1_user_name_does_not_become_another(scripted):
+    scripted.upstream.script(lambda _: reply())
+    ok(scripted.url, "GET", "/", headers={"es-security-runas-user": "josé"})
+    assert scripted.upstream.requests[0].headers["es-security-runas-user"].encode("latin-1").decode() == "josé"
+
+
+def test_the_upstream_decides_which_origins_may_read_an_expansion(scripted, opensearch, guides):
+    def answer(request):
+        response = request.relay(opensearch)
+        if request.headers["Origin"] == "https://app.example":
+            response.headers["Access-Control-Allow-Origin"] = "https://app.example"
+        return response
+
+    scripted.upstream.script(answer)
+    for origin, allowed in (("https://app.example", "https://app.example"), ("https://other.example", None)):
+        response = call(scripted.url, "GET", f"/{guides}/_expand?q=lava", headers={"Origin": origin})
+        assert (response.status, response.headers["Access-Control-Allow-Origin"]) == (200, allowed)
