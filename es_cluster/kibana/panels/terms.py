@@ -10,7 +10,6 @@ _COLUMN = 140
 
 
 def spec(dashboard: Dashboard) -> Json:
-    holds = "{multi_match: {query: datum.term, type: 'phrase', fields: answer.fields, lenient: true}}"
     layout = [
         *numbered("place"),
         greatest("weight"),
@@ -36,7 +35,7 @@ def spec(dashboard: Dashboard) -> Json:
                 rows=f"max(1, min(floor(room / {_ROW}), ceil(length(answer.terms || []) / columns)))",
                 pitch="(width + 6) / columns",
             ),
-            on_click("chosen", "term", add_filter(dashboard, holds, "datum.term")),
+            on_click("chosen", "term", add_filter(dashboard, "datum.filter", "datum.term")),
         ],
         data=[{"name": "terms", "values": {"signal": "answer.terms || []"}, "transform": layout}],
         marks=[
