@@ -91,7 +91,7 @@ def warm_up(resources: Resources) -> None:
 def start_clustering(
     documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool = True
 ) -> Clustering | Pending[Clustering]:
-    """Cluster, or get as far as a question for the index."""
+    """Cluster a search's hits, or get as far as a question for the index."""
     return _method(_analyse(documents, options), documents, options, resources, ask_index=ask_index)
 
 

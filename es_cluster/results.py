@@ -46,7 +46,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     phrases: tuple[str, ...] = ()  # the label, then other good names
     terms: tuple[Term, ...] = ()  # what sets the members apart, heaviest first
     # A document outside the list is this cluster's like when the weights of the `description` terms that it holds
-    # sum to 1 or more. A weight may be negative.
+    # sum to 1 or more. A weight may be negative. Only the clusters of a search have one.
     description: tuple[Term, ...] = ()
     clusters: tuple["Cluster", ...] = ()
     # Events only:

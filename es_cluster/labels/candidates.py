@@ -40,7 +40,8 @@ def find_candidates(
     bounds = np.searchsorted(owner[order], np.arange(len(size) + 1, dtype=np.int16))
     found = _find(
         phrases.phrase[order], phrases.at[order], doc[order], quality[order], bounds, size, phrases.length,
-        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling, worth.astype(np.float32), alone.astype(np.float32),
+        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling,
+        worth.astype(np.float32), alone.astype(np.float32),
     )  # fmt: skip
     return Candidates(*found)
 

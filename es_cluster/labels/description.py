@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, inlined
 from es_cluster.labels import UNCOUNTED
 from es_cluster.results import Term
 from es_cluster.text import lexicon
@@ -12,7 +12,8 @@ from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number, tally
 from es_cluster.text.tokens import GLUED
 
-_TERMS = 20
+_FOR, _AGAINST = 20, 10  # terms in a rule
+_SWEEPS, _FIRMNESS, _LENIENCE = 6, 5.0, 0.72
 
 
 @dataclass(frozen=True)
@@ -29,19 +30,17 @@ def describe_groups(corpus: Corpus, group: Ints, asked: Ints) -> list[Descriptio
     item, words = _items(corpus)
     counted = usable[corpus.term] & (group != UNCOUNTED)[corpus.doc]
     held = tally(corpus.doc, np.where(counted, item, -1), corpus.weight, (corpus.n_docs, len(words)))
-    columns = held.tocsc()
-    n = int(np.count_nonzero(group != UNCOUNTED))
-    chosen, weight = _fit(
-        held.indices, held.indptr, columns.indices, columns.indptr, group.astype(np.int32), n_groups, n
-    )
-    shares = np.diff(columns.indptr)[chosen] / n if len(words) else weight
-    rows = zip(
-        chosen.tolist(), weight.round(3).tolist(), np.count_nonzero(weight, 1).tolist(), shares.tolist(), strict=True
-    )
-    return [
-        Description(tuple(map(Term, map(words.__getitem__, items[:n]), weights)), tuple(share[:n]))
-        for items, weights, n, share in rows
-    ]
+    held.data = np.log1p(held.data)
+    columns, group = held.tocsc(), group.astype(np.int32)
+    chosen, weight = _choose(held.data, held.indices, held.indptr, columns.indices, columns.indptr, group, n_groups)
+    weight = _fit(chosen, weight, columns.indices, columns.indptr, group)
+    shares = np.diff(columns.indptr)[chosen] / np.count_nonzero(group != UNCOUNTED) if len(words) else weight
+    descriptions = []
+    for items, weights, share in zip(chosen, weight.round(3), shares, strict=True):
+        kept = weights != 0
+        terms = map(Term, map(words.__getitem__, items[kept].tolist()), weights[kept].tolist())
+        descriptions.append(Description(tuple(terms), tuple(share[kept].tolist())))
+    return descriptions
 
 
 def _items(corpus: Corpus) -> tuple[Ints, list[str]]:
@@ -57,55 +56,90 @@ def _items(corpus: Corpus) -> tuple[Ints, list[str]]:
     return item, tokens.words + [tokens.words[a] + tokens.words[b] for a, b in halves]
 
 
+@inlined
+def _offer(chosen: Ints, merit: Floats, weights: Floats, item: int, value: float, weight: float) -> None:
+    i = len(chosen) - 1
+    if value > merit[i]:
+        while i and merit[i - 1] < value:
+            merit[i], chosen[i], weights[i] = merit[i - 1], chosen[i - 1], weights[i - 1]
+            i -= 1
+        merit[i], chosen[i], weights[i] = value, item, weight
+
+
 @compiled
-def _fit(
-    indices: Ints, indptr: Ints, holders: Ints, ends: Ints, group: Ints, n_groups: int, n: int
+def _choose(
+    use: Floats, indices: Ints, indptr: Ints, holders: Ints, ends: Ints, group: Ints, n_groups: int
 ) -> tuple[Ints, Floats]:
-    """The items that best pick out each group, weighted by their log odds and scaled so that the best cut is 1."""
-    chosen, weights = np.zeros((n_groups, _TERMS), np.int32), np.zeros((n_groups, _TERMS))
-    inside, touched = np.zeros(len(ends), np.int32), np.empty(len(ends), np.int32)
-    merit, total = np.zeros(_TERMS), np.zeros(len(group))
-    members, others = np.zeros(65), np.zeros(65)
+    """For each group the items that speak for it, then those that mark its near misses, with first weights."""
+    chosen, weights = np.zeros((n_groups, _FOR + _AGAINST), np.int32), np.zeros((n_groups, _FOR + _AGAINST))
+    merit, score = np.zeros((n_groups, _FOR + _AGAINST)), np.zeros(len(group))
+    inside, used = np.zeros(len(ends), np.int32), np.zeros(len(ends))
     for g in range(n_groups):
-        size = count = 0
+        size = others = 0
         for doc in range(len(group)):
-            total[doc] = 0
-            if group[doc] == g:
-                size += 1
-                for item in indices[indptr[doc] : indptr[doc + 1]]:
-                    touched[count] = item
-                    count += not inside[item]
-                    inside[item] += 1
-        merit[:] = 0
-        for item in touched[:count]:
-            here, elsewhere = inside[item], ends[item + 1] - ends[item] - inside[item]
-            inside[item] = 0
-            if here < min(2, size):
-                continue
-            odds = np.log((here / size) * (n - size + 1) / (elsewhere + 1.5))
-            value, i = odds * (here - 0.7), _TERMS - 1
-            if value > merit[i]:
-                while i and merit[i - 1] < value:
-                    merit[i], chosen[g, i], weights[g, i] = merit[i - 1], chosen[g, i - 1], weights[g, i - 1]
-                    i -= 1
-                merit[i], chosen[g, i], weights[g, i] = value, item, odds * odds * np.sqrt(here)
-        highest = 1e-9
-        for i in range(_TERMS):
+            score[doc] = 0
+            others += group[doc] != g and group[doc] != UNCOUNTED
+            size += group[doc] == g
+            for cell in range(indptr[doc], indptr[doc + 1] * (group[doc] == g)):
+                inside[indices[cell]] += 1
+                used[indices[cell]] += use[cell]
+        for item in range(len(ends) - 1):
+            here = inside[item]
+            if here and here >= min(2, size):
+                odds = np.log(here / size * (others + 1) / (ends[item + 1] - ends[item] - here + 1.5))
+                odds *= (used[item] / here) ** 1.5  # a word that members repeat, or put in titles, is their subject
+                _offer(chosen[g, :_FOR], merit[g], weights[g], item, odds * (here - 0.7), odds * np.sqrt(here / size))
+            used[item] = 0
+        total = count = typical = 0.0
+        for i in range(_FOR):
+            total, count = total + weights[g, i], count + (weights[g, i] > 0)
+        for i in range(int(count)):
+            weights[g, i] *= count / total
             for doc in holders[ends[chosen[g, i]] : ends[chosen[g, i] + 1]]:
-                total[doc] += weights[g, i]
-                highest = max(highest, total[doc])
-        members[:] = others[:] = 0
+                score[doc] += weights[g, i]
+                typical += weights[g, i] / size * (group[doc] == g)
         for doc in range(len(group)):
-            (members if group[doc] == g else others)[int(64 * total[doc] / highest)] += 1
-        found = wrong = best = 0.0
-        top = bottom = 64
-        for level in range(64, 0, -1):  # the middle of the range of cuts with the best F1
-            found, wrong = found + members[level], wrong + others[level]
-            fit = found / (size + found + wrong)
-            if fit > best:
-                best, top = fit, level
-            if fit >= best:
-                bottom = level
-        for i in range(_TERMS):  # members not read will have fewer of these terms than those that chose them
-            weights[g, i] /= (0.45 * top + 0.4 * bottom) / 64 * highest
+            if group[doc] != g and score[doc] > 0.15 * typical:
+                for cell in range(indptr[doc], indptr[doc + 1]):
+                    used[indices[cell]] += score[doc] * use[cell]
+        for item in range(len(ends) - 1):
+            elsewhere = ends[item + 1] - ends[item] - inside[item] if used[item] else 0
+            if elsewhere >= 3:
+                odds = np.log((elsewhere + 0.5) / others * (size + 1) / (inside[item] + 0.5))
+                _offer(chosen[g, _FOR:], merit[g, _FOR:], weights[g, _FOR:], item, used[item] * odds, -0.8)
+            inside[item] = used[item] = 0
     return chosen, weights
+
+
+@compiled
+def _fit(chosen: Ints, first: Floats, holders: Ints, ends: Ints, group: Ints) -> Floats:
+    """Logistic regression by coordinate descent, held near the `first` weights, and scaled so that the cut is 1."""
+    weights, odds = np.zeros(first.shape), np.ones(len(group))
+    for g in range(len(first)):
+        odds[:] = 1
+        base = 0.0  # the intercept
+        for sweep in range(_SWEEPS):
+            prior_odds = np.exp(base)
+            for i in range(first.shape[1]):
+                if first[g, i]:
+                    docs = holders[ends[chosen[g, i]] : ends[chosen[g, i] + 1]]
+                    curve = _FIRMNESS / first[g, i] ** 2
+                    slope = curve * (first[g, i] - weights[g, i])
+                    for doc in docs[: len(docs) * (sweep > 0)]:
+                        p = 1 - 1 / (1 + odds[doc] * prior_odds)
+                        slope, curve = slope + (group[doc] == g) - p, curve + p * (1 - p)
+                    step = slope / curve if sweep == 0 else min(max(slope / curve, -1.0), 1.0)
+                    weights[g, i] += step
+                    factor = np.exp(step)
+                    for doc in docs:
+                        odds[doc] *= factor
+            for _ in range(2 if sweep else 6):
+                slope, curve, prior_odds = 0.0, 0.01, np.exp(base)
+                for doc in range(len(group)):
+                    if group[doc] != UNCOUNTED:
+                        p = 1 - 1 / (1 + odds[doc] * prior_odds)
+                        slope, curve = slope + (group[doc] == g) - p, curve + p * (1 - p)
+                base += min(max(slope / curve, -2.0), 2.0)
+        for i in range(first.shape[1]):  # members not read have fewer of these items than those that chose them
+            weights[g, i] /= max(-_LENIENCE * base, 0.5)
+    return weights

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from es_cluster.compiled import Floats, Ints
 from es_cluster.labels import UNCOUNTED
-from es_cluster.labels.description import describe_groups
+from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.results import Cluster, Edge, Node, TermGraph
 from es_cluster.text.terms import Terms
@@ -28,7 +28,7 @@ def build_clusters(
     group, affinity, labels = _ranked(job, grouping)
     counted = np.where(grouping.counted, group, UNCOUNTED)
     names = namer.name(counted, asked, _favour(job, grouping.partition))
-    descriptions = describe_groups(corpus, counted, asked)
+    descriptions = describe_groups(corpus, counted, asked) if job.ask_index else [Description((), ())] * len(names)
     loose = options.granularity == "coarse" or options.preset == "paper" or options.max_clusters
     clusters: list[Cluster] = []
     shares = []

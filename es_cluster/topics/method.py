@@ -30,7 +30,7 @@ def find_topics(
     ask_index: bool = False,
     tuning: Tuning | None = None,
 ) -> Clustering | Pending[Clustering]:
-    """With `ask_index`, a list that has no query is judged against the index, to put what is new in it first."""
+    """With `ask_index`, clusters get a `description`, and a list with no query is judged against the index."""
     warnings = corpus.warnings + missing_vectors(resources)
     if not (corpus.term >= 0).any():
         unclustered, warnings = tuple(range(corpus.n_docs)), (*warnings, _NO_GROUPS) if corpus.n_docs else warnings
@@ -43,7 +43,7 @@ def find_topics(
     vectors = word_vectors(resources)
     space = build_space(terms, query, vectors, [document.vector for document in documents], tuning)
     steering = steer(space, options.context, vectors)
-    job = Job(steering.space, steering.start | space.asked, options, resources, tuning)
+    job = Job(steering.space, steering.start | space.asked, options, resources, tuning, ask_index)
     namer = Namer(terms, options.exclude_labels, space.rarity)
 
     grouping = group_documents(job, originals(corpus), steering, [document.facets for document in documents])

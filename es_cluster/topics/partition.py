@@ -28,6 +28,7 @@ class Job:
     options: ClusterOptions
     resources: Resources
     tuning: Tuning
+    ask_index: bool = False  # the documents are hits, and the index holds more like them
 
 
 @dataclass(frozen=True)
