@@ -99,7 +99,7 @@ function tileNode({ box, group, name, hits, tray }) {
 
 /** What a tile says under its label: headlines where enough of each would show, and else its terms. */
 function linesOf(group, width) {
-  if (width >= HEADLINE_WIDTH) return [...new Set(group.hits.slice(0, 20).map(headline))];
+  if (width >= HEADLINE_WIDTH) return [...new Set(group.hits.slice(0, 20).map(headline))].slice(0, 10);
   const lines = [];
   for (const term of furtherTerms(group).slice(0, 8)) {
     const fits = lines.length && `${lines.at(-1)} · ${term}`.length * LETTER_WIDTH < width - 2 * PADDING;

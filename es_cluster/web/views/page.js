@@ -18,7 +18,6 @@ let shown = {};
 export function showMessage(title, detail) {
   shown = {};
   byId("results").hidden = true;
-  fill(byId("notices"));
   fill(byId("message"), el("h2", {}, title), el("p", {}, detail)).hidden = false;
 }
 
