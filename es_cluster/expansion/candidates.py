@@ -59,10 +59,17 @@ def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document]
     asking = [Document(((query, 1.0),)), Document(tuple((phrase, 1.0) for phrase in context))]
     corpus = _with_query_numbers(without_boilerplate(analyse([*asking, *hits], language)))
     phrases = find_phrases(corpus)
-    counts = tally(*_by_document(corpus, phrases), (corpus.n_docs, len(phrases.length))).toarray()
-    asked, steers, frequency = counts[_QUERY], counts[_CONTEXT] > 0, damped(counts[_FIRST_HIT:])
-    holders = np.count_nonzero(frequency, axis=0)
-    mass = (np.arange(1, len(hits) + 1) * np.maximum(np.linalg.norm(frequency, axis=1), 1)) ** -1 @ frequency + steers
+    n = len(phrases.length)
+    matrix = tally(*_by_document(corpus, phrases), (corpus.n_docs, n))
+    # Its cells: most phrases are in two hits, so the whole matrix is too large to be dense.
+    doc, column, count = np.repeat(np.arange(corpus.n_docs), np.diff(matrix.indptr)), matrix.indices, matrix.data
+    asked = np.bincount(column, count * (doc == _QUERY), n).astype(float)
+    steers = np.bincount(column, doc == _CONTEXT, n) > 0
+    start = matrix.indptr[_FIRST_HIT]
+    hit, column, count = doc[start:] - _FIRST_HIT, column[start:], count[start:]
+    holders, frequency = np.bincount(column, minlength=n), damped(count)
+    norm = np.sqrt(np.bincount(hit, np.square(frequency), len(hits)))
+    mass = np.bincount(column, frequency / (norm[hit] * (hit + 1)), n).astype(float) + steers
 
     complete = (phrases.first >= 0) & (corpus.term[phrases.first + phrases.length - 1] >= 0)
     own = _best(complete & (asked > 0) & (phrases.length <= 2) & (holders > 0), mass, _OWN)
@@ -75,16 +82,18 @@ def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document]
     kept = np.flatnonzero(naming)[: len(own) + _NEW]
     nodes = nodes[kept]
 
-    others = phrases.length == 1
-    others[nodes] = False
+    place = np.full(n, -1)
+    place[nodes] = np.arange(len(nodes))
+    word = phrases.length[column] == 1
     length, first = phrases.length[nodes], phrases.first[nodes]
     return Candidates(
-        counts=counts[_FIRST_HIT:, nodes],
-        lengths=counts[_FIRST_HIT:, : corpus.n_stems].sum(1),
-        rest=np.square(frequency) @ others,
+        counts=tally(hit, place[column], count, (len(hits), len(nodes))).toarray(),
+        lengths=np.bincount(hit, count * word, len(hits)).astype(float),
+        rest=np.bincount(hit, np.square(frequency) * (word & (place[column] < 0)), len(hits)).astype(float),
         words=[words[position] for position in kept],
         stems=[
-            frozenset(corpus.stem[at : at + n].tolist()) for at, n in zip(first.tolist(), length.tolist(), strict=True)
+            frozenset(corpus.stem[at : at + size].tolist())
+            for at, size in zip(first.tolist(), length.tolist(), strict=True)
         ],
         asked=asked[nodes],
         steers=steers[nodes] & (asked[nodes] == 0),

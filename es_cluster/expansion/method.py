@@ -14,7 +14,7 @@ from es_cluster.expansion.floor import choose_anchors
 from es_cluster.expansion.ranking import rank_terms
 from es_cluster.options import ExpandOptions, Resources
 from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
-from es_cluster.text.vectors import word_vectors
+from es_cluster.text.vectors import missing_vectors, word_vectors
 
 _FEWEST_HITS = 3
 _OTHER_FORM = 0.5  # of the weight of the query's own word
@@ -61,6 +61,8 @@ def _finish(
     if not _enough(trusted, options):
         return _nothing(candidates)
     warnings = candidates.warnings
+    if options.similarity == "vectors" or options.context:  # elsewhere they make next to no difference
+        warnings += missing_vectors(resources)
     if context := " ".join(context_phrases(options)):
         steered = trusted * closeness(candidates, weights, context, word_vectors(resources))
         trusted, warnings = (steered, warnings) if steered.any() else (trusted, (*warnings, _NO_CONTEXT))

@@ -13,13 +13,14 @@ from es_cluster.search import lookup
 from es_cluster.search.catalogue import Catalogue, Scopes
 from es_cluster.search.expansion.fields import any_word, likely_prose, named_sources, own_prose, weighted_scopes
 from es_cluster.search.expansion.reading import Reading
+from es_cluster.search.expansion.rewriting import first_words
 from es_cluster.search.hits import Window
 from es_cluster.search.request import SearchRequest
 from es_cluster.search.steps import Steps
 from es_cluster.search.window import Wanted, over_window
 from es_cluster.search.wire import Json
 
-_STEERING_FIELDS = 10
+_STEERING_FIELDS, _STEERING_WORDS = 10, 30  # the clause limit counts words times fields
 _CONTEXT_BOOST = 2
 _NOT_FEEDBACK = ("sort", "rescore", "slice")
 
@@ -54,8 +55,8 @@ def _steered(query: Json, reading: Reading, options: ExpandOptions, catalogue: C
     """The same matches, with those first that hold the context, and the query's words if it gives them no score."""
     context = options.context if isinstance(options.context, str) else " ".join(options.context)
     scopes = weighted_scopes(likely_prose(options.fields, catalogue)[:_STEERING_FIELDS] or ["*"], catalogue)
-    should = [] if reading.ranked else any_word(reading.words, scopes)
-    should += any_word(context, scopes, boost=_CONTEXT_BOOST) if context.strip() else []
+    should = [] if reading.ranked else any_word(first_words(reading.words, _STEERING_WORDS), scopes)
+    should += any_word(first_words(context, _STEERING_WORDS), scopes, boost=_CONTEXT_BOOST) if context.strip() else []
     return {"bool": {"must" if reading.ranked else "filter": [query], "should": should}} if should else query
 
 

@@ -11,6 +11,7 @@ from es_cluster.search.expansion.reading import Leaf, is_text, weight_of
 from es_cluster.search.hits import Window
 from es_cluster.search.wire import Json
 
+TIE_BREAKER = 0.3  # a word that is in the title and in the text says less than two words do
 _MAX_FIELDS = 5  # that a term is searched in
 _LABEL = 40  # characters; a field with shorter values holds names or categories
 
@@ -18,8 +19,9 @@ _LABEL = 40  # characters; a field with shorter values holds names or categories
 def any_word(words: str, scopes: Scopes, **settings: object) -> list[Json]:
     """Clauses, one of which a document matches if it holds any of the words. They are data, never query syntax."""
     found: list[Json] = []
+    settings |= {"type": "cross_fields", "tie_breaker": TIE_BREAKER, "lenient": True}
     for nested, fields in scopes:
-        clause = {"multi_match": {"query": words, "type": "most_fields", "fields": fields, "lenient": True, **settings}}
+        clause = {"multi_match": {"query": words, "fields": fields, **settings}}
         wrapped = {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}
         found.append({"nested": wrapped} if nested else clause)
     return found

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
 from es_cluster.results import Expansion, Notice
 from es_cluster.search.catalogue import Catalogue, Scopes, holds
+from es_cluster.search.expansion.fields import TIE_BREAKER
 from es_cluster.search.expansion.reading import Path, Reading, searched_fields
 from es_cluster.search.wire import Json
 
@@ -22,6 +24,11 @@ _CUT = Notice("clause_limit", "Some terms were left out, to keep the query under
 
 def count_words(text: str) -> int:
     return len(_WORD.findall(text))
+
+
+def first_words(text: str, n: int) -> str:
+    beyond = next(islice(_WORD.finditer(text), n, None), None)
+    return text[: beyond.start()] if beyond else text
 
 
 def count_clauses(query: Any, catalogue: Catalogue) -> int:
@@ -62,7 +69,7 @@ def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes,
     own_boost = max(round(1 - weight, 5), 0.01) if reading.slot else 1
     scale = own_boost * weight / max(1 - weight, 0.01) * count_words(reading.words)  # its score is a sum over words
     scoring = [
-        holds(term.term, scopes, tie_breaker=1, boost=round(term.weight * scale, 5))
+        holds(term.term, scopes, tie_breaker=TIE_BREAKER, boost=round(term.weight * scale, 5))
         for term in expansion.query_terms + expansion.terms
     ]
     alternatives = []

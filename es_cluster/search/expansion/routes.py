@@ -64,6 +64,8 @@ def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any])
     fields = likely_prose(options.fields, catalogue)
     if not options.fields and not 0 < len(fields) * count_words(words) <= CLAUSE_LIMIT // 2:
         fields = yield from over_window(request, Wanted(size=options.window, sample="top"), _prose_fields, catalogue)
+    if len(fields) * count_words(words) > CLAUSE_LIMIT:
+        raise OptionError(f"option [q]: too many words; {len(fields)} fields allow {CLAUSE_LIMIT // len(fields)}")
     clause = any_of(any_word(words, weighted_scopes(fields or ["*"], catalogue)))
     request = read_request(index, params, {"query": {"bool": {"must": [clause], "filter": filters}}})
     # The clause is ours, so it may be widened even where it is nested.
