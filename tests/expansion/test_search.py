@@ -1,0 +1,202 @@
+"""`ext.expansion`, through the proxy on real OpenSearch."""
+
+import pytest
+
+from tests.expansion import texts
+from tests.expansion.replies import expansion, ids, sources, terms, warned
+from tests.support.http import call, ok
+
+SPILL = {"match": {"text": "spill"}}
+NORTH = {"term": {"region": "north"}}
+TWO_SPILLS = [str(n) for n, document in enumerate(texts.documents()) if "spill" in document["text"]][:2]
+ALL_SPILLS = texts.NAMED + texts.UNNAMED
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        SPILL,
+        {"match": {"all": "spill"}},
+        {"multi_match": {"query": "spills"}},
+        {"multi_match": {"query": "spill", "fields": ["title^3", "text"], "type": "cross_fields"}},
+        {"match": {"text": {"query": "spil", "fuzziness": 1}}},
+        {"bool": {"should": [{"match": {"title": "spill"}}, SPILL]}},
+        {"bool": {"must": [SPILL, {"match": {"subject": "spill"}}], "should": {"match_phrase": {"title": "spill"}}}},
+        {"function_score": {"query": SPILL, "weight": 3}},
+    ],
+)
+def test_keywords_widen_to_the_rest_of_their_subject(search, query):
+    reply = search(query)
+    assert (expansion(reply)["mode"], expansion(reply)["original_total"], warned(reply)) == ("widen", texts.NAMED, [])
+    assert sources(reply, "subject") == ["spill"] * ALL_SPILLS
+    assert sources(reply, "named")[0]
+
+
+def test_a_query_in_the_url_is_expanded(search):
+    assert sources(search(None, url="?q=spill&df=text&lenient=true"), "subject") == ["spill"] * ALL_SPILLS
+
+
+@pytest.mark.parametrize(
+    ("query", "body", "mode"),
+    [
+        ({"match_phrase": {"text": "spill"}}, {}, "rerank"),
+        ({"match": {"text": {"query": "spill reef", "operator": "AND"}}}, {}, "rerank"),
+        ({"match": {"text": {"query": "spill reef hull", "minimum_should_match": 2}}}, {}, "rerank"),
+        ({"bool": {"must": [SPILL, {"match": {"text": "reef"}}]}}, {}, "rerank"),
+        ({"query_string": {"query": "spill -reef"}}, {}, "rerank"),
+        ({"match": {"desk": "foreign"}}, {}, "rerank"),
+        (SPILL, {"sort": [{"day": "desc"}, "_doc"]}, "suggest"),
+        (SPILL, {"min_score": 0.9}, "suggest"),
+        ({"match": {"text": "spill XK-4410"}}, {}, "suggest"),
+        ({"bool": {"filter": {"bool": {"should": [SPILL]}}}}, {}, "suggest"),
+    ],
+)
+def test_a_search_that_cannot_be_widened_keeps_its_matches_and_says_so(search, direct, query, body, mode):
+    reply, plain = search(query, **body), direct(query, **body)
+    assert (expansion(reply)["mode"], warned(reply)) == (mode, ["not_widened" if mode == "rerank" else "not_expanded"])
+    assert terms(reply)
+    assert sorted(ids(reply)) == sorted(ids(plain))
+    assert (reply["hits"] == plain["hits"]) == (mode == "suggest")
+
+
+def test_widen_may_be_asked_for_under_a_sort_or_for_words_that_must_all_occur(search):
+    newest = search(SPILL, {"mode": "widen"}, sort=[{"day": "desc"}])
+    assert sources(newest, "subject") == ["spill"] * ALL_SPILLS
+    assert sources(newest, "day") == sorted(sources(newest, "day"), reverse=True)
+    both = search({"match": {"text": {"query": "spill reef", "operator": "and"}}}, {"mode": "widen"})
+    assert newest["hits"]["total"]["value"] >= len(ids(both)) > expansion(both)["original_total"]
+
+
+def test_suggest_reads_a_dashboards_filters_and_its_context(search, direct):
+    filters = [{"multi_match": {"query": "jaguar", "lenient": True}}, {"match_phrase": {"region": "north"}}]
+    filters.append({"bool": {"_name": "es_cluster.context:rainforest"}})
+    reply = search({"bool": {"filter": filters}}, {"mode": "suggest"}, size=0)
+    assert set(terms(reply, 8)) <= texts.vocabulary("cat")
+    assert (expansion(reply)["fields"], expansion(reply)["window"]) == (["title^2", "text"], texts.NAMED)
+    assert set(sources(direct(expansion(reply)["terms"][0]["filter"]), "subject")) == {"cat"}
+
+
+@pytest.mark.parametrize("window", [8, 30])
+def test_a_context_picks_the_sense(search, window):
+    reply = search({"match": {"text": "jaguar"}}, {"context": "car", "window": window}, size=10)
+    assert set(terms(reply, 8)) <= texts.vocabulary("car")
+    assert set(sources(reply, "subject")) == {"car"}
+
+
+def test_a_long_context_stays_under_the_clause_limit(search):
+    reply = search({"match": {"text": "jaguar"}}, {"context": ["car", *(f"filler{n}" for n in range(1_500))]})
+    assert set(terms(reply, 8)) <= texts.vocabulary("car")
+
+
+def test_an_alias_and_a_post_filter_keep_their_meaning(search, opensearch, news):
+    ok(opensearch, "PUT", f"/{news}/_alias/{news}-north", {"filter": NORTH})
+    for reply in (search(SPILL, index=f"{news}-north"), search(SPILL, post_filter=NORTH)):
+        assert set(sources(reply, "region")) == {"north"}
+        assert len(ids(reply)) > expansion(reply)["original_total"] == texts.NAMED // 2
+
+
+def test_totals_and_aggregations_are_the_second_scans(search):
+    reply = search(SPILL, size=0, aggs={"named": {"terms": {"field": "named"}}})
+    assert reply["hits"]["total"]["value"] == ALL_SPILLS
+    assert [bucket["doc_count"] for bucket in reply["aggregations"]["named"]["buckets"]] == [texts.NAMED, texts.UNNAMED]
+
+
+def test_pages_continue_each_other_over_shards_and_indices(search, make_index):
+    documents = [document | {"_id": str(number)} for number, document in enumerate(texts.documents())]
+    halves = [make_index(documents[half::2], texts.MAPPINGS, {"number_of_shards": 3}) for half in (0, 1)]
+    index = ",".join(halves)
+    whole = search(SPILL, index=index)
+    assert sources(whole, "subject") == ["spill"] * ALL_SPILLS
+    pages = [search(SPILL, index=index, size=7, **{"from": start}) for start in (0, 7, 14)]
+    assert [hit for page in pages for hit in ids(page)] == ids(whole)
+    order = ["_score", "day"]
+    first = search(SPILL, index=index, size=7, sort=order)
+    rest = search(SPILL, index=index, sort=order, search_after=first["hits"]["hits"][-1]["sort"])
+    assert ids(first) + ids(rest) == ids(search(SPILL, index=index, sort=order))
+
+
+def test_a_point_in_time_is_expanded(proxy, opensearch, news):
+    pit = ok(opensearch, "POST", f"/{news}/_search/point_in_time?keep_alive=1m")["pit_id"]
+    try:
+        body = {"size": 50, "pit": {"id": pit}, "ext": {"expansion": {}}}
+        assert len(ids(ok(proxy, "POST", "/_search", body | {"query": SPILL}))) == ALL_SPILLS
+        exact = ok(proxy, "POST", "/_search", body | {"query": {"match": {"region": "north"}}})
+        assert set(sources(exact, "region")) == {"north"}
+    finally:
+        ok(opensearch, "DELETE", "/_search/point_in_time", {"pit_id": [pit]})
+
+
+@pytest.mark.parametrize(
+    ("query", "warning"),
+    [
+        ({"match": {"text": "zeppelin"}}, "no_hits"),
+        ({"bool": {"must": SPILL, "filter": {"ids": {"values": TWO_SPILLS}}}}, "too_few_hits"),
+        ({"match_all": {}}, "no_query_words"),
+        ({"match": {"subject": "spill"}}, "no_query_words"),
+    ],
+)
+def test_with_nothing_to_learn_from_the_search_is_the_plain_one(search, direct, query, warning):
+    reply = search(query)
+    assert (terms(reply), expansion(reply)["query"]) == ([], query)
+    assert warned(reply) == [warning]
+    assert reply["hits"] == direct(query)["hits"]
+
+
+def test_a_weight_of_zero_changes_nothing(search, direct):
+    assert search(SPILL, {"weight": 0})["hits"] == direct(SPILL)["hits"]
+
+
+@pytest.mark.parametrize("analyzer", ["english", "standard", "whitespace", "grams"])
+def test_each_term_is_a_whole_word_that_matches_under_any_analyzer(search, direct, make_index, analyzer):
+    grams = {"type": "ngram", "min_gram": 3, "max_gram": 3, "token_chars": ["letter"]}
+    analysis = {"tokenizer": {"grams": grams}, "analyzer": {"grams": {"tokenizer": "grams", "filter": ["lowercase"]}}}
+    mappings = {"properties": {"text": {"type": "text", "analyzer": analyzer}}}
+    index = make_index(texts.documents(), mappings, {"analysis": analysis})
+    reply = search({"match": {"text": "charger"}}, index=index)
+    assert "batteries" in terms(reply, 10)
+    assert all(ids(direct({"match_phrase": {"text": term}}, index=index)) for term in terms(reply))
+
+
+@pytest.mark.parametrize(("analyzer", "added"), [("standard", True), ("english", False)])
+def test_other_forms_of_a_query_word_score_where_the_index_does_not_stem(search, make_index, analyzer, added):
+    plural = [{"text": f"The spill and other spills near the {word}"} for word in ("reef", "hull", "tanker")]
+    index = make_index(texts.documents() + plural, {"properties": {"text": {"type": "text", "analyzer": analyzer}}})
+    reply = search(SPILL, index=index)
+    assert ("'spills'" in str(expansion(reply)["query"])) == added
+    assert "spills" not in terms(reply)
+
+
+def test_terms_are_data_not_syntax(search, make_index):
+    documents = [{"text": f"build with C++ or AT&T and secret:yes on node.js, run {n}"} for n in range(5)]
+    index = make_index([*documents, {"text": "nothing here", "secret": "yes"}, *texts.documents()])
+    reply = search({"query_string": {"query": "build"}}, index=index)
+    assert {"C++", "AT&T", "node.js"} <= set(terms(reply))
+    assert sorted(ids(reply)) == list("01234")
+
+
+@pytest.mark.parametrize(("padding", "any_terms"), [(460, True), (505, False)])
+def test_the_query_stays_under_the_clause_limit(search, padding, any_terms):
+    words = " ".join(["spill", *(f"x{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(padding))])
+    unwanted = [{"term": {"region": f"r{n}"}} for n in range(5 + 45 * any_terms)]
+    query = {"bool": {"must": {"multi_match": {"query": words, "fields": ["title", "text"]}}, "must_not": unwanted}}
+    reply = search(query)
+    assert "clause_limit" in warned(reply)
+    assert bool(terms(reply)) == any_terms
+
+
+def test_with_both_keys_the_expanded_hits_are_clustered(search):
+    reply = search({"match": {"text": "jaguar"}}, ext={"expansion": {}, "clustering": {}})
+    assert reply["ext"]["clustering"]["total"] == len(ids(reply)) > expansion(reply)["original_total"]
+    assert reply["ext"]["clustering"]["query_hint"] == "jaguar"
+
+
+def test_a_wrong_option_or_query_is_a_400(proxy, opensearch, news):
+    wrong = call(proxy, "POST", f"/{news}/_search", {"query": SPILL, "ext": {"expansion": {"mode": "wider"}}})
+    assert wrong.status == 400
+    assert "[mode]" in wrong.json["error"]["reason"]
+    broken = {"query": {"match": {"text": {"query": "spill", "boots": 2}}}}
+    refused = call(proxy, "POST", f"/{news}/_search", broken | {"ext": {"expansion": {}}})
+    assert refused.status == 400
+    assert (
+        refused.json["error"]["reason"] == call(opensearch, "POST", f"/{news}/_search", broken).json["error"]["reason"]
+    )
