@@ -6,6 +6,7 @@ import functools
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # Control characters, the marks that reverse the text after them, and halves of surrogate pairs.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # common in logs
+
+LOG_INTERVAL = 3  # seconds
 
 Part = str | tuple[str, str]  # text, perhaps with its style
 
@@ -93,9 +96,9 @@ def print_data(text: str) -> None:
 
 @contextlib.contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Show a bar, or a spinner if there is no total, on a terminal. Yields the function that advances it."""
+    """Show a bar, or a spinner if there is no total. Yields the function that advances it."""
     if not console(stderr=True).is_terminal:
-        yield lambda _: None
+        yield _logged_progress(label, total) if total else lambda _: None
         return
     from rich import progress as bars
 
@@ -105,3 +108,17 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
     with bars.Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False) as display:
         task = display.add_task(one_line(label), total=total)
         yield functools.partial(display.advance, task)
+
+
+def _logged_progress(label: str, total: int) -> Callable[[int], None]:
+    """Where there is no terminal, a line now and then."""
+    done, due = 0, time.monotonic() + LOG_INTERVAL
+
+    def advance(steps: int) -> None:
+        nonlocal done, due
+        done += steps
+        if time.monotonic() >= due:
+            say(f"{label}: {done:,} of {total:,}", stderr=True)
+            due = time.monotonic() + LOG_INTERVAL
+
+    return advance

@@ -12,6 +12,7 @@ from es_cluster.embedded.errors import Json, Refusal, unsupported
 from es_cluster.embedded.index import PRESENT, Field, Index, as_text
 
 MAX_TERMS = 65_536  # in one request
+_DEAR = 64
 Weighted = Sequence[tuple[Field, float]]
 
 
@@ -78,10 +79,14 @@ class Leaves:
                 weights[field] = weights.get(field, 1) * float(weight or 1)
         return list(weights.items())
 
-    def term(self, field: Field, value: object) -> Query:
-        self._terms += 1
+    def _spend(self, terms: int) -> None:
+        self._terms += terms
         if self._terms > MAX_TERMS:
-            raise Refusal(f"the request has more than {MAX_TERMS:,} terms", "too_many_clauses")
+            reason = f"the request has more than {MAX_TERMS:,} terms, where a wildcard or fuzzy one counts as {_DEAR} or more"
+            raise Refusal(reason, "too_many_clauses")
+
+    def term(self, field: Field, value: object) -> Query:
+        self._spend(1)
         if field.type in ("text", "keyword"):
             return Query.term_query(self.index.schema, field.slot, as_text(value), "freq")
         return self.range(field, {"gte": value, "lte": value})
@@ -116,6 +121,7 @@ class Leaves:
     def wildcard(self, field: Field, pattern: str, *, any_case: bool = False) -> Query:
         if field.type not in ("text", "keyword"):
             raise Refusal(f"[{field.name}] is a {field.type} field, which has no prefixes or wildcards")
+        self._spend(_DEAR + len(pattern))
         parts = re.findall(r"\\.|.", pattern, re.DOTALL)
         body = "".join({"*": ".*", "?": "."}.get(part) or f"\\x{{{ord(part[-1]):x}}}" for part in parts)
         return constant(Query.regex_query(self.index.schema, field.slot, f"(?s{'i' * any_case}){body}"))
@@ -157,6 +163,7 @@ class Leaves:
                     return Query.empty_query()
                 raise
         words: list[Any] = tokens
+        self._spend(len(words) * how.type.startswith("phrase"))
         if how.type == "phrase_prefix":
             if len(words) == 1:
                 return self.wildcard(field, words[0] + "*")
@@ -170,6 +177,7 @@ class Leaves:
         edits = (len(token) > 2) + (len(token) > 5) if fuzziness.upper() == "AUTO" else min(int(fuzziness), 2)
         if not edits:
             return exact
+        self._spend(_DEAR)
         return Query.disjunction_max_query([exact, Query.fuzzy_term_query(self.index.schema, field.slot, token, edits)])
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from es_cluster import files
-from es_cluster.cli import bulk
+from es_cluster.cli import bulk, terminal
 from tests.support.http import call, ok
 from tests.support.standin import reply, stand_in
 
@@ -26,6 +26,11 @@ def test_the_sample_is_loaded_typed_and_searchable_at_once(load, opensearch, ind
     assert (outcome.code, outcome.out) == (0, f"Loaded 166 of 166 documents into {index}.\n")
     assert ok(opensearch, "GET", f"/{index}/_count?q=title:jaguar")["count"] == 39
     assert ok(opensearch, "GET", f"/{index}/_mapping")[index]["mappings"]["properties"]["date"] == {"type": "date"}
+
+
+def test_progress_is_logged_where_there_is_no_terminal(load, index, monkeypatch):
+    monkeypatch.setattr(terminal, "LOG_INTERVAL", 0)
+    assert load(files.SAMPLE).err == f"Loading {index}: 166 of 166\n"
 
 
 def test_an_index_is_neither_replaced_nor_doubled_unasked(load, write, held):

@@ -80,7 +80,7 @@ def test_expansion_is_shown_and_takes_its_own_options(run):
 def test_warnings_go_to_standard_error(run):
     outcome = run("search", "fire", *SAMPLE, "--json", "--word-vectors", "./absent")
     [warning] = outcome.json["ext"]["clustering"]["warnings"]
-    assert (outcome.code, outcome.err) == (0, f"warning: {warning['reason']}\n")
+    assert outcome.code == 0 and f"warning: {warning['reason']}\n" in outcome.err
 
 
 @pytest.mark.parametrize(

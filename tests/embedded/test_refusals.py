@@ -32,8 +32,9 @@ def test_what_is_not_supported_is_named(ours, method, path, body, named):
 def test_requests_past_the_limits_are_refused(ours):
     deep = '{"query":' + '{"bool":{"must":' * 2000 + "[]" + "}}" * 2000 + "}"
     assert "nested too deeply" in ours.send("POST", "/_search", deep)[1]["error"]["reason"]
-    wide = {"query": {"match": {"text": "fire " * 70_000}}}
-    assert "65,536 terms" in ours.send("POST", "/_search", wide)[1]["error"]["reason"]
+    for text in ("fire " * 70_000, f'"{"fire " * 70_000}"', "f* " * 2000, "fire~1 " * 2000):
+        wide = {"query": {"query_string": {"query": text, "default_field": "text"}}}
+        assert "65,536 terms" in ours.send("POST", "/_search", wide)[1]["error"]["reason"]
     assert ours.send("POST", "/_search", " " * (11 << 20))[0] == 413
 
 
