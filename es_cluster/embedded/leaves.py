@@ -82,7 +82,7 @@ class Leaves:
     def _spend(self, terms: int) -> None:
         self._terms += terms
         if self._terms > MAX_TERMS:
-            reason = f"the request has more than {MAX_TERMS:,} terms, where a wildcard or fuzzy one counts as {_DEAR} or more"
+            reason = f"the request has more than {MAX_TERMS:,} terms; a wildcard or fuzzy one counts {_DEAR} or more"
             raise Refusal(reason, "too_many_clauses")
 
     def term(self, field: Field, value: object) -> Query:
