@@ -52,9 +52,13 @@ class _Proxy:
                 response = searches.respond(
                     error_reply(500, "internal_error", "es-cluster failed; its log has more"), request
                 )
+            if not response.prepared:  # sent here, so that a drain waits for it
+                if self._shared.upstream.draining:
+                    response.force_close()
+                with contextlib.suppress(ConnectionError):
+                    await response.prepare(request)
+                    await response.write_eof()
             status = response.status
-            if self._shared.upstream.draining and not response.prepared:
-                response.force_close()
             return response
         finally:
             self._open -= 1

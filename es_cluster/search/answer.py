@@ -20,6 +20,8 @@ log = logging.getLogger("es_cluster")
 
 STATUS_TAG = "es_cluster.status"  # in `stats`, which a bare engine accepts too: a dashboard's way to find the proxy
 
+_MARKS = (b'"clustering"', b'"expansion"', STATUS_TAG.encode(), b"\\u006", b"\\u007")  # the last two: escaped letters
+
 
 class Asked(Struct, frozen=True, kw_only=True):
     """A search that has work for us. `params` and `body` are the page's: as the caller sent them, less our keys."""
@@ -46,7 +48,7 @@ class Answer(Struct, frozen=True):
 
 def may_ask(body: bytes) -> bool:
     """A quick look that spares most searches from being parsed."""
-    return b'"clustering"' in body or b'"expansion"' in body or b"es_cluster.status" in body or b"\\u006" in body
+    return any(mark in body for mark in _MARKS)
 
 
 def read_search(

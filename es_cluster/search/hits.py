@@ -82,6 +82,7 @@ class Plan(Struct, frozen=True, kw_only=True):
 
     catalogue: Catalogue
     sample: Literal["top", "random"]
+    words: str  # the search's
     fields: Sequence[tuple[str, float]] | None  # None: discover them
     candidates: Sequence[str] | None  # where to discover them; None: anywhere
     dated: bool = False  # read the dates, rather than only name their field
@@ -133,8 +134,6 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
     """`retries` are the reasons for which the caller is still willing to fetch again."""
     found = loads(body, Found)
     hits = found.hits.hits
-    if "unranked" in retries and 1 < len(hits) < found.total and hits[0].score == hits[-1].score:
-        return Unread("unranked")
     records = [hit.source for hit in hits]
     if plan.via != "source" or plan.computed:
         records = [{**hit.source, **(hit.fields or {}), **(hit.highlight or {})} for hit in hits]
@@ -163,6 +162,9 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
         "context_field": plan.context_field,
     }
     documents = [read_document(record, fields, date=date, **sides) for record, date in zip(records, dates, strict=True)]
+    tied = 1 < len(hits) < found.total and hits[0].score == hits[-1].score
+    if tied and "unranked" in retries and not _mostly_hold(documents[:20], plan.words):
+        return Unread("unranked")
     if plan.via != "highlight":
         warnings += cut_texts(documents)
     searched = plan.catalogue.searched_as(name for name, _ in fields)[:_MAX_SEARCHED]
@@ -177,6 +179,13 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
         shards=max(found.shards.total - found.shards.skipped, 1),
         warnings=warnings,
     )
+
+
+def _mostly_hold(documents: Sequence[Document], words: str) -> bool:
+    """Whether the search was for words of the text, rather than for a value such as a log level."""
+    starts = [word[:4] for word in words.lower().split()]
+    texts = (" ".join(text for text, _ in document.passages).lower() for document in documents)
+    return sum(any(start in text for start in starts) for text in texts) > 0.9 * len(documents)
 
 
 def cut_texts(documents: Iterable[Document]) -> list[Notice]:

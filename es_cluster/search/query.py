@@ -16,15 +16,14 @@ _INNER = {
     "constant_score": ("filter",),
     "dis_max": ("queries",),
     "hybrid": ("queries",),
-    "pinned": ("organic",),
-    "rule": ("organic",),
+    **dict.fromkeys(("pinned", "rule"), ("organic", "retriever")),
     "span_near": ("clauses",),
     "span_or": ("clauses",),
     **dict.fromkeys(("function_score", "script_score", "nested", "has_child", "has_parent"), ("query",)),
     "standard": ("query", "filter"),  # retrievers
     "rrf": ("retrievers", "filter"),
     "linear": ("retrievers", "filter"),
-    "text_similarity_reranker": ("retriever", "filter"),
+    **dict.fromkeys(("text_similarity_reranker", "rescorer", "diversify"), ("retriever", "filter")),
 }
 _BY_FIELD = {  # {"match": {"text": "oil"}}, or {"match": {"text": {"query": "oil"}}}
     **dict.fromkeys(("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "common"), "query"),

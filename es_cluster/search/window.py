@@ -13,7 +13,7 @@ from es_cluster.results import Notice
 from es_cluster.search import discovery, lookup
 from es_cluster.search.catalogue import Catalogue, list_fields
 from es_cluster.search.hits import Plan, Unread, Window, read_window
-from es_cluster.search.query import scores, sorted_by_score, without_inner_hits
+from es_cluster.search.query import query_words, scores, sorted_by_score, without_inner_hits
 from es_cluster.search.request import SearchRequest, as_list
 from es_cluster.search.steps import Compute, Failure, Steps, TooLarge
 from es_cluster.search.wire import Json, Refused
@@ -31,7 +31,7 @@ _PAGE_ONLY = {
 }
 _RANKING = ("sort", "rescore", "indices_boost")
 _NOT_RANDOM = ("min_score", "knn", "retriever", "rank", "sub_searches")  # their matches depend on their scores
-_RANK_WINDOWS = ("rrf", "linear", "text_similarity_reranker", "pinned", "diversify")
+_RANK_WINDOWS = ("rrf", "linear", "text_similarity_reranker", "pinned", "diversify", "rule")
 _RESULT_WINDOW = re.compile(r"(?:Result window is too large|Batch size is too large).*?\[(\d+)\]")
 _SHORTEST_CUT = 500  # characters of each text; rather than cut to fewer, read fewer hits
 _OFFSET_SPELLINGS = ("max_analyzed_offset", "max_analyzer_offset")  # Elasticsearch's, OpenSearch's
@@ -72,7 +72,7 @@ def over_window(request: SearchRequest, wanted: Wanted, work: Work[T], catalogue
             value: T = yield from lookup.finish(request, outcome)
             return value
         retries.remove(outcome.why)
-        if outcome.why == "unranked":  # such as a match on a log level: the top hits are just the oldest
+        if outcome.why == "unranked":  # all scores are equal, so the top hits are just the oldest
             wanted = replace(wanted, sample="random")
             plan = replace(plan, sample="random")
         elif outcome.why == "not_in_source":
@@ -118,6 +118,7 @@ def _plan(request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> Plan:
     return Plan(
         catalogue=catalogue,
         sample=sample,
+        words=query_words(body),
         fields=list(fields.items()) or None,
         candidates=None if fields else discovery.candidates(catalogue),
         dated=wanted.dated,
@@ -134,8 +135,8 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
     """Run the window search, giving way to each limit that it meets. Returns the reply, and the plan that got it."""
     search = _matching(request.body, plan.sample)
     shrunk = ""
-    if (limit := _rank_window(request.body)) and limit < size:
-        size, shrunk = limit, "the search's [rank_window_size]"
+    if (limit := _rank_window(search)) and limit < size:
+        size, shrunk = limit, "the window of the search's own reranking"
     spellings, characters, fitting = list(_OFFSET_SPELLINGS), 0, 0
     while True:
         values = _values(request, plan, characters, spellings[0] if spellings else "")
@@ -198,11 +199,14 @@ def random_order(query: Json) -> Json:
 
 
 def _rank_window(body: Mapping[str, Any]) -> int | None:
-    """The most hits that a rank fusion returns. Raising it would change the ranking."""
+    """The most hits that a rank fusion or a reranker may be asked for. Raising it would change the ranking."""
+    rescorers = [rescorer for rescorer in as_list(body.get("rescore")) if "learning_to_rank" in rescorer]
     for kind, content in (body.get("retriever") or body.get("rank") or {}).items():
         if kind in _RANK_WINDOWS:
             return int(content.get("rank_window_size") or content.get("window_size") or 10)
-    return None
+        if kind == "rescorer":
+            rescorers = as_list(content.get("rescore"))
+    return min((int(rescorer.get("window_size") or 10) for rescorer in rescorers), default=None)
 
 
 def _values(request: SearchRequest, plan: Plan, characters: int, offset_spelling: str) -> Json:

@@ -155,7 +155,10 @@ def test_few_hits(proxy, guides, count, method):
 
 
 def test_a_time_span_is_sampled_from_end_to_end_and_repeatably(proxy, make_index):
-    index = make_index(corpus.documents(600), corpus.MAPPINGS)
+    documents = [
+        document | {"number_kind": ["even", "odd"][document["number"] % 2]} for document in corpus.documents(600)
+    ]
+    index = make_index(documents, corpus.MAPPINGS)
     search = {"query": SPAN, "sort": [{"date": "desc"}]}
     found = clustering(proxy, index, search, window=90)
     assert (found["sample"], found["window"], found["total"]) == ("random", 90, 600)
@@ -163,8 +166,9 @@ def test_a_time_span_is_sampled_from_end_to_end_and_repeatably(proxy, make_index
     assert all(cluster["estimated_total"] == round(cluster["size"] * 600 / 90) for cluster in found["clusters"])
     assert timeless(clustering(proxy, index, search, window=90)) == timeless(found)
     assert (clustering(proxy, index, {})["window"], clustering(proxy, index)["window"]) == (600, 200)
-    # Every hit has the same score, so the top ones would just be the oldest.
-    assert clustering(proxy, index, {"query": {"match": {"subject": "tea"}}}, window=50)["sample"] == "random"
+    # A match on a value gives every hit the same score, so the top ones would just be the oldest.
+    assert clustering(proxy, index, {"query": {"match": {"number_kind": "even"}}}, window=50)["sample"] == "random"
+    assert clustering(proxy, index, {"query": {"match": {"text": "oolong"}}}, window=5)["sample"] == "top"
     held = clustering(proxy, index, {"query": QUERY, "min_score": 0.0001}, sample="random")
     assert held["sample"] == "top" and "sample_changed" in warnings(held)
 

@@ -100,6 +100,12 @@ def test_a_larger_window_does_not_change_a_vector_search_or_a_rank_fusion():
     fused = {"retriever": {"rrf": {"retrievers": retrievers, "rank_window_size": 80}}}
     assert window_search(fused) == {**fused, "size": 80, "track_total_hits": True, "_source": True}
     assert query_words(fused) == "oil"
+    model = {"learning_to_rank": {"model_id": "m"}, "window_size": 60}
+    for reranked in (
+        {"query": OIL, "rescore": model},
+        {"retriever": {"rescorer": {"rescore": model, "retriever": retrievers[0]}}},
+    ):
+        assert window_search(reranked)["size"] == 60
 
 
 def test_values_keep_their_spelling_both_ways():
