@@ -1,11 +1,13 @@
 """Odd text, odd indices, odd links and faults."""
 
 import random
+from base64 import b64encode
 
 import pytest
 
 from es_cluster import embedded, files
 from tests.support.process import proxy_process
+from tests.support.standin import as_elasticsearch, reply, stand_in
 from tests.web.explorer import Explorer
 
 PIECES = [*"\"'\\()[]{}*?~^:/|-+!&<>=%#", "AND", "OR", "NOT", "title:", "jaguar", "fire", " ", " ", "日本", "🐆"]
@@ -65,17 +67,22 @@ def test_markup_in_documents_and_links_shows_as_text(ui, make_index):
     assert ui.page.evaluate("window.ran") is None
 
 
-def test_a_user_who_may_not_list_indices_types_one(ui, news):
-    calls = set()
-    ui.page.on("request", lambda sent: sent.resource_type == "fetch" and calls.add(sent.url.removeprefix(ui.url)))
-    ui.page.route("**/_resolve/**", lambda route: route.fulfill(status=403, json={"error": {"reason": "forbidden"}}))
-    assert ui.open().texts("#message h2") == ["Name an index"]
-    ui.page.get_by_label("Index name").fill(f"{news[:-1]}*")
-    assert ui.search("jaguar").clusters()
-    assert calls == {
-        "/_resolve/index/*",
-        *(f"/{news[:-1]}*/{end}" for end in ("_field_caps?fields=*", "_search", "_expand")),
-    }
+def test_a_user_with_only_read_signs_in_and_types_an_index(browser, opensearch, start_proxy, news):
+    engine = as_elasticsearch(opensearch)
+
+    def secured(request):
+        if request.headers["Authorization"] != f"Basic {b64encode(b'reader:secret').decode()}":
+            return reply(401, {}, ("WWW-Authenticate", 'Basic realm="security"'))
+        if not request.path.endswith(("/_search", "/_field_caps")):
+            return reply(403, {"error": {"reason": "forbidden"}})
+        return engine(request)
+
+    login = {"username": "reader", "password": "secret"}
+    with stand_in(secured) as upstream, browser.new_context(http_credentials=login) as context:
+        ui = Explorer(context.new_page(), start_proxy(upstream.url)).open()
+        assert ui.texts("#message h2") == ["Name an index"]
+        ui.page.get_by_label("Index name").fill(f"{news[:-1]}*")
+        assert ui.search("jaguar").clusters() and ui.texts(".chip")
 
 
 def test_the_picker_changes_index_and_reads_nested_text_without_titles_or_dates(ui, news, make_index):
