@@ -1,0 +1,10 @@
+"""Tells look-alike news events apart by their coordinate relationships.
+
+The method is from Zhao, Ohshima and Tanaka, "Finding 'Coordinate' Relationships in Search Results".
+`reading` finds each report's names, facts and actions, and `verbs` and `nouns` which of them are alike or coordinate.
+`linkage` groups the reports. `stages`, `siblings`, `actors`, `actions` and `labelling` then describe the groups.
+"""
+
+from es_cluster.events.method import find_events
+
+__all__ = ["find_events"]

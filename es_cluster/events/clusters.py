@@ -1,0 +1,110 @@
+"""From groups of reports to results: order, labels, dates, stages and siblings."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.events.actions import Actions
+from es_cluster.events.actors import find_actors
+from es_cluster.events.labelling import name_events
+from es_cluster.events.reading import Reading
+from es_cluster.events.siblings import find_siblings
+from es_cluster.events.stages import find_stages
+from es_cluster.labels.description import describe_groups
+from es_cluster.labels.naming import Namer
+from es_cluster.options import ClusterOptions
+from es_cluster.results import Cluster, Stage
+from es_cluster.text.terms import Terms
+
+Dates = Sequence[datetime | None]
+
+
+def as_days(dates: Dates) -> Floats:
+    """NaN for none."""
+    return np.array([date.timestamp() / 86_400 if date else np.nan for date in dates], float)
+
+
+def rank_events(root: Ints, link: Floats, wanted: Floats, options: ClusterOptions) -> tuple[Ints, Floats]:
+    """By document: its event, numbered best first, or -1; and its mean link to the event's other reports.
+
+    Events that are about the context come first, then the largest. `wanted` is by document, and a `root` of -1 is a
+    document without words.
+    """
+    roots, first, group, size = np.unique(root, return_index=True, return_inverse=True, return_counts=True)
+    others = np.einsum("ij,ij->i", link, group[:, None] == group) - link.diagonal()
+    typical = np.where(size[group] > 1, others / np.maximum(size[group] - 1, 1), 1)
+    interest = np.bincount(group, wanted) / size
+    order = np.lexsort((first, -size, -size * interest, interest < interest.max() / 2, interest == 0))
+    order = order[(roots[order] >= 0) & (size[order] >= options.smallest_cluster)][: options.max_clusters]
+    number = np.full(len(roots), -1)
+    number[order] = np.arange(len(order))
+    return number[group], typical
+
+
+def build_clusters(
+    reading: Reading, terms: Terms, namer: Namer, event: Ints, typical: Floats, dates: Dates, query: Ints,
+    options: ClusterOptions,
+) -> tuple[Cluster, ...]:  # fmt: skip
+    corpus = reading.corpus
+    order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
+    members = np.split(order, np.cumsum(np.bincount(event[order]))[:-1])
+    day = as_days(dates)
+    stages = find_stages(reading, event, members, day)
+    stage = np.full(len(event), -1)
+    for number, docs in enumerate(docs for parts in stages for docs in parts):
+        stage[docs] = number
+    early = np.isin(stage, [stage[parts[0][0]] for parts in stages]) | np.isnan(day)
+
+    barred = _barred(reading, options.exclude_labels)
+    names, actors = namer.name(event, query), find_actors(reading, event, namer.speller, barred)
+    actions = Actions(reading, event, namer.speller, barred, terms.vague)
+    spans = [_span(docs, dates) for docs in members]
+    labels = name_events(
+        actors,
+        actions.kinds(options.query_hint or "", early),
+        [name.label or next((term.term for term in name.terms), "") for name in names],
+        [start for start, _ in spans],
+        corpus.language == "en",
+        options.exclude_labels,
+    )
+    news = actions.news(stage)
+    if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
+        news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
+    descriptions, siblings = describe_groups(corpus, event, query), find_siblings(reading, event)
+
+    def build_stage(docs: Ints, fallback: str) -> Stage:
+        start, end = _span(docs, dates)
+        return Stage(label=news[stage[docs[0]]] or fallback, start=start, end=end, members=tuple(docs.tolist()))
+
+    return tuple(
+        Cluster(
+            id=str(number),
+            label=label,
+            score=round(float(np.clip(typical[docs].mean(), 0, 1)) ** 0.5, 3),
+            members=tuple(docs.tolist()),
+            phrases=tuple(dict.fromkeys([label, *filter(None, names[number].phrases)])),
+            terms=names[number].terms,
+            description=descriptions[number].terms,
+            start=spans[number][0],
+            end=spans[number][1],
+            entities=tuple(actor.name for actor in actors[number]),
+            stages=tuple([build_stage(part, label) for part in stages[number]]),
+            siblings=tuple(map(str, siblings[number])),
+        )
+        for number, (label, docs) in enumerate(zip(labels, members, strict=True))
+    )
+
+
+def _span(docs: Ints, dates: Dates) -> tuple[datetime | None, datetime | None]:
+    known = [date for doc in docs.tolist() if (date := dates[doc])]
+    return min(known, default=None), max(known, default=None)
+
+
+def _barred(reading: Reading, exclude: Sequence[str]) -> Bools:
+    """By token: is it part of something that no label may hold?"""
+    barred = np.zeros(len(reading.concept), bool)
+    for at in reading.corpus.occurrences(exclude):
+        barred[at] = True
+    return barred

@@ -1,0 +1,49 @@
+"""The graph of the events' telling terms, for the option `graph`. The grouping does not use it."""
+
+import numpy as np
+
+from es_cluster.compiled import Ints
+from es_cluster.events.salience import ranked
+from es_cluster.graph.growth import grow
+from es_cluster.graph.rank import term_rank
+from es_cluster.graph.similarity import term_similarity
+from es_cluster.labels.naming import Namer
+from es_cluster.options import ClusterOptions, Resources
+from es_cluster.results import Edge, Node, TermGraph
+from es_cluster.text.terms import Terms
+
+_NODES = 200
+_NODES_AN_EVENT = 20
+
+
+def term_graph(
+    terms: Terms, event: Ints, query: Ints, namer: Namer, options: ClusterOptions, resources: Resources
+) -> TermGraph:
+    """It grows from the query's terms. Any other term belongs to the event that holds most of its weight."""
+    n_events, n_stems = int(event.max()) + 1, terms.corpus.n_stems
+    weights = terms.counts[:, :n_stems]
+    weights.data = np.log1p(weights.data) * np.log((len(event) + 1) / terms.df[weights.indices]).astype(np.float32)
+    cells = weights.tocoo()
+    doc, stem = cells.coords
+    inside = event[doc] >= 0
+    keys, cell = np.unique(stem[inside].astype(np.int64) * n_events + event[doc[inside]], return_inverse=True)
+    stem, owner, mass = keys // n_events, keys % n_events, np.bincount(cell, cells.data[inside]).astype(float)
+    heaviest = np.lexsort((-mass, stem))[np.flatnonzero(np.diff(stem, prepend=-1))]
+    heaviest = heaviest[~np.isin(stem[heaviest], query)]
+    most = min(_NODES_AN_EVENT, max(_NODES // n_events, 3))
+    rows = ranked(owner[heaviest], mass[heaviest], n_events, most)
+    chosen = heaviest[[position for row in rows for position in row][:_NODES]]
+    start = query[terms.df[query] > 0][:_NODES_AN_EVENT]
+    column = np.concatenate([start, stem[chosen]])
+    if not len(column):
+        return TermGraph()
+    similar = term_similarity(options.similarity, weights, column, terms.spell(column), resources)
+    graph = grow(similar, np.arange(len(start)), options.initial_seed)
+    rank = term_rank(graph, np.concatenate([np.full(len(start), mass.max()), mass[chosen]]))
+    ids = [None] * len(start) + list(map(str, owner[chosen].tolist()))
+    return TermGraph(
+        nodes=tuple(map(Node, namer.spell(column), ids, (rank / rank.max()).round(4).tolist())),
+        edges=tuple(
+            map(Edge, graph.source.tolist(), graph.target.tolist(), graph.weight.astype(float).round(3).tolist())
+        ),
+    )
