@@ -27,7 +27,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         add("--index", required=True, metavar="NAME", help="The index, alias or pattern that the panels read.")
         add("--target", choices=TARGETS, default="kibana", help="Default: kibana.")
         add("--time-field", metavar="FIELD", help="The field that the time picker limits, and that dates events.")
-        add("--title-field", default="title", metavar="FIELD", help="Names a hit in tooltips. Default: title.")
+        add("--title-field", default="title", metavar="FIELD", help="Names a hit in the panels. Default: title.")
         add("--fields", metavar="A,B", help="Where text is read, such as title^2,text. Default: found.")
         add("--context", metavar="WORDS", help="Group along these words, unless the analyst sets others.")
         question.declare_options(action)

@@ -28,9 +28,9 @@ class Dashboard(Struct, frozen=True, kw_only=True):
         parse(SearchClusterOptions, self.clustering(method="events"))  # which has the narrower limits
 
     def clustering(self, **panel_options: Any) -> Json:
-        """`ext.clustering` for one panel. Its hits are only examples, for tooltips."""
+        """`ext.clustering` for one panel. Its hits are only examples, for tiles and tooltips."""
         dated = {"date_field": self.time_field} if self.time_field else {}
-        return {**dated, **self.options, "hits_per_cluster": 3, "hit_fields": [self.title_field], **panel_options}
+        return {**dated, **self.options, "hits_per_cluster": 8, "hit_fields": [self.title_field], **panel_options}
 
     def request(self, body: Json) -> Json:
         """A Vega data URL: `body` under the search bar, the filters and the time picker."""

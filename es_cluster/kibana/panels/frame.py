@@ -34,7 +34,7 @@ def panel(dashboard: Dashboard, body: Json, key: str, *, nothing: str, footer: s
         ext="data('reply')[0].ext || {}",
         answer=f"ext.{key} || {{}}",
         sentence=f"!ext.{key} ? {json.dumps(unproxied)}"
-        " : answer.error ? 'es-cluster could not answer: ' + answer.error.reason"
+        " : answer.error ? 'The proxy could not answer: ' + answer.error.reason"
         f" : {nothing}",
         no_row="answer.no_row",  # undefined, for which a tooltip leaves its row out
         warning="join(pluck(answer.warnings || [], 'reason'), ' ')",

@@ -59,6 +59,8 @@ def _data() -> list[Json]:
         *formulas(
             radius="2.5 + 5.5 * sqrt(datum.rank / datum.most)",
             angle="2 * PI * (datum.standing - 1) / datum.fellows",
+            # Two terms at the foot of a ring lie side by side, so their labels lean apart.
+            lean="cos(datum.angle) < -0.75 && datum.fellows % 2 ? (sin(datum.angle) > 0 ? 1 : -1) : 0",
             high="cos(datum.angle) > 0",
             x="datum.left + cell_width / 2 + sin(datum.angle) * min(170, cell_width * 0.32)",
             y=f"datum.upper + (cell_height + {_CAPTION} + 4) / 2"
@@ -128,9 +130,9 @@ def _marks() -> list[Json]:
             "term",
             "nodes",
             style=STRONG,
-            x="datum.x",
+            x="datum.x - datum.lean * 18",
             y="datum.y + (datum.high ? -1 : 1) * (datum.radius + 1)",
-            align="'center'",
+            align="datum.lean > 0 ? 'left' : datum.lean < 0 ? 'right' : 'center'",
             baseline="datum.high ? 'bottom' : 'top'",
             text="datum.term",
             fontSize=11,

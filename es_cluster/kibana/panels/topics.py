@@ -27,6 +27,7 @@ def spec(dashboard: Dashboard) -> Json:
                 "transform": [where("datum.fit > 0 && datum.inner_width > 20 && !datum.narrow")],
             },
             {"name": "narrow", "source": "tiles", "transform": [where("datum.narrow && datum.inner_width >= 0")]},
+            {"name": "examples", "source": "named", "transform": _examples()},
         ],
         marks=_marks(),
     )
@@ -55,6 +56,16 @@ def _layout() -> list[Json]:
             spare_lines="datum.font < 11 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
             term_lines=f"slice({terms}, 0, datum.spare_lines)",
         ),
+    ]
+
+
+def _examples() -> list[Json]:
+    """The titles of the first hits, in the tiles that have room left for them."""
+    return [
+        where("datum.inner_width > 130"),
+        {"type": "flatten", "fields": ["examples"], "as": ["example"], "index": "line"},
+        *formulas(offset="datum.used + 34 + 14 * length(datum.term_lines) + 17 * datum.line"),
+        where("datum.example && datum.offset + 16 < datum.inner_height"),
     ]
 
 
@@ -124,5 +135,14 @@ def _marks() -> list[Json]:
             opacity=0.8,
             fontSize=11,
             lineHeight=14,
+        ),
+        mark(
+            "text",
+            "example",
+            "examples",
+            **text,
+            y=f"{first} + datum.offset",
+            text="'• ' + truncate('' + datum.example, 200)",
+            fontSize=11,
         ),
     ]
