@@ -1,27 +1,29 @@
 """Events on a timeline: a row each, with a dot for each stage. Single reports are only counted."""
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
+from es_cluster.kibana.panels.frame import UNCLUSTERED, cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import GREY, QUIET, STRONG, counted, formulas, greatest, mark, numbered, signals, where
 from es_cluster.search.wire import Json
 
 _AXIS = 20
 _LEAST_ROW = 19
 _HOUR = 3_600_000
+_TICKS = {"%H:%M": ("minutes", "hours"), "%-d %b": ("date", "week"), "%b %Y": ("month", "quarter")}
 
 
 def spec(dashboard: Dashboard) -> Json:
+    # Most events are single reports. Left unclustered, they take a tenth of the bytes.
+    options = {"method": "events", "min_size": max(2, dashboard.options.get("min_size") or 0), "hits_per_cluster": 3}
     return cluster_panel(
         dashboard,
-        {"method": "events"},
+        options,
         clickable="row stage",
-        nothing="length(data('dated')) ? '' : length(data('followed')) ? 'These hits have no dates to draw events by.'"
+        nothing="length(data('dated')) ? '' : events ? 'These hits have no dates to draw events by.'"
         " : 'No two of these hits report the same event.'",
         footer=f"(shown < events ? 'The ' + shown + ' largest of ' : '') + {counted('events', 'event', 'events')}"
-        f" + (singles ? ' · ' + {counted('singles', 'single report', 'single reports')} + ' left out' : '')",
+        f" + {UNCLUSTERED}",
         signals=signals(
-            events="length(data('followed'))",
-            singles="length(data('clusters')) - events",
+            events="length(data('clusters'))",
             shown=f"min(length(data('dated')), max(1, floor((room - {_AXIS}) / {_LEAST_ROW})))",
             step=f"min(34, (room - {_AXIS}) / max(1, shown))",
             gutter="round(min(260, width * 0.38))",
@@ -57,8 +59,7 @@ def _data() -> list[Json]:
         *formulas(moment="time(toDate(datum.stage.start))"),
     ]
     return [
-        {"name": "followed", "source": "clusters", "transform": [where("datum.size > 1")]},
-        {"name": "dated", "source": "followed", "transform": [where("datum.start")]},
+        {"name": "dated", "source": "clusters", "transform": [where("datum.start")]},
         {"name": "rows", "source": "dated", "transform": rows},
         {"name": "stages", "source": "rows", "transform": stages},
     ]
@@ -95,7 +96,8 @@ def _marks() -> list[Json]:
         "labelOverlap": True,
         "labelBound": True,
         "tickCount": {"signal": "max(2, floor((width - gutter) / 80))"},
-        "format": {"hours": "%H:%M", "minutes": "%H:%M", "date": "%-d %b", "week": "%-d %b", "month": "%b %Y"},
+        "labelSeparation": 12,
+        "format": {unit: pattern for pattern, units in _TICKS.items() for unit in units},
         "labelOpacity": {"signal": "sentence ? 0 : 1"},
         "gridOpacity": {"signal": "sentence ? 0 : 1"},
     }

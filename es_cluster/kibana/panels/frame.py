@@ -19,6 +19,8 @@ from es_cluster.kibana.vega import (
 from es_cluster.search.wire import Json
 
 NO_MATCHES = "'Nothing matches the search, the filters and the time range.'"
+_REST = "length(answer.unclustered)"
+UNCLUSTERED = f"({_REST} ? ', and ' + {counted(_REST, 'hit', 'hits')} + ' in none' : '')"
 _FONT = "Inter, 'Source Sans 3', Helvetica, Arial, sans-serif"
 
 

@@ -1,7 +1,7 @@
 """Topics as a treemap, in which a tile's area is its number of hits."""
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.panels.frame import cluster_panel, cluster_tooltip
+from es_cluster.kibana.panels.frame import UNCLUSTERED, cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
 from es_cluster.search.wire import Json
 
@@ -10,14 +10,13 @@ _ESTIMATE = "format(datum.estimated_total, ',.2~r')"
 
 
 def spec(dashboard: Dashboard) -> Json:
-    rest = "length(answer.unclustered)"
     return cluster_panel(
         dashboard,
         {"method": "topics"},
         clickable="tile",
         nothing="length(answer.clusters) ? '' : 'These hits form no topics.'",
         footer=counted("length(answer.clusters)", "topic", "topics")
-        + f" + ({rest} ? ', and ' + {counted(rest, 'hit', 'hits')} + ' in none' : '') + ' · Click a topic to filter'",
+        + f" + {UNCLUSTERED} + ' · Click a topic to filter'",
         signals=[],
         data=[
             {"name": "tiles", "source": "clusters", "transform": _layout()},
@@ -48,7 +47,7 @@ def _layout() -> list[Json]:
             # As large as the area allows, and small enough for a word of twelve letters to fit on a line.
             font=f"clamp(floor(min(datum.by_area, datum.inner_width / {LETTER_WIDTH * 12:.1f})), 10, 18)",
             leading="round(datum.font * 1.2)",
-            all_lines=wrapped("datum.label", "datum.inner_width", "datum.font"),
+            all_lines=wrapped("datum.label", "datum.inner_width", "datum.font * 1.12"),
             fit="floor(datum.inner_height / datum.leading)",
             lines="length(datum.all_lines) <= datum.fit ? datum.all_lines"
             r" : split(join(slice(datum.all_lines, 0, datum.fit), '\n') + '…', '\n')",
@@ -62,7 +61,7 @@ def _layout() -> list[Json]:
 def _examples() -> list[Json]:
     """The titles of the first hits, in the tiles that have room left for them."""
     return [
-        where("datum.inner_width > 130"),
+        where("datum.inner_width > 170"),
         {"type": "flatten", "fields": ["examples"], "as": ["example"], "index": "line"},
         *formulas(offset="datum.used + 34 + 14 * length(datum.term_lines) + 17 * datum.line"),
         where("datum.example && datum.offset + 16 < datum.inner_height"),
