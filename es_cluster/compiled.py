@@ -18,12 +18,17 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, *, reordered: bool = False) -> Function:
     """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", fastmath=reordered)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
+
+
+def reduction(function: Function) -> Function:
+    """As `compiled`, for sums and maxima over finite floats. They may be reordered, which lets them use SIMD."""
+    return compiled(function, reordered=True)
 
 
 def inlined(function: Function) -> Function:

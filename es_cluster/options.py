@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -157,7 +158,7 @@ def parse(kind: type[Options], given: object) -> Options:
     """Check `given`, a mapping from JSON or Python keywords, against one of the option classes."""
     if not isinstance(given, Mapping):
         raise OptionError(f"the options must be an object, not {type(given).__name__}")
-    types = {field.name: field.type for field in msgspec.structs.fields(kind)} if given else {}
+    types = _types(kind)
     checked = {}
     for name, value in given.items():
         if name not in types:
@@ -169,6 +170,11 @@ def parse(kind: type[Options], given: object) -> Options:
             choices = _choices(types[name])
             raise OptionError(f"option [{name}]: " + (f"must be one of {choices}" if choices else str(error))) from None
     return kind(**checked)
+
+
+@cache
+def _types(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
 
 
 def _choices(annotation: object) -> str:

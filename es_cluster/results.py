@@ -20,7 +20,7 @@ class Notice(Struct, frozen=True):
     reason: str
 
 
-class Term(Struct, frozen=True):
+class Term(Struct, frozen=True, gc=False):
     """A word or phrase as the documents write it."""
 
     term: str
@@ -61,13 +61,13 @@ class Cluster(Struct, frozen=True, kw_only=True):
         return len(self.members)
 
 
-class Node(Struct, frozen=True):
+class Node(Struct, frozen=True, gc=False):
     term: str
     cluster: str | None  # the id of the cluster that the term describes; None for the query's own terms
     rank: float
 
 
-class Edge(Struct, frozen=True):
+class Edge(Struct, frozen=True, gc=False):
     source: int  # positions in `nodes`
     target: int
     weight: float

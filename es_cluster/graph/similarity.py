@@ -3,76 +3,79 @@
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.graph.collection import from_collection
 from es_cluster.options import Resources
+from es_cluster.text.rows import Rows
 from es_cluster.text.vectors import word_vectors
 
 
 def term_similarity(
     kind: str,
-    weights: "sp.csr_array[np.float32]",
+    weights: "Rows | sp.csr_array[np.float32]",
     nodes: Ints,
     words: list[str],
     resources: Resources,
     blend: float = 0.0,
+    meanings: Floats | None = None,
 ) -> Floats:
     """Nodes by nodes, float32, at most 1, with a zero diagonal.
 
     `kind` is the option `similarity`. `weights` is documents by terms, `nodes` picks its columns, and `words` spells
-    them in lower case. `blend` is the word vectors' share under the kind "blend".
+    them in lower case. `blend` is the word vectors' share under the kind "blend"; `meanings` saves looking them up.
     """
     vectors = word_vectors(resources)
-    if kind == "vectors" and vectors:
-        similar = cosines(vectors.of(words))
-    else:
-        data = np.ones_like(weights.data) if kind == "cooccurrence" else weights.data
-        similar = gram(data, weights.indices, weights.indptr, nodes.astype(np.int32), weights.shape[1])
-        if kind == "cooccurrence":
-            np.fill_diagonal(similar, 0)
-            return similar / max(similar.max(initial=0), np.float32(1))
-        scale = 1 / np.sqrt(np.maximum(similar.diagonal(), 1e-12))
-        similar *= scale
-        similar *= scale[:, None]
-        if kind == "collection":
-            from_collection(similar, words, resources.collection)
-        if kind == "blend" and vectors and blend:
-            similar *= 1 - blend
-            similar += blend * cosines(vectors.of(words))
-    np.fill_diagonal(similar, 0)
+    blend = {"vectors": 1.0, "blend": blend}.get(kind, 0.0) if vectors else 0.0
+    data = np.ones_like(weights.data) if kind == "cooccurrence" else weights.data
+    place = np.full(weights.shape[1], -1, np.int32)
+    place[nodes] = np.arange(len(nodes))
+    similar = np.zeros((len(nodes), len(nodes)), np.float32)
+    if vectors and blend:
+        rows = unit(vectors.of(words) if meanings is None else meanings) * np.float32(blend**0.5)
+        similar = rows @ rows.T
+    if kind == "cooccurrence":
+        add_products(similar, data, place[weights.indices], weights.indptr)
+        similar /= max(similar.max(initial=0), 1)
+        return similar
+    node = place[weights.indices]
+    lengths = np.sqrt(np.bincount(node + 1, data * data, len(nodes) + 1)) + 1e-12
+    add_products(similar, data * ((1 - blend) ** 0.5 / lengths).astype(np.float32)[node + 1], node, weights.indptr)
+    if kind == "collection":
+        from_collection(similar, words, resources.collection)
+        np.fill_diagonal(similar, 0)
     return similar
 
 
+@reduction
 def unit(rows: Floats) -> Floats:
     """Rows scaled to length 1; a row of zeros stays so."""
-    scaled: Floats = rows / np.sqrt(np.maximum(np.einsum("ij,ij->i", rows, rows), 1e-18))[:, None]
+    scaled = np.empty(rows.shape, rows.dtype)
+    for i in range(len(rows)):
+        row, target, squares = rows[i], scaled[i], rows.dtype.type(1e-18)
+        for j in range(len(row)):
+            squares += row[j] * row[j]
+        factor = rows.dtype.type(1 / np.sqrt(squares))
+        for j in range(len(row)):
+            target[j] = row[j] * factor
     return scaled
 
 
-def cosines(rows: Floats) -> Floats:
-    rows = unit(rows)
-    return rows @ rows.T
-
-
 @compiled
-def gram(data: Floats, indices: Ints, indptr: Ints, columns: Ints, n_columns: int) -> Floats:
-    """The dense dot products among some columns of a CSR matrix. Cost: each row's chosen cells, squared."""
-    place = np.full(n_columns, -1, np.int32)
-    for i in range(len(columns)):
-        place[columns[i]] = i
-    products = np.zeros((len(columns), len(columns)), np.float32)
-    held, value = np.empty(len(columns), np.uint32), np.empty(len(columns), np.float32)
+def add_products(products: Floats, data: Floats, indices: Ints, indptr: Ints) -> None:
+    """Add the dot products among a CSR matrix's columns, and clear the diagonal. Negative `indices` are skipped.
+
+    Cost: each row's cells, squared.
+    """
+    held, value = np.empty(len(products), np.uint32), np.empty(len(products), np.float32)
     for row in range(len(indptr) - 1):
         n = 0
         for cell in range(indptr[row], indptr[row + 1]):
-            if place[indices[cell]] >= 0 and data[cell] != 0:
-                held[n], value[n] = place[indices[cell]], data[cell]
+            if indices[cell] >= 0 and data[cell] != 0:
+                held[n], value[n] = indices[cell], data[cell]
                 n += 1
         for a in range(n):
             target, factor = products[held[a]], value[a]
-            for b in range(a + 1):
+            for b in range(n):
                 target[held[b]] += factor * value[b]
-    for a in range(len(columns)):
-        for b in range(a):
-            products[a, b] = products[b, a] = products[a, b] + products[b, a]
-    return products
+    for a in range(len(products)):
+        products[a, a] = 0

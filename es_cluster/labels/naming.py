@@ -1,9 +1,9 @@
 """Chooses each group's label from its candidates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from es_cluster.compiled import Floats, Ints
 from es_cluster.labels.candidates import PHRASES, Candidates, find_candidates
@@ -20,8 +20,7 @@ _SNIPPET = 25  # terms; documents shorter than this share so few that a label ma
 _LONGEST_LIST = 4  # words in a label of several parts
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     label: str  # empty if the members share no word that could name them
     phrases: tuple[str, ...]
     terms: tuple[Term, ...]
@@ -29,8 +28,7 @@ class Name:
     cover: float  # the share of the members that have its most widely shared telling word
 
 
-@dataclass(frozen=True)
-class _Choice:
+class _Choice(Struct, gc=False):
     slot: int
     stems: frozenset[int]  # but for stop words and the query's
     words: int
@@ -54,9 +52,6 @@ class Namer:
         self._worth = np.where(terms.vague[:n_stems], 0.15, 1) * (
             1 - np.clip(2 * (terms.aside + terms.bracketed)[:n_stems] - 0.3, 0, 0.9)
         )
-        self._worth[
-            [t for t in np.flatnonzero(terms.df[:n_stems] > 1).tolist() if terms.words[t].endswith(".com")]
-        ] *= 0.4
         phrases = terms.phrases
         for at in terms.corpus.occurrences(exclude) if exclude else ():
             if len(at):  # blank every occurrence that holds one of these whole

@@ -4,13 +4,17 @@ import re
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Ints
+from es_cluster.compiled import Bools, Ints, compiled, inlined
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import CAPITAL, LOWER, UPPER
 from es_cluster.text.wordnet import word_classes
 
-_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE)
+_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE | re.MULTILINE)
+# Marks in the compiled code's output, which no token holds: a word seen only in capitals, and a name's first letter.
+_ONLY_SHOUTED, _RAISE = 1, 2
+_MARKED = re.compile(r"\x01([^\x01]*)\x01")
+_FIRST = re.compile(r"\x02(.)")
 
 
 class Speller:
@@ -19,46 +23,83 @@ class Speller:
     def __init__(self, corpus: Corpus, telling: Bools) -> None:
         self._corpus, self._telling = corpus, telling
         tokens = corpus.tokens
-        at = np.flatnonzero(telling)[::-1]
-        word, small = tokens.word[at], tokens.case[at] == LOWER
-        mostly_small = np.bincount(word, small - 0.4, len(tokens.words)) > 0
-        usual = small == mostly_small[word]
-        self._model = np.full(len(tokens.words), -1)  # by word: a token that shows its usual case
-        unshouted = np.flatnonzero((tokens.case != UPPER) & ((tokens.end - tokens.start > 3) | (tokens.case == LOWER)))[
-            ::-1
-        ]
-        self._model[tokens.word[unshouted]] = unshouted
-        self._model[word[usual]] = at[usual]
+        self._model = _models(tokens.word, tokens.case, tokens.start, tokens.end, telling, len(tokens.words))
 
     def write(self, first: Ints, length: Ints) -> list[str]:
         """The phrases that begin at the tokens `first`."""
-        tokens, text = self._corpus.tokens, self._corpus.tokens.text
-        model, kind = self._model[tokens.word[first]], self._corpus.kind
-        first = np.where((length == 1) & (model >= 0) & (kind[model] == kind[first]), model, first)
-        last = first + length - 1
-        as_it_stands = (self._telling[first] & (tokens.case[last] != UPPER)) | (
-            (tokens.case[first] == LOWER) & (tokens.case[last] == LOWER)
-        )
-        written = [text[a:b] for a, b in zip(tokens.start[first].tolist(), tokens.end[last].tolist(), strict=True)]
-        for i in np.flatnonzero(~as_it_stands).tolist():
-            written[i] = self._recased(int(first[i]), int(last[i]))
-        return [phrase if phrase.isalpha() else _CLITICS.sub("", " ".join(phrase.split())) for phrase in written]
+        tokens = self._corpus.tokens
+        chars = _write(
+            first.astype(np.int32), length.astype(np.int32), tokens.chars, tokens.start, tokens.end,
+            tokens.word, tokens.case, self._corpus.kind, self._telling, self._model,
+        )  # fmt: skip
+        text = str(chars.data, "utf-32-le")
+        text = _FIRST.sub(lambda found: found[1].upper(), _MARKED.sub(_unshouted, text))
+        return (_CLITICS.sub("", text) if "'" in text or "’" in text else text).split("\n")[:-1]
 
-    def _recased(self, first: int, last: int) -> str:
-        tokens, text = self._corpus.tokens, self._corpus.tokens.text
-        around = slice(max(first - 1, 0), last + 2)
-        shouted = not (tokens.case[first : last + 1] == CAPITAL).any() and (tokens.case[around] == UPPER).sum() > 1
-        parts = []
+
+def _unshouted(found: re.Match[str]) -> str:
+    """A short word that no dictionary has is likely an acronym."""
+    word = found[1]
+    return word.capitalize() if len(word) > 4 or word_classes(word.lower()) else word
+
+
+@compiled
+def _models(word: Ints, case: Ints, start: Ints, end: Ints, telling: Bools, n_words: int) -> Ints:
+    """By word: the first token that shows its usual case, or -1. Failing running text, a headline will do."""
+    lean, model = np.zeros(n_words, np.int32), np.full(n_words, -1, np.int32)
+    for token in range(len(word)):
+        lean[word[token]] += telling[token] * (3 if case[token] == LOWER else -2)
+    for token in range(len(word)):
+        w = word[token]
+        if telling[token]:
+            if (case[token] == LOWER) == (lean[w] > 0) and (model[w] < 0 or not telling[model[w]]):
+                model[w] = token
+        elif model[w] < 0 and (case[token] == LOWER or (case[token] == CAPITAL and end[token] - start[token] > 3)):
+            model[w] = token
+    return model
+
+
+@inlined
+def _put(out: Ints, filled: int, char: int) -> int:
+    out[filled] = char
+    return filled + 1
+
+
+@compiled
+def _write(
+    firsts: Ints, lengths: Ints, chars: Ints, start: Ints, end: Ints,
+    word: Ints, case: Ints, kind: Ints, telling: Bools, models: Ints,
+) -> Ints:  # fmt: skip
+    """The phrases, a line each."""
+    room = 0
+    for i in range(len(firsts)):
+        room += end[firsts[i] + lengths[i] - 1] - start[firsts[i]] + 2 * lengths[i] + 2
+    out, filled = np.empty(room, np.int32), 0
+    for i in range(len(firsts)):
+        first, last = firsts[i], firsts[i] + lengths[i] - 1
+        capitals = uppers = 0
+        for token in range(max(first - 1, 0), min(last + 2, len(case))):
+            uppers += case[token] == UPPER
+            capitals += case[token] == CAPITAL and first <= token <= last
+        shouted = uppers > 1 and not capitals
+        if shouted and first < last and (models[word[last]] < 0 or case[models[word[last]]] == CAPITAL):
+            filled = _put(out, filled, _RAISE)  # it ends in a name, so it is one
         for token in range(first, last + 1):
-            model = self._model[tokens.word[token]]
-            keep = model < 0 or (tokens.case[token] != UPPER and (self._telling[token] or not self._telling[model]))
-            keep = keep or (tokens.case[token] == UPPER and not shouted)
-            source = token if keep or self._corpus.kind[model] != self._corpus.kind[token] else model
-            word = text[tokens.start[source] : tokens.end[source]]
-            unknown = shouted and model < 0 and tokens.case[token] == UPPER and self._corpus.kind[token] != lexicon.CODE
-            if unknown and (len(word) > 4 or (len(word) > 3 and word_classes(word.lower()))):
-                word = word.capitalize()
-            parts += [word, text[tokens.end[token] : tokens.start[token + 1]] if token < last else ""]
-        if shouted and parts[-2].istitle():  # it ends in a name, so it is one
-            parts[0] = parts[0][:1].upper() + parts[0][1:]
-        return "".join(parts)
+            model, source = models[word[token]], token
+            if model >= 0 and kind[model] == kind[token]:
+                doubtful = shouted if case[token] == UPPER else telling[model] and not telling[token]
+                if doubtful or first == last:
+                    source = model
+            marked = shouted and model < 0 and kind[token] == lexicon.WORD and end[token] - start[token] > 3
+            if marked:
+                filled = _put(out, filled, _ONLY_SHOUTED)
+            for j in range(start[source], end[source]):
+                filled = _put(out, filled, chars[j])
+            if marked:
+                filled = _put(out, filled, _ONLY_SHOUTED)
+            for j in range(end[token], start[token + 1] if token < last else 0):
+                blank = chars[j] <= 32 or chars[j] == 0xA0 or 0xD800 <= chars[j] <= 0xDFFF
+                if not (blank and out[filled - 1] == 32):
+                    filled = _put(out, filled, 32 if blank else chars[j])
+        filled = _put(out, filled, 10)
+    return out[:filled]

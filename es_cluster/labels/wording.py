@@ -1,5 +1,7 @@
 """How well each occurrence of a phrase would read as a label: a whole noun phrase, and a name uncut."""
 
+from itertools import compress
+
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
@@ -21,6 +23,8 @@ _SHORT_STOP_WORD = 3  # letters; in other languages these are the joiners
 def _english_role(word: str) -> int:
     if word in _JOINERS or word == "the":
         return _ARTICLE if word == "the" else _JOINER
+    if word.endswith(".com"):
+        return _SHORTHAND
     if word in _NUMERALS:
         return _VERB  # as poor in a label, unless it is part of a name
     classes = word_classes(lexicon.bare(word))
@@ -47,7 +51,11 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     """From 0 to 1, for each occurrence in `terms.phrases`."""
     corpus, tokens, phrases = terms.corpus, terms.corpus.tokens, terms.phrases
     if corpus.language == "en":
-        role = np.fromiter(map(_ENGLISH_ROLES.__getitem__, tokens.words), np.uint8, len(tokens.words))[tokens.word]
+        recurs = np.zeros(len(tokens.words), bool)  # a word of one document is in no phrase
+        recurs[tokens.word] = terms.df[corpus.stem] != 1
+        by_word = np.zeros(len(tokens.words), np.uint8)
+        by_word[recurs] = np.fromiter(map(_ENGLISH_ROLES.__getitem__, compress(tokens.words, recurs.tolist())), np.uint8)
+        role = by_word[tokens.word]
     else:
         role = np.zeros(len(tokens.word), np.uint8)
         role[(corpus.kind == lexicon.STOP) & (tokens.end - tokens.start <= _SHORT_STOP_WORD)] = _JOINER

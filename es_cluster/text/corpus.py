@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -60,15 +61,17 @@ class Corpus:
             return [(self.stem[:0], self.kind[:0])] * len(texts)
         tokens = tokenise([plain(text) for text in texts])
         keys, kinds = lexicon.look_up(tokens.words, self.language)
-        stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :]
+        stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :][tokens.word]
         stems[stems >= self.n_stems] = -1
-        cuts = np.searchsorted(tokens.passage, np.arange(1, len(texts)))
+        cuts = tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)).tolist()
         kind = kinds[tokens.word]
         kind[_acronyms(tokens, kind)] = lexicon.WORD
-        return list(zip(np.split(stems[tokens.word], cuts), np.split(kind, cuts), strict=True))
+        return [(stems[a:b], kind[a:b]) for a, b in pairwise(cuts)]
 
     def find(self, text: str) -> Ints:
         """The stems of a text's words, stop words aside, that the documents have too."""
+        if not text:
+            return self.stem[:0]
         ((stems, kinds),) = self.read([text])
         return np.unique(stems[(stems >= 0) & (kinds != lexicon.STOP)])
 
@@ -166,8 +169,7 @@ def _stems(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, In
 def _acronyms(tokens: Tokens, kind: Ints) -> Ints:
     """Stop words in capitals amid ordinary text, such as US, IT and WHO."""
     at = np.flatnonzero((tokens.case == UPPER) & (kind == lexicon.STOP))
-    at = at[(tokens.end[at] - tokens.start[at] <= 3)]
-    if not len(at):
+    if not len(at) or not len(at := at[tokens.end[at] - tokens.start[at] <= 3]):
         return at
     ordinary = np.bincount(tokens.passage, (tokens.case != UPPER) & (kind == lexicon.WORD))
     shouted = np.bincount(tokens.passage, (tokens.case == UPPER) & (kind == lexicon.WORD))

@@ -5,6 +5,7 @@ import numpy as np
 from es_cluster.compiled import Ints, compiled
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number
+from es_cluster.text.rows import Rows
 
 _BANDS, _ROWS = 4, 3  # MinHash: copies that share 0.8 of their terms meet in some band 94 times in 100
 _SHARED = 0.8
@@ -13,7 +14,7 @@ _MIXERS = np.random.default_rng(0).integers(1 << 62, size=_BANDS * _ROWS) * 2 + 
 
 def originals(corpus: Corpus) -> Ints:
     """For each document, the first one with nearly the same terms: itself, unless it is a copy."""
-    counts = corpus.counts()
+    counts = Rows.summing(corpus.doc, corpus.term, corpus.weight, (corpus.n_docs, corpus.n_stems))
     bands, first = number(_signatures(counts.indices, counts.indptr, corpus.keys, _MIXERS).ravel())
     return _verify(counts.indices, counts.indptr, (first[bands] // _BANDS).reshape(-1, _BANDS), corpus.n_stems)
 

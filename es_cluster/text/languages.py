@@ -1,6 +1,6 @@
 """The languages that are known, their stop words, and which one a document is in."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from itertools import repeat
 
@@ -34,6 +34,12 @@ _SHARED_SCRIPT_VOTE = 0.02
 _FEWEST_VOTES = 1.5  # to set one document apart from its list
 
 
+@lru_cache(maxsize=1 << 16)
+def _script_ballot(beginning: str) -> int:
+    script = _SCRIPTS.match(beginning)
+    return 1 + CODES.index(str(script.lastgroup)) if script else 0
+
+
 def code_of(language: str) -> str | None:
     """The code for "de", "German" or "de-AT"; None for a language that is not known."""
     name = regex.split(r"[-_]", language.strip().lower())[0]
@@ -58,10 +64,9 @@ def detect(words: list[str], word: Ints, doc: Ints, n_docs: int) -> tuple[int, I
     """
     ballots, votes = _ballots()
     ballot = np.fromiter(map(ballots.get, words, repeat(0)), np.int32, len(words))
-    if not all(map(str.isascii, words)):
-        for i in np.flatnonzero(ballot == 0).tolist():
-            if words[i] > "\u0370" and (script := _SCRIPTS.match(words[i])):
-                ballot[i] = 1 + CODES.index(str(script.lastgroup))
+    if max(words, default="") > "\u0370":  # past the Latin letters
+        foreign = [i for i, spelt in enumerate(words) if spelt > "\u0370" and spelt not in ballots]
+        ballot[foreign] = [_script_ballot(words[i][:3]) for i in foreign]
     score = _count(ballot[word], doc, votes, n_docs)
     total = score.sum(0)
     # Titles and logs have hardly any stop words, and those few may be anyone's.
@@ -100,6 +105,7 @@ def _count(ballot: Ints, doc: Ints, votes: Floats, n_docs: int) -> Floats:
         if row:
             share = np.float32(0.3 if voted[row] == doc[i] and row > votes.shape[1] else 1)
             voted[row] = doc[i]
-            for language in range(votes.shape[1]):
-                score[doc[i], language] += share * votes[row, language]
+            tally, vote = score[doc[i]], votes[row]
+            for language in range(len(vote)):
+                tally[language] += share * vote[language]
     return score

@@ -74,8 +74,9 @@ def _entries(code: str) -> WordCache[int]:
     stops = stop_words(code) | {"the", "of", "and"}  # English titles turn up in every language
 
     def entry(word: str) -> int:
-        root = bare(word)
-        kind = _kind(word, root, stops)
+        plain = word.isascii() and word.isalpha() and 1 < len(word) <= _LONGEST_WORD  # as nearly all are
+        root = word if plain else bare(word)
+        kind = (STOP if word in stops else WORD) if plain else _kind(word, root, stops)
         root = stem(root) if kind == WORD else root.replace("-", "")
         return int.from_bytes(blake2b(root.encode(), digest_size=7).digest()) << 3 | kind
 

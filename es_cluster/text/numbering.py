@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.text.rows import Rows
 
 
 @compiled
@@ -43,26 +44,9 @@ def spread(doc: Ints, item: Ints, n_items: int) -> Ints:
 
 def tally(doc: Ints, item: Ints, weight: Floats, shape: tuple[int, int]) -> "sp.csr_array[np.float32]":
     """Sum `weight` into a documents-by-items matrix, skipping negative items. `doc` ascends; columns are unsorted."""
-    rows = _tally(
-        doc.astype(np.int32, copy=False), item.astype(np.int32, copy=False), weight.astype(np.float32), *shape
-    )
-    return sp.csr_array(rows, shape=shape)
+    return Rows.summing(doc, item, weight, shape).scipy()
 
 
-@compiled
-def _tally(doc: Ints, item: Ints, weight: Floats, n_docs: int, n_items: int) -> tuple[Floats, Ints, Ints]:
-    data = np.empty(len(item), np.float32)
-    indices = np.empty(len(item), np.int32)
-    indptr = np.zeros(n_docs + 1, np.int32)
-    cell = np.full(n_items, -1, np.int32)
-    filled = i = 0
-    for row in range(n_docs):
-        while i < len(item) and doc[i] == row:
-            if item[i] >= 0:
-                if cell[item[i]] < indptr[row]:
-                    cell[item[i]], indices[filled], data[filled] = filled, item[i], 0
-                    filled += 1
-                data[cell[item[i]]] += weight[i]
-            i += 1
-        indptr[row + 1] = filled
-    return data[:filled], indices[:filled], indptr
+def median(values: Floats | Ints) -> float:
+    """The upper median, at a tenth of the cost of numpy's on a short array."""
+    return float(np.sort(values)[len(values) // 2]) if len(values) else 0.0

@@ -10,7 +10,8 @@ from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
-from es_cluster.text.numbering import tally
+from es_cluster.text.numbering import median
+from es_cluster.text.rows import Rows
 from es_cluster.text.phrases import Phrases, find_phrases
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE, UPPER
 
@@ -25,7 +26,7 @@ class Terms:
 
     corpus: Corpus
     phrases: Phrases
-    counts: "sp.csr_array[np.float32]"  # occurrences, weighted by field and by nearness to the top
+    rows: Rows  # occurrences, weighted by field and by nearness to the top
     words: list[str]  # by stem: a lower-case spelling
     left: Ints  # its first stem
     right: Ints  # its last stem, which for a lone word is the same
@@ -46,9 +47,14 @@ class Terms:
         return self.phrases.df[: self.n_columns]
 
     @cached_property
+    def counts(self) -> "sp.csr_array[np.float32]":
+        """A copy of `rows`, which scipy is free to sort."""
+        return self.rows.scipy().copy()
+
+    @cached_property
     def length(self) -> float:
         """The median number of terms in a document."""
-        return float(np.median(np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs)))
+        return median(np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs))
 
     def spell(self, columns: Ints) -> list[str]:
         """Each column in lower case."""
@@ -90,7 +96,7 @@ def term_matrix(corpus: Corpus) -> Terms:
     beginning[at[pairs], 1] = column[pairs]
     lead = np.exp(corpus.place * np.float32(-1 / _LEAD), dtype=np.float32)
     weight = np.where(corpus.weight > 1, corpus.weight, corpus.weight * (1 + lead))
-    counts = tally(corpus.doc.repeat(2), beginning.ravel(), weight.repeat(2), (corpus.n_docs, n_columns))
+    rows = Rows.summing(corpus.doc.repeat(2), beginning.ravel(), weight.repeat(2), (corpus.n_docs, n_columns))
 
     spelling = np.zeros(n_stems, np.int32)
     spelling[corpus.stem[::-1]] = tokens.word[::-1]
@@ -100,7 +106,7 @@ def term_matrix(corpus: Corpus) -> Terms:
     return Terms(
         corpus=corpus,
         phrases=phrases,
-        counts=counts,
+        rows=rows,
         words=words,
         left=left,
         right=right,

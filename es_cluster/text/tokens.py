@@ -28,6 +28,7 @@ class Tokens:
     """One entry a token, in reading order. `words` is indexed by `word`."""
 
     text: str
+    chars: Ints  # its code points
     start: Ints  # offsets into `text`
     end: Ints
     gap: Ints
@@ -49,7 +50,7 @@ def tokenise(passages: Sequence[str]) -> Tokens:
     start, end, gap, case, passage, hashes = _scan(chars, ends, classes, lower)
     word, first = number(hashes)
     words = str(_spell(chars, start[first], end[first], lower).data, "utf-32-le").split("\n")[:-1]
-    return Tokens(text, start, end, gap, case, passage, word, words)
+    return Tokens(text, chars, start, end, gap, case, passage, word, words)
 
 
 @cache

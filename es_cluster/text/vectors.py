@@ -32,6 +32,8 @@ class WordVectors:
         table -= words.mean(0)
         axes = np.linalg.eigh(words[::4].T @ words[::4])[1][:, -_DIMENSIONS:]
         self._table = table @ np.ascontiguousarray(axes)
+        rank = np.maximum(np.arange(len(table)) - len(table) // 15.3, 0)  # the table is in order of frequency
+        self._rarity = (np.log1p(rank / 100) / np.log1p(len(table) / 100)).astype(np.float32)
         self._pieces = WordCache(
             lambda word: np.array(encode(bare(word), add_special_tokens=False).ids, "<i4").tobytes() + _END
         )
@@ -40,13 +42,12 @@ class WordVectors:
         """A row for each lower-case word or phrase: the mean of its pieces."""
         return _means(self._table, self._read(words), len(words))
 
-    def rarity(self, words: list[str]) -> Floats:
-        """From 0 for the commonest words of English to 1 for those too rare to have a row of their own."""
+    def with_rarity(self, words: list[str]) -> tuple[Floats, Floats]:
+        """Also each word's rarity: 0 for the commonest in English, and 1 for those with no row of their own."""
         pieces = self._read(words)
         ends = np.flatnonzero(pieces < 0)
-        whole = np.diff(ends, prepend=-1) == 2
-        rank = np.maximum(pieces[ends - 1] - len(self._table) // 15.3, 0)  # the table is in order of frequency
-        return np.where(whole, np.log1p(rank / 100) / np.log1p(len(self._table) / 100), 1)
+        whole = (pieces[ends - 2] < 0) if len(pieces) > 1 else False
+        return _means(self._table, pieces, len(words)), np.where(whole, self._rarity[pieces[ends - 1]], 1)
 
     def _read(self, words: list[str]) -> Ints:
         return np.frombuffer(b"".join(map(self._pieces.__getitem__, words)), "<i4")
@@ -79,6 +80,6 @@ def _means(table: Floats, pieces: Ints, n_words: int) -> Floats:
         else:
             if count > 1:
                 for j in range(len(row)):
-                    row[j] /= count
+                    row[j] *= np.float32(1 / count)
             word, count = word + 1, 0
     return rows

@@ -107,8 +107,8 @@ def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list
     usable = (terms.df[: corpus.n_stems] > 0) & ~space.asked[: corpus.n_stems]
     alike: Floats = np.zeros((corpus.n_stems, len(texts)), np.float32)
     if vectors and space.meanings is not None:
-        lower = [text.lower() for text in texts]
-        alike = unit(space.meanings) @ unit(vectors.of(lower)).T * (vectors.rarity(lower) < 1)
+        given, rarity = vectors.with_rarity([text.lower() for text in texts])
+        alike = unit(space.meanings) @ unit(given).T * (rarity < 1)  # the pieces of an unknown word mean little
     values = []
     for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
         own = _own_column(space, at)

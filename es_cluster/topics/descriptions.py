@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.graph.growth import Graph, grow
@@ -11,6 +10,7 @@ from es_cluster.graph.modules import find_modules
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import ClusterOptions, Resources
+from es_cluster.text.rows import Rows
 from es_cluster.topics.space import Space
 from es_cluster.topics.tuning import Tuning
 
@@ -31,7 +31,7 @@ class Descriptions:
 
 def describe(
     space: Space,
-    lexical: "sp.csr_array[np.float32]",
+    lexical: Rows,
     eligible: Bools,
     topical: Floats,
     start: Bools,
@@ -43,15 +43,20 @@ def describe(
     terms = space.terms
     mass = np.bincount(lexical.indices, lexical.data, terms.n_columns)
     first = np.flatnonzero(start & (mass > 0))[:_MOST_STARTS]
-    rest = np.flatnonzero(eligible & ~space.asked & (mass > 0))
-    rest = rest[~np.isin(rest, first)] if len(first) else rest
+    eligible = eligible & ~space.asked
+    eligible[first] = False
+    rest = np.flatnonzero(eligible)
     column = np.concatenate([first, rest[np.argsort(-mass[rest], kind="stable")[: tuning.nodes]]])
     blend = space.blend if space.meanings is not None and space.own is None else 0
-    similar = term_similarity(options.similarity, lexical, column, terms.spell(column), resources, blend)
+    meanings = None if space.meanings is None else space.meanings[terms.left[column]] + space.meanings[terms.right[column]]
+    words = terms.spell(column) if meanings is None or options.similarity == "collection" else []
+    similar = term_similarity(options.similarity, lexical, column, words, resources, blend, meanings)
     graph = grow(similar, np.arange(len(first)), options.initial_seed)
-    held = node_weights(lexical, column) * ~space.asked[column]
+    held = lexical.dense(column)
+    held[:, : len(first)] *= ~space.asked[first]
     # Word vectors say that "tea" is like "coffee". A module's terms must also meet in the documents.
-    meet = (held.T @ held)[graph.source, graph.target] > 0
+    holders = np.packbits(held.T > 0, axis=1)
+    meet = (holders[graph.source] & holders[graph.target]).max(1, initial=0) > 0
     module = find_modules(graph.only(meet), 1 + (tuning.resolution - 1) * len(column) / tuning.nodes)
     lone = (module < 0) & ~space.asked[column]
     module[lone] = module.max(initial=-1) + 1 + np.arange(np.count_nonzero(lone))
@@ -63,21 +68,3 @@ def describe(
         for number in range(reach.shape[1]):
             reach[:, number] = np.maximum(reach[:, number], similar[:, module == number].max(1, initial=0))
     return Descriptions(column, graph, module, rank, held, held @ reach)
-
-
-def node_weights(lexical: "sp.csr_array[np.float32]", column: Ints) -> Floats:
-    """Documents by nodes."""
-    return _dense(lexical.data, lexical.indices, lexical.indptr, column.astype(np.int32), lexical.shape[1])
-
-
-@compiled
-def _dense(data: Floats, indices: Ints, indptr: Ints, column: Ints, n_columns: int) -> Floats:
-    node = np.full(n_columns, -1, np.int32)
-    for i in range(len(column)):
-        node[column[i]] = i
-    dense = np.zeros((len(indptr) - 1, len(column)), np.float32)
-    for row in range(len(dense)):
-        for cell in range(indptr[row], indptr[row + 1]):
-            if node[indices[cell]] >= 0:
-                dense[row, node[indices[cell]]] = data[cell]
-    return dense

@@ -49,7 +49,7 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     if templates := find_templates(terms):
         group, labels = templates[0], dict(templates[1])
     elif not options.context and is_one_form(terms):
-        group = np.where(np.diff(terms.counts.indptr), 0, -1)
+        group = np.where(np.diff(terms.rows.indptr), 0, -1)
     else:
         if is_noise(terms, plain):
             group = np.full_like(group, -1)

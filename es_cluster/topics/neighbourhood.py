@@ -1,17 +1,17 @@
 """What a document's nearest neighbours say about its terms, and about its likeness to others."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.graph.growth import neighbours
+from es_cluster.text.rows import Rows
 from es_cluster.topics.tuning import Tuning
 
 _WITNESSES = 12
 _LEAST = 0.04
 
 
-def topicality(tf: "sp.csr_array[np.float32]", df: Ints, alike: Floats) -> Floats:
+def topicality(tf: Rows, df: Ints, alike: Floats) -> Floats:
     """By column: how much more often than chance the neighbours of a document that has the term have it too.
 
     "Cocoa" scores high; "meeting", which is as rare but goes with any subject, does not.

@@ -19,9 +19,10 @@ from es_cluster.graph.similarity import term_similarity
 from es_cluster.labels.wording import telling_case
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.text.numbering import number, tally
+from es_cluster.text.rows import Rows
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import LOWER
-from es_cluster.topics.descriptions import Descriptions, node_weights
+from es_cluster.topics.descriptions import Descriptions
 from es_cluster.topics.partition import Job, Partition
 from es_cluster.topics.space import Points
 
@@ -91,14 +92,15 @@ def paper_partition(job: Job, docs: Ints) -> Partition:
     group = np.where(answers.any(1), answers.argmax(1), -1)
 
     lengths = np.sqrt(np.maximum(found.weights.multiply(found.weights).sum(1), 1e-12))
-    lexical = found.weights.copy()
-    lexical.data /= np.repeat(lengths, np.diff(lexical.indptr))
+    weights = found.weights
+    data = weights.data / np.repeat(lengths, np.diff(weights.indptr))
+    lexical = Rows(data.astype(np.float32), weights.indices, weights.indptr, weights.shape)
     nodes = np.flatnonzero(found.graph.step >= 0)
     place = np.cumsum(found.graph.step >= 0, dtype=np.int32) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
     rank = term_rank(graph, np.ones(len(nodes)))
     descriptions = Descriptions(
-        found.phrase[nodes], graph, found.module[nodes], rank, node_weights(lexical, nodes), answers
+        found.phrase[nodes], graph, found.module[nodes], rank, lexical.dense(nodes), answers
     )
     return Partition(docs, group, Points(lexical, np.zeros((len(docs), 0), np.float32)), None, descriptions)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.graph.growth import neighbours
 from es_cluster.graph.similarity import unit
 from es_cluster.options import ClusterOptions, Resources
+from es_cluster.text.numbering import median
 from es_cluster.topics.cores import carve
-from es_cluster.topics.descriptions import Descriptions, describe, node_weights
+from es_cluster.topics.descriptions import Descriptions, describe
 from es_cluster.topics.neighbourhood import diffuse, topicality
 from es_cluster.topics.refinement import refine
 from es_cluster.topics.space import Points, Space, place
@@ -44,7 +45,7 @@ def partition(job: Job, docs: Ints) -> Partition:
     """Comparing all pairs is quadratic, so in a long list a sample forms the groups and the rest join them."""
     space, options, tuning = job.space, job.options, job.tuning
     core = _sample(space, docs)
-    tf = space.tf if len(core) == space.tf.shape[0] else space.tf[docs[core]]
+    tf = space.tf if len(core) == space.tf.shape[0] else space.tf.take(docs[core])
     df = np.bincount(tf.indices, minlength=tf.shape[1])
     plain = space.prior * np.log((len(core) + 1) / (df + 0.5), dtype=np.float32) ** tuning.idf
     gist = plain**tuning.gist_weight
@@ -62,9 +63,9 @@ def partition(job: Job, docs: Ints) -> Partition:
     group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
 
     if len(core) < len(docs):
-        points = place(space, docs, space.tf[docs], weight, gist)
+        points = place(space, docs, space.tf.take(docs), weight, gist)
         group = _join(points, core, group, tuning)
-        held = node_weights(points.lexical, descriptions.column) * ~space.asked[descriptions.column]
+        held = points.lexical.dense(descriptions.column) * ~space.asked[descriptions.column]
         descriptions = replace(descriptions, held=held)
     return Partition(docs, group, points, space.prior * topical**tuning.topicality, descriptions)
 
@@ -85,14 +86,39 @@ def _sample(space: Space, docs: Ints) -> Ints:
 def _likeness(points: Points, found: Descriptions, tuning: Tuning) -> Floats:
     """Each term lends a document some of its neighbours in its module, so that "seamen" meets "port"."""
     graph = found.graph.only(found.module[found.graph.source] == found.module[found.graph.target])
-    lends = np.eye(graph.n_nodes, dtype=np.float32)
-    lends[graph.source, graph.target] = lends[graph.target, graph.source] = tuning.lending * graph.weight**2
-    enriched = unit(found.held @ lends) * np.sqrt(np.einsum("ij,ij->i", found.held, found.held))[:, None]
+    enriched = _lend(found.held, graph.source, graph.target, np.float32(tuning.lending) * graph.weight**2)
     others = np.ones(points.lexical.shape[1], np.float32)
     others[found.column] = 0
-    rest = points.lexical.copy()
-    rest.data *= others[rest.indices]
-    return Points(rest, np.hstack([points.dense, enriched])).likeness()
+    rest = points.lexical._replace(data=points.lexical.data * others[points.lexical.indices])
+    return Points(rest, np.concatenate([points.dense, enriched], axis=1)).likeness()
+
+
+@compiled
+def _lend(held: Floats, source: Ints, target: Ints, share: Floats) -> Floats:
+    """`held` with those shares passed both ways along the edges, and each document's length kept."""
+    n, m = held.shape
+    before = np.empty((m, n), np.float32)
+    for doc in range(n):
+        for node in range(m):
+            before[node, doc] = held[doc, node]
+    after = before.copy()
+    for edge in range(len(source)):
+        a, b, to_a, to_b = before[source[edge]], before[target[edge]], after[source[edge]], after[target[edge]]
+        for doc in range(n):
+            to_a[doc] += share[edge] * b[doc]
+        for doc in range(n):
+            to_b[doc] += share[edge] * a[doc]
+    old, new = np.zeros(n, np.float32), np.full(n, 1e-18, np.float32)
+    for node in range(m):
+        for doc in range(n):
+            old[doc] += before[node, doc] ** 2
+            new[doc] += after[node, doc] ** 2
+    enriched = np.empty((n, m), np.float32)
+    for doc in range(n):
+        scale = np.sqrt(old[doc] / new[doc])
+        for node in range(m):
+            enriched[doc, node] = after[node, doc] * scale
+    return enriched
 
 
 def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
@@ -106,7 +132,7 @@ def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
         needed = tuning.core_fit + tuning.core_fit_if_short / (1 + (terms.length / 30) ** 4)
         group = carve(found.held, holds, merit, group, needed, tuning)
     ties = neighbours(alike * (group[:, None] == group), _TIES)[1].mean(1)
-    group[ties <= max(1e-3, tuning.stray * float(np.median(ties)))] = -1
+    group[ties <= max(1e-3, tuning.stray * median(ties))] = -1
     if tuning.wordless:  # word vectors alone do not make a member: it needs some of the terms that the others share
         member = (group[:, None] == np.unique(group)).astype(np.float32)
         others = member @ (member.T @ holds) - holds
@@ -127,7 +153,7 @@ def _join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
     within = np.bincount(group[inside], own) / np.maximum(np.bincount(group[inside]), 1)
     cosine = affinity / np.sqrt(np.maximum(within, 1e-3))
     best = cosine.argmax(1)
-    enough = cosine.max(1) > max(1e-3, tuning.stray * float(np.median(cosine[inside, group[inside]])))
+    enough = cosine.max(1) > max(1e-3, tuning.stray * median(cosine[inside, group[inside]]))
     joined = np.where(enough, best, -1)
     joined[core] = core_group
     return joined

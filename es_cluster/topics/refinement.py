@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled, inlined
+from es_cluster.compiled import Floats, Ints, compiled, inlined, reduction
 from es_cluster.topics.tuning import Tuning
 
 _ROUNDS = 6
@@ -55,13 +55,12 @@ def _move(gain: Floats, group: Ints, pull: Floats, size: Floats) -> None:
             break
 
 
-@compiled
+@reduction
 def _shared_fit(a: Floats, b: Floats, total: Floats, size_a: np.float32, size_b: np.float32) -> np.float32:
     """The best term of both groups: the smaller share of members that have it, times its share that they have."""
     best = np.float32(0)
     for t in range(len(total)):
-        if a[t] and b[t]:
-            best = max(best, min(a[t] * size_b, b[t] * size_a) * (a[t] + b[t]) / total[t])
+        best = max(best, min(a[t] * size_b, b[t] * size_a) * (a[t] + b[t]) / (total[t] + np.float32(1e-9)))
     return best / (size_a * size_b)
 
 

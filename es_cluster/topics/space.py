@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.graph.similarity import gram, unit
+from es_cluster.graph.similarity import add_products, unit
 from es_cluster.options import OptionError
 from es_cluster.text import lexicon
+from es_cluster.text.rows import Rows
 from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import LOWER
 from es_cluster.text.vectors import WordVectors
@@ -24,7 +24,7 @@ class Space:
     """What is known of the terms before any grouping."""
 
     terms: Terms
-    tf: "sp.csr_array[np.float32]"
+    tf: Rows
     prior: Floats  # by column: its weight but for idf and topicality
     asked: Bools  # by column: made of the query's words
     rarity: Floats | None  # by stem: in English at large, from 0 to 1
@@ -37,17 +37,13 @@ class Space:
 class Points:
     """Some documents, placed. The likeness of two is the sum of the dot products of both parts."""
 
-    lexical: "sp.csr_array[np.float32]"
+    lexical: Rows
     dense: Floats
 
     def likeness(self) -> Floats:
         """Documents by documents, with a zero diagonal."""
-        n = self.lexical.shape[0]
-        columns = self.lexical.tocsc()
-        alike = gram(columns.data, columns.indices, columns.indptr, np.arange(n, dtype=np.int32), n)
-        if self.dense.size:
-            alike += self.dense @ self.dense.T
-        np.fill_diagonal(alike, 0)
+        alike = self.dense @ self.dense.T
+        add_products(alike, *self.lexical.transposed(fewest=2)[:3])
         return alike
 
     def affinity(self, group: Ints, n_groups: int) -> Floats:
@@ -80,21 +76,21 @@ def build_space(
         prior[corpus.stem[(corpus.kind == lexicon.CODE) & (corpus.tokens.case != LOWER)]] *= 2
     rarity, meanings, blend = None, None, 0.0
     if vectors and corpus.language == "en":
-        rarity = vectors.rarity(terms.words)
+        meanings, rarity = vectors.with_rarity(terms.words)
         factor = (rarity + 0.1) ** (tuning.rarity / 2)
         prior *= factor[terms.left] * factor[terms.right]
-        meanings, blend = vectors.of(terms.words), tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2)
+        blend = tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2)
     asked = terms.made_of(query)
     prior[asked] = _ASKED
-    tf = terms.counts.copy()
-    tf.data = np.where(tf.data > 1, 1 + np.log(tf.data), tf.data) ** np.float32(tuning.repeats)
+    counts = terms.rows.data
+    tf = terms.rows._replace(data=np.minimum(1 + np.log(np.maximum(counts, 1)), counts) ** np.float32(tuning.repeats))
     placed = _own_vectors(own)
     return Space(
         terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE
     )
 
 
-def place(space: Space, docs: Ints, tf: "sp.csr_array[np.float32]", weight: Floats, gist_weight: Floats) -> Points:
+def place(space: Space, docs: Ints, tf: Rows, weight: Floats, gist_weight: Floats) -> Points:
     """`tf` is the rows of `space.tf` for `docs`; the weights are by column."""
     data = _unit_rows(tf.data, tf.indices, tf.indptr, weight.astype(np.float32), np.float32((1 - space.blend) ** 0.5))
     dense: Floats = np.zeros((len(docs), 0), np.float32)
@@ -112,7 +108,7 @@ def place(space: Space, docs: Ints, tf: "sp.csr_array[np.float32]", weight: Floa
         dense = (
             unit(dense - dense.sum(0) / (int(has.sum()) + 1)) * np.where(has, np.float32(space.blend**0.5), 0)[:, None]
         )
-    return Points(sp.csr_array((data, tf.indices, tf.indptr), shape=tf.shape), dense)
+    return Points(tf._replace(data=data), dense)
 
 
 def _own_vectors(own: Sequence[Sequence[float] | None]) -> Floats | None:
@@ -152,7 +148,7 @@ def _sums(data: Floats, indices: Ints, indptr: Ints, meanings: Floats, weight: F
     for row in range(len(sums)):
         total = sums[row]
         for cell in range(indptr[row], indptr[row + 1]):
-            if indices[cell] < len(meanings):
+            if indices[cell] < len(meanings) and weight[indices[cell]]:
                 factor, meaning = data[cell] * weight[indices[cell]], meanings[indices[cell]]
                 for j in range(len(total)):
                     total[j] += factor * meaning[j]

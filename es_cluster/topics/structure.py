@@ -42,11 +42,12 @@ def is_noise(terms: Terms, part: Partition) -> bool:
 def _has_set_phrases(terms: Terms) -> bool:
     """Word pairs recur far more than by chance. All real text passes this, which spares it the dearer test."""
     corpus, n_stems = terms.corpus, terms.corpus.n_stems
-    live = corpus.term >= 0
+    live, uses = corpus.term >= 0, terms.uses[:n_stems]
     pairs = np.count_nonzero(live[:-1] & live[1:] & (corpus.tokens.gap[1:] <= SPACE))
-    share = terms.uses[:n_stems] / terms.uses[:n_stems].sum()
-    by_chance = pairs**2 / 2 * float(share @ share) ** 2
-    return bool(np.count_nonzero(live[terms.phrases.first[n_stems : terms.n_columns] + 1]) > 2 * by_chance + 10)
+    share = uses / uses.sum()
+    share[share**2 * pairs > 0.5] = 0  # the commonest words pair up by chance with anything
+    seen = np.count_nonzero(share[terms.left[n_stems:]] * share[terms.right[n_stems:]])
+    return bool(seen > pairs**2 * float(share @ share) ** 2 + 10)
 
 
 def _association(has: Floats) -> float:

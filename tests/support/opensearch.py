@@ -32,6 +32,7 @@ def install(package, version):
     if not (prefix / ".complete").exists():
         shutil.rmtree(prefix, ignore_errors=True)
         create = ["micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", f"{package}={version}"]
+        create += ["openjdk=21"] * (package == "opensearch" and version < "3")  # it needs the Security Manager
         subprocess.run(create, check=True)
         (prefix / ".complete").touch()
     return prefix

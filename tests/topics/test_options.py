@@ -1,0 +1,190 @@
+"""Each option of the topic method does what the reference says."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import es_cluster
+from es_cluster import api, files
+from es_cluster.documents import read_document
+from es_cluster.options import ClusterOptions
+from es_cluster.results import Counts
+from tests.topics.lists import BICYCLES, TEA, VOLCANOES, agreement, labels_of, member_sets, tickets
+
+THREE = TEA + BICYCLES + VOLCANOES
+SAMPLE = [json.loads(line) for line in files.SAMPLE.read_text("utf-8").splitlines()]
+
+COUNTRIES = {"Japan": "Japanese", "Canada": "Canadian", "Brazil": "Brazilian", "Kenya": "Kenyan"}
+SUBJECTS = [
+    ["wheat harvest fell as drought hit farms", "farms expect a record wheat harvest", "rain delayed the wheat harvest"],
+    ["bank raised interest rates on loans", "interest rates fell at every bank", "bank loans carry new interest rates"],
+    ["port workers began a strike over pay", "a strike by workers shut the port", "pay talks ended the port strike"],
+]
+FACETED = [
+    {"text": f"In {country} the {line}, {people} {who} noted.", "country": country, "subject": subject}
+    for country, people in COUNTRIES.items()
+    for subject, lines in enumerate(SUBJECTS)
+    for line, who in zip(lines, ["papers", "radio", "ministers"], strict=True)
+]
+
+
+def truth(key):
+    return [document[key] for document in FACETED]
+
+
+@pytest.mark.parametrize("vectors", [None, "off"])
+class TestContext:
+    def test_values_regroup_by_their_kind_and_come_first(self, vectors):
+        result = es_cluster.cluster(FACETED, context="Kenya Brazil", word_vectors=vectors)
+        assert agreement(result, truth("country")) == 1
+        assert set(labels_of(result)[:2]) == {"Kenya", "Brazil"}
+        assert set(labels_of(result)) == set(COUNTRIES)
+
+    def test_a_kind_finds_its_values(self, vectors):
+        assert set(labels_of(es_cluster.cluster(FACETED, context="country", word_vectors=vectors))) == set(COUNTRIES)
+
+    def test_subjects_regroup_across_names(self, vectors):
+        result = es_cluster.cluster(FACETED, context=["wheat", "interest rates"], word_vectors=vectors)
+        assert agreement(result, truth("subject")) == 1
+
+    def test_one_name_is_set_apart_and_the_rest_keep_their_groups(self, vectors):
+        documents = [f"{text}, says Norvale" if doc % 6 < 2 else text for doc, text in enumerate(THREE)]
+        about = {doc for doc in range(18) if doc % 6 < 2}
+        result = es_cluster.cluster(documents, context="Norvale", word_vectors=vectors)
+        leading = [cluster for cluster in result.clusters if about.intersection(cluster.members)]
+        assert leading == list(result.clusters[: len(leading)])
+        assert {member for cluster in leading for member in cluster.members} == about
+        assert {frozenset(range(first + 2, first + 6)) for first in (0, 6, 12)} < member_sets(result)
+
+    def test_a_context_that_matches_nothing_changes_nothing(self, vectors):
+        result = es_cluster.cluster(THREE, context="xylograph Quorndon", word_vectors=vectors)
+        assert result.clusters == es_cluster.cluster(THREE, word_vectors=vectors).clusters
+        assert [warning.type for warning in result.warnings] == ["context_unmatched"]
+
+
+def test_a_context_field_groups_by_values_that_the_text_need_not_hold():
+    documents = [{"text": text, "brand": ["Acme", "ZENITH", "acme", "Acme"][doc % 4]} for doc, text in enumerate(THREE)]
+    result = es_cluster.cluster(documents, context_field="brand")
+    assert {cluster.label: cluster.size for cluster in result.clusters} == {"Acme": 13, "ZENITH": 5}
+
+
+def test_granularity_orders_the_number_of_clusters():
+    coarse, normal, fine = (len(es_cluster.cluster(SAMPLE, granularity=g).clusters) for g in ("coarse", "normal", "fine"))
+    assert coarse < normal < fine
+
+
+def test_max_clusters_merges_rather_than_drops():
+    plain, capped = es_cluster.cluster(SAMPLE), es_cluster.cluster(SAMPLE, max_clusters=8)
+    assert len(capped.clusters) == 8 < len(plain.clusters)
+    assert sum(c.size for c in capped.clusters) > sum(c.size for c in plain.clusters[:8])
+
+
+def test_min_size_leaves_small_groups_out():
+    result = es_cluster.cluster(TEA + BICYCLES + VOLCANOES[:3], min_size=4)
+    assert (len(result.clusters), result.unclustered) == (2, (12, 13, 14))
+
+
+def test_levels_nest_within_their_parents():
+    result = es_cluster.cluster(SAMPLE, granularity="coarse", levels=2)
+    parents = [cluster for cluster in result.clusters if cluster.clusters]
+    assert parents
+    for parent in parents:
+        assert [child.id for child in parent.clusters] == [f"{parent.id}.{n}" for n in range(len(parent.clusters))]
+        assert all(set(child.members) < set(parent.members) and child.label != parent.label for child in parent.clusters)
+
+
+def test_overlap_lets_a_document_join_two_clusters():
+    documents = [*THREE, "Tea leaves and a teapot on a bicycle with wide tyres and a bicycle saddle, for tea"]
+    joined = [sum(18 in c.members for c in es_cluster.cluster(documents, overlap=on).clusters) for on in (False, True)]
+    assert joined == [1, 2]
+
+
+def test_word_lists():
+    assert "tea" not in labels_of(es_cluster.cluster(THREE, stop_words=["teas"]))
+    excluded = es_cluster.cluster(THREE, exclude_labels=["Tea"])
+    assert frozenset(range(6)) in member_sets(excluded)
+    assert not any("tea" in phrase.split() for cluster in excluded.clusters for phrase in cluster.phrases)
+    bands = [f"The Who {rest}" for rest in ("tour", "album", "drummer", "reunion")]
+    assert "Who" in labels_of(es_cluster.cluster(THREE + bands, keep_words=["who"]))
+    joined = es_cluster.cluster(THREE, synonyms=[["tea", "volcano"]], word_vectors="off")
+    assert frozenset([*range(6), *range(12, 18)]) in member_sets(joined)
+
+
+def test_own_vectors_group_what_words_do_not():
+    draw = np.random.default_rng(0)
+    texts = [f"{colour} {thing}" for colour in ("amber", "teal") for thing in ("kite", "lamp", "drum", "vase", "sled", "harp")]
+    side = [doc % 6 < 3 for doc in range(12)]
+    documents = [{"text": text, "vector": draw.normal(4 * s - 2, 0.1, 8)} for text, s in zip(texts, side, strict=True)]
+    by_words = es_cluster.cluster(texts)
+    assert agreement(es_cluster.cluster(documents), side) > agreement(by_words, side) + 0.3
+    with pytest.raises(es_cluster.OptionError, match="vector_field"):
+        es_cluster.cluster([{"text": "tea", "vector": [1, 2]}, {"text": "tea pot", "vector": [1]}])
+
+
+@pytest.mark.parametrize("assignment", ["strong", "smooth"])
+@pytest.mark.parametrize("similarity", ["blend", "cosine", "cooccurrence", "vectors"])
+def test_every_similarity_and_assignment_finds_plain_groups(similarity, assignment):
+    documents, problems = tickets(signed=False)
+    assert agreement(es_cluster.cluster(documents, similarity=similarity, assignment=assignment), problems) > 0.9
+
+
+def test_the_graph_ties_terms_to_clusters():
+    result = es_cluster.cluster([f"{text} in the park" for text in THREE], query="park")
+    graph = result.graph.to_networkx()
+    assert graph.nodes["park"]["cluster"] == ""
+    assert graph.has_edge("tea", "leaves")
+    for cluster in result.clusters:
+        assert graph.nodes[cluster.label]["cluster"] == cluster.id
+
+
+def test_the_paper_preset_grows_from_the_query_and_joins_names():
+    def graph(**options):
+        return es_cluster.cluster(SAMPLE, preset="paper", **options).graph
+
+    small, large = graph(query="jaguar", initial_seed=4), graph(query="jaguar", initial_seed=40)
+    assert small.nodes[0].term.lower() == "jaguar"
+    assert 1 < len(small.nodes) < len(large.nodes)
+    assert any(re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", node.term) for node in large.nodes)
+    assert graph(query="jaguar", context="strike").nodes[0].term.lower().startswith("strike")
+
+
+def test_smooth_assignment_reaches_documents_that_strong_leaves_out():
+    strong, smooth = (
+        es_cluster.cluster(SAMPLE, "jaguar", preset="paper", initial_seed=6, assignment=way) for way in ("strong", "smooth")
+    )
+    assert len(smooth.unclustered) < len(strong.unclustered)
+
+
+def hits(texts):
+    return [read_document({"text": text}, [("text", 1)]) for text in texts]
+
+
+def test_a_list_without_a_query_puts_what_is_rare_in_the_index_first():
+    pending = api.start_clustering(hits(THREE), ClusterOptions(graph=True), api.settle())
+    plain = pending.finish(None)
+    rare = plain.clusters[-1].label
+    result = pending.finish(Counts(10_000, tuple(1 if word == rare else 4_000 for word in pending.lookup.phrases)))
+    assert (result.clusters[0].label, result.clusters[0].id) == (rare, "0")
+    assert member_sets(result) == member_sets(plain)
+    assert [node.cluster for node in result.graph.nodes if node.term == rare] == ["0"]
+
+
+def test_a_description_finds_the_like_of_its_cluster_among_unread_documents():
+    documents, _ = tickets(signed=False)
+    unread, problems = tickets(signed=False, seed=1)
+    result = api.start_clustering(hits(documents), ClusterOptions(query_hint="floor"), api.settle())
+    assert len(result.clusters) == 5
+    for cluster in result.clusters:
+        for text, problem in zip(unread, problems, strict=True):
+            words = set(re.findall(r"\w+", text.lower()))
+            matches = sum(term.weight for term in cluster.description if term.term in words) >= 1
+            assert matches == (problem == cluster.members[0] % 5)
+
+
+def test_a_long_list_is_grouped_through_a_sample():
+    lists = [tickets(signed=True, seed=seed) for seed in range(12)]
+    filler = [" ".join(f"{a}{b}x" for a, b in zip("qzvk", f"{n:04}".translate(str.maketrans("0123456789", "abcdefghij")), strict=True)) for n in range(1440)]
+    documents = [f"{filler[120 * i + j]}. {text}" for i, (texts, _) in enumerate(lists) for j, text in enumerate(texts)]
+    assert agreement(es_cluster.cluster(documents), [doc % 5 for doc in range(1440)]) > 0.85
