@@ -1,6 +1,6 @@
 """Scores topic clustering beside Carrot2, and with each step of the method taken out. Prints Markdown tables.
 
-    python -m benchmarks.quality DATA_DIR
+python -m benchmarks.quality DATA_DIR
 """
 
 import argparse
@@ -106,7 +106,9 @@ def calm(folder):
         agreement.append(adjusted_rand_score(*([group.get(hit, f"alone {hit}") for hit in both] for group in groups)))
         before, after = ({cluster.label for cluster in result.clusters} for result in results)
         labels.append(len(before & after) / len(before))
-    print(f"\nReplacing 5 of 200 hits: ARI {fmean(agreement):.2f}; {fmean(labels):.0%} of the labels stay word for word")
+    print(
+        f"\nReplacing 5 of 200 hits: ARI {fmean(agreement):.2f}; {fmean(labels):.0%} of the labels stay word for word"
+    )
 
 
 def main():

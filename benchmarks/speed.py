@@ -49,7 +49,9 @@ def ours(records, query=""):
 
 def compare(folder):
     draw, pool = random.Random(0), pools(folder)
-    searches = [([doc.record() for doc in hits.docs], hits.query) for hits in read_lines(folder / "ambient", "topics", HitList)]
+    searches = [
+        ([doc.record() for doc in hits.docs], hits.query) for hits in read_lines(folder / "ambient", "topics", HitList)
+    ]
     rows = []
     with carrot2() as peer:
         for _ in range(300):  # compiles the JVM's hot code, and fills our caches of words
@@ -75,7 +77,9 @@ def largest(folder):
     records = random.Random(1).sample(pools(folder)["articles"], 10_000)
     seconds = ours(records)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"10,000 articles in a new process: {seconds:.2f} s; {peak:.0f} MB at the peak, the data and libraries included")
+    print(
+        f"10,000 articles in a new process: {seconds:.2f} s; {peak:.0f} MB at the peak, the data and libraries included"
+    )
 
 
 def plot(rows, path):

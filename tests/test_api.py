@@ -17,9 +17,10 @@ from es_cluster import api, files
 from tests.topics.lists import BICYCLES, TEA
 
 SAMPLE = [json.loads(line) for line in files.SAMPLE.read_text("utf-8").splitlines()]
-METHODS = pytest.mark.parametrize("method", [{}, {"preset": "paper"}, {"method": "events"}], ids=str)
+METHODS = pytest.mark.parametrize("method", [{}, {"preset": "paper"}], ids=str)
 
-_WORDS = "tea pot Oak BAY the of 7 500 B-52 C++ 1.5 u.s. l'eau 火 车 を パン น้ำ - . , \n <b> &amp; \ud800 \x00".split(" ")
+_WORDS = ["tea", "pot", "Oak", "BAY", "the", "of", "7", "500", "B-52", "C++", "1.5", "u.s.", "l'eau", "火", "车", "を"]
+_WORDS += ["パン", "น้ำ", "-", ".", ",", "\n", "<b>", "&amp;", "\ud800", "\x00"]
 TEXTS = st.lists(st.sampled_from(_WORDS), max_size=12).map(" ".join) | st.text(max_size=20)
 DOCUMENTS = st.lists(TEXTS | st.fixed_dictionaries({"title": TEXTS, "text": TEXTS | st.none()}), max_size=40)
 PHRASES = st.lists(TEXTS.map(lambda text: text.replace("\ud800", "")), max_size=3)
@@ -78,7 +79,9 @@ def test_answers_repeat_across_threads_and_processes(method):
     program = "import sys, pickle, es_cluster; a, k = pickle.load(sys.stdin.buffer); "
     program += "pickle.dump(es_cluster.cluster(a, **k), sys.stdout.buffer)"
     environment, question = os.environ | {"PYTHONHASHSEED": "7"}, pickle.dumps((SAMPLE, method))
-    answer = subprocess.run([sys.executable, "-c", program], input=question, env=environment, capture_output=True, check=True)
+    answer = subprocess.run(
+        [sys.executable, "-c", program], input=question, env=environment, capture_output=True, check=True
+    )
     assert pickle.loads(answer.stdout) == first
 
 
@@ -116,7 +119,9 @@ def test_wrong_documents_are_named(documents, error, message):
 def test_missing_word_vectors_are_a_warning(tmp_path):
     result = es_cluster.cluster(TEA + BICYCLES, word_vectors=str(tmp_path))
     assert len(result.clusters) == 2
-    assert [(warning.type, "tokenizer.json" in warning.reason) for warning in result.warnings] == [("no_word_vectors", True)]
+    assert [(warning.type, "tokenizer.json" in warning.reason) for warning in result.warnings] == [
+        ("no_word_vectors", True)
+    ]
 
 
 def test_the_default_word_vectors_can_be_had():

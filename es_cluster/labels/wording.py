@@ -54,7 +54,9 @@ def readability(terms: Terms, telling: Bools) -> Floats:
         recurs = np.zeros(len(tokens.words), bool)  # a word of one document is in no phrase
         recurs[tokens.word] = terms.df[corpus.stem] != 1
         by_word = np.zeros(len(tokens.words), np.uint8)
-        by_word[recurs] = np.fromiter(map(_ENGLISH_ROLES.__getitem__, compress(tokens.words, recurs.tolist())), np.uint8)
+        by_word[recurs] = np.fromiter(
+            map(_ENGLISH_ROLES.__getitem__, compress(tokens.words, recurs.tolist())), np.uint8
+        )
         role = by_word[tokens.word]
     else:
         role = np.zeros(len(tokens.word), np.uint8)

@@ -10,6 +10,7 @@ from es_cluster.text.numbering import number, spread
 from es_cluster.text.tokens import DASH, PASSAGE, SENTENCE
 
 _FEWEST_DOCS = 3
+_COMMON = 0.15
 _EVIDENCE = 60  # tokens from the top of a document that may show what a closing line depends on
 
 
@@ -20,8 +21,11 @@ def without_boilerplate(corpus: Corpus) -> Corpus:
     if len(start) < 2 * _FEWEST_DOCS:
         return corpus
     line, seen = number(np.add.reduceat(np.append(corpus.keys, 0)[corpus.term], start))
-    recurs = (spread(corpus.doc[start], line, len(seen)) >= _FEWEST_DOCS)[line] | ~np.logical_or.reduceat(live, start)
-    closing, depth = _closing_lines(recurs, gap[start] == PASSAGE)
+    holders = spread(corpus.doc[start], line, len(seen))[line]
+    recurs = (holders >= _FEWEST_DOCS) | ~np.logical_or.reduceat(live, start)
+    # A stock sentence within a paragraph may well be the message, so it must be far commoner than a line on its own.
+    apart = (corpus.tokens.chars[corpus.tokens.start[start] - 1] == ord("\n")) | (corpus.weight[start] > 1)
+    closing, depth = _closing_lines(recurs, gap[start] == PASSAGE, apart | (holders >= _COMMON * corpus.n_docs))
     if not len(closing):
         return corpus
     # Upper lines are judged first, so that one line of a signature cannot vouch for the next.
@@ -35,7 +39,7 @@ def without_boilerplate(corpus: Corpus) -> Corpus:
 
 
 @compiled
-def _closing_lines(recurs: Bools, opens: Bools) -> tuple[Ints, Ints]:
+def _closing_lines(recurs: Bools, opens: Bools, may_begin: Bools) -> tuple[Ints, Ints]:
     """The lines after which a passage has only lines that recur, its first line aside, and how far down each is."""
     closing, depth = np.empty(len(recurs), np.int32), np.empty(len(recurs), np.int32)
     n = run = 0
@@ -46,7 +50,7 @@ def _closing_lines(recurs: Bools, opens: Bools) -> tuple[Ints, Ints]:
                 n += 1
             run = 0
         else:
-            run = run + 1 if recurs[line] else 0
+            run = run + 1 if recurs[line] and (run or may_begin[line]) else 0
     return closing[:n], depth[:n]
 
 

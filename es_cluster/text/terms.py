@@ -11,8 +11,8 @@ from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
 from es_cluster.text.numbering import median
-from es_cluster.text.rows import Rows
 from es_cluster.text.phrases import Phrases, find_phrases
+from es_cluster.text.rows import Rows
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE, UPPER
 
 SHORT = 12  # terms in a document that is a mere title or line

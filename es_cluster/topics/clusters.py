@@ -16,7 +16,7 @@ from es_cluster.topics.partition import Job, Partition, partition
 from es_cluster.topics.tuning import BY_GRANULARITY
 
 _FEWEST_TO_NEST = 6
-_OVERLAP = 0.7  # a document joins a further cluster if it is this like it, next to that cluster's own members
+_OVERLAP = 0.5  # a document joins a further cluster if it is this like it, next to that cluster's own members
 _LEAST_COVER = 0.3  # a group that no word is this true of is no topic
 
 

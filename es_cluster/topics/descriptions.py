@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
 from es_cluster.graph.rank import term_rank
@@ -48,7 +48,9 @@ def describe(
     rest = np.flatnonzero(eligible)
     column = np.concatenate([first, rest[np.argsort(-mass[rest], kind="stable")[: tuning.nodes]]])
     blend = space.blend if space.meanings is not None and space.own is None else 0
-    meanings = None if space.meanings is None else space.meanings[terms.left[column]] + space.meanings[terms.right[column]]
+    meanings = (
+        None if space.meanings is None else space.meanings[terms.left[column]] + space.meanings[terms.right[column]]
+    )
     words = terms.spell(column) if meanings is None or options.similarity == "collection" else []
     similar = term_similarity(options.similarity, lexical, column, words, resources, blend, meanings)
     graph = grow(similar, np.arange(len(first)), options.initial_seed)

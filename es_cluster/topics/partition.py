@@ -7,7 +7,6 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.graph.growth import neighbours
-from es_cluster.graph.similarity import unit
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.text.numbering import median
 from es_cluster.topics.cores import carve
@@ -18,6 +17,7 @@ from es_cluster.topics.space import Points, Space, place
 from es_cluster.topics.tuning import Tuning
 
 _TIES = 5
+_SMALL_GRAPH = 80
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,9 @@ def _lend(held: Floats, source: Ints, target: Ints, share: Floats) -> Floats:
 
 def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
     terms, tuning, most = job.space.terms, job.tuning, job.options.max_clusters
-    seed = np.where(found.answers.any(1), found.answers.argmax(1), -1)
+    # Groups merge but never split. In a small graph one stray word can join two modules, so its terms seed alone.
+    answers = found.held if 0 < len(found.column) < _SMALL_GRAPH else found.answers
+    seed = np.where(answers.any(1), answers.argmax(1), -1)
     holds = np.minimum(found.held / (tuning.about * found.held.max(1, initial=1e-9, keepdims=True)), 1)
     group = refine(diffuse(alike, tuning), holds, seed, tuning, most)
     if not most:

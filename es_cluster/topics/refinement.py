@@ -6,6 +6,7 @@ from es_cluster.compiled import Floats, Ints, compiled, inlined, reduction
 from es_cluster.topics.tuning import Tuning
 
 _ROUNDS = 6
+_MOST_SPREAD = 0.36  # more comes only from a few clean groups, which need no help to merge
 _SIZE_POWER = 0.8  # at 1 a document joins the group it is most like on average; below, large groups draw a little more
 
 
@@ -16,7 +17,7 @@ def refine(alike: Floats, holds: Floats, seed: Ints, tuning: Tuning, most: int |
     background = np.float32(min(max(some[len(some) // 4], 0), 0.9))
     alike = (alike - background) / (1 - background)
     mean = alike.mean(1)
-    cost = tuning.floor + tuning.spread * float(alike.std()) - tuning.chance * float(mean.mean())
+    cost = tuning.floor + tuning.spread * min(float(alike.std()), _MOST_SPREAD) - tuning.chance * float(mean.mean())
     gain = alike - (tuning.chance * mean + cost)[:, None] - tuning.chance * mean
     np.fill_diagonal(gain, 0)
     weights = float(tuning.tightness), float(tuning.described), float(tuning.shared_term)

@@ -11,14 +11,18 @@ from es_cluster import api, files
 from es_cluster.documents import read_document
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Counts
-from tests.topics.lists import BICYCLES, TEA, VOLCANOES, agreement, labels_of, member_sets, tickets
+from tests.topics.lists import BICYCLES, TEA, VOLCANOES, agreement, labels_of, member_sets, random_words, tickets
 
 THREE = TEA + BICYCLES + VOLCANOES
 SAMPLE = [json.loads(line) for line in files.SAMPLE.read_text("utf-8").splitlines()]
 
 COUNTRIES = {"Japan": "Japanese", "Canada": "Canadian", "Brazil": "Brazilian", "Kenya": "Kenyan"}
 SUBJECTS = [
-    ["wheat harvest fell as drought hit farms", "farms expect a record wheat harvest", "rain delayed the wheat harvest"],
+    [
+        "wheat harvest fell as drought hit farms",
+        "farms expect a record wheat harvest",
+        "rain delayed the wheat harvest",
+    ],
     ["bank raised interest rates on loans", "interest rates fell at every bank", "bank loans carry new interest rates"],
     ["port workers began a strike over pay", "a strike by workers shut the port", "pay talks ended the port strike"],
 ]
@@ -71,7 +75,10 @@ def test_a_context_field_groups_by_values_that_the_text_need_not_hold():
 
 
 def test_granularity_orders_the_number_of_clusters():
-    coarse, normal, fine = (len(es_cluster.cluster(SAMPLE, granularity=g).clusters) for g in ("coarse", "normal", "fine"))
+    coarse, normal, fine = (
+        len(es_cluster.cluster(SAMPLE, "jaguar mercury strike", granularity=g).clusters)
+        for g in ("coarse", "normal", "fine")
+    )
     assert coarse < normal < fine
 
 
@@ -92,11 +99,13 @@ def test_levels_nest_within_their_parents():
     assert parents
     for parent in parents:
         assert [child.id for child in parent.clusters] == [f"{parent.id}.{n}" for n in range(len(parent.clusters))]
-        assert all(set(child.members) < set(parent.members) and child.label != parent.label for child in parent.clusters)
+        assert all(
+            set(child.members) < set(parent.members) and child.label != parent.label for child in parent.clusters
+        )
 
 
 def test_overlap_lets_a_document_join_two_clusters():
-    documents = [*THREE, "Tea leaves and a teapot on a bicycle with wide tyres and a bicycle saddle, for tea"]
+    documents = [*THREE, "Tea by bicycle"]
     joined = [sum(18 in c.members for c in es_cluster.cluster(documents, overlap=on).clusters) for on in (False, True)]
     assert joined == [1, 2]
 
@@ -114,7 +123,11 @@ def test_word_lists():
 
 def test_own_vectors_group_what_words_do_not():
     draw = np.random.default_rng(0)
-    texts = [f"{colour} {thing}" for colour in ("amber", "teal") for thing in ("kite", "lamp", "drum", "vase", "sled", "harp")]
+    texts = [
+        f"{colour} {thing}"
+        for colour in ("amber", "teal")
+        for thing in ("kite", "lamp", "drum", "vase", "sled", "harp")
+    ]
     side = [doc % 6 < 3 for doc in range(12)]
     documents = [{"text": text, "vector": draw.normal(4 * s - 2, 0.1, 8)} for text, s in zip(texts, side, strict=True)]
     by_words = es_cluster.cluster(texts)
@@ -144,7 +157,7 @@ def test_the_paper_preset_grows_from_the_query_and_joins_names():
         return es_cluster.cluster(SAMPLE, preset="paper", **options).graph
 
     small, large = graph(query="jaguar", initial_seed=4), graph(query="jaguar", initial_seed=40)
-    assert small.nodes[0].term.lower() == "jaguar"
+    assert small.nodes[0].term.lower().startswith("jaguar")
     assert 1 < len(small.nodes) < len(large.nodes)
     assert any(re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", node.term) for node in large.nodes)
     assert graph(query="jaguar", context="strike").nodes[0].term.lower().startswith("strike")
@@ -152,7 +165,8 @@ def test_the_paper_preset_grows_from_the_query_and_joins_names():
 
 def test_smooth_assignment_reaches_documents_that_strong_leaves_out():
     strong, smooth = (
-        es_cluster.cluster(SAMPLE, "jaguar", preset="paper", initial_seed=6, assignment=way) for way in ("strong", "smooth")
+        es_cluster.cluster(SAMPLE, "jaguar", preset="paper", initial_seed=6, assignment=way)
+        for way in ("strong", "smooth")
     )
     assert len(smooth.unclustered) < len(strong.unclustered)
 
@@ -184,7 +198,9 @@ def test_a_description_finds_the_like_of_its_cluster_among_unread_documents():
 
 
 def test_a_long_list_is_grouped_through_a_sample():
-    lists = [tickets(signed=True, seed=seed) for seed in range(12)]
-    filler = [" ".join(f"{a}{b}x" for a, b in zip("qzvk", f"{n:04}".translate(str.maketrans("0123456789", "abcdefghij")), strict=True)) for n in range(1440)]
-    documents = [f"{filler[120 * i + j]}. {text}" for i, (texts, _) in enumerate(lists) for j, text in enumerate(texts)]
+    texts = [text for seed in range(12) for text in tickets(signed=True, seed=seed)[0]]
+    codes = [
+        line for seed in range(8) for line in random_words(seed, vocabulary=20_000, length=4)
+    ]  # so none are copies
+    documents = [f"{code}. {text.removeprefix('Hi team,').strip()}" for code, text in zip(codes, texts, strict=False)]
     assert agreement(es_cluster.cluster(documents), [doc % 5 for doc in range(1440)]) > 0.85

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from es_cluster.text.markup import plain
+from es_cluster.text.tokens import DASH, HYPHEN, PASSAGE, SENTENCE, SPACE, tokenise
+
+
+def written(text):
+    tokens = tokenise([text])
+    return [tokens.span(i, i) for i in range(len(tokens.word))]
+
+
+@pytest.mark.parametrize(
+    "word", ["U.S.", "don't", "AT&T", "node.js", "B-52", "C++", "C#", "1,500.25", "10:30", "user_id", "naïve", "हिन्दी"]
+)
+def test_a_word_stays_whole(word):
+    assert written(f"near {word} today") == ["near", word, "today"]
+
+
+def test_scripts_without_spaces_are_split():
+    assert written("東京でコーヒーを飲む") == ["東", "京", "で", "コーヒー", "を", "飲", "む"]
+    assert written("เมืองไทย") == ["เมื", "อ", "ง", "ไท", "ย"]
+
+
+def test_gaps_tell_what_lies_between():
+    tokens = tokenise(["St. Louis sea-wall fell.Then a\nwrapped line - Site", "next"])
+    assert tokens.gap.tolist() == [PASSAGE, SPACE, SPACE, HYPHEN, SPACE, SENTENCE, SPACE, SPACE, SPACE, DASH, PASSAGE]
+
+
+@given(st.lists(st.text(st.characters(codec=None) | st.sampled_from("aB1 .-'&+#\nเ东"), max_size=30), max_size=4))
+def test_tokens_lie_in_order_within_their_passages(passages):
+    tokens = tokenise(passages)
+    assert (tokens.start < tokens.end).all()
+    assert (tokens.end[:-1] <= tokens.start[1:]).all()
+    assert len(set(tokens.words)) == len(tokens.words)
+    for start, end, passage in zip(tokens.start, tokens.end, tokens.passage, strict=True):
+        assert tokens.text[start:end] in passages[passage]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("<p>One</p><p>t<b>w</b>o&nbsp;&amp;<br/>three</p><script>var x</script>", "One two & three"),
+        ("Acme <ACM> buys <Zenith Widgets Ltd>", "Acme <ACM> buys <Zenith Widgets Ltd>"),
+        ("see https://example.org/a?b=c or write to desk@example.org now", "see , or write to , now"),
+        ("It still fails.\nOn Monday the desk wrote:\n> Try again\n> later", "It still fails."),
+        ("The lift is stuck on floor two.\n-- \nFacilities", "The lift is stuck on floor two."),
+        ("> only a quotation", "> only a quotation"),
+    ],
+)
+def test_only_prose_is_left(text, words):
+    assert " ".join(plain(text).split()) == words
