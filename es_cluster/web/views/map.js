@@ -51,8 +51,7 @@ function layOut({ main, singles, rest }, width, height) {
   const others = [...small, ...singles, ...rest].flatMap((group) => group.hits);
   const namedHits = named.reduce((sum, group) => sum + group.hits.length, 0);
 
-  const share = others.length / (others.length + namedHits);
-  const tray = others.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15, share / 4) * height : height) : 0;
+  const tray = others.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15 * height, others.length / 6) : height) : 0;
   const spare = Math.max(1, width * (height - tray) - named.length * LABEL_AREA);
   const weights = named.map((group) => LABEL_AREA + (spare * group.hits.length) / namedHits);
   const tiles = treemap(weights, width, height - tray).map((box, n) => ({ box, group: named[n], ...named[n] }));

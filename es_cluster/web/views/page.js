@@ -38,12 +38,13 @@ export function showResult(result, state) {
   showGather(result, state);
   if (fresh || open !== before.open || state.hit !== before.state.hit) drawHits(result, open, state.hit);
   const size = `${picture.clientWidth} ${picture.clientHeight}`;
-  if (fresh || state.view !== before.state.view || size !== before.size) {
+  const redraw = fresh || state.view !== before.state.view || size !== before.size;
+  if (redraw) {
     for (const name of Object.keys(PICTURES)) byId(name).hidden = name !== state.view;
     PICTURES[state.view](result, picture.clientWidth, picture.clientHeight);
   }
   showSelection({ open: open?.key, pick: state.pick });
-  if (open !== before.open) revealOpenRow();
+  if (redraw || open !== before.open) ["clusters", "timeline"].map(byId).forEach(revealOpenRow);
   shown = { result, state, open, size };
 }
 
@@ -55,14 +56,14 @@ function summary({ window, total, sample, took }) {
   return `${read} · ${number(took)} ms`;
 }
 
-/** Scroll the list, and not the page, to the open group. */
-function revealOpenRow() {
-  const list = byId("clusters");
-  const row = list.querySelector("li.open");
+/** Scroll a pane, and not the page, to the open group's row. */
+function revealOpenRow(pane) {
+  const row = pane.querySelector(".open");
   if (!row) return;
   row.closest("details")?.setAttribute("open", "");
-  const [inner, outer] = [row, list].map((node) => node.getBoundingClientRect());
-  list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
+  const [inner, outer] = [row, pane].map((node) => node.getBoundingClientRect());
+  const top = pane.querySelector(".axis")?.getBoundingClientRect().bottom ?? outer.top;
+  pane.scrollTop += Math.min(inner.top - top, Math.max(0, inner.bottom - outer.bottom));
 }
 
 new ResizeObserver(() => shown.result && showResult(shown.result, shown.state)).observe(picture);

@@ -8,6 +8,7 @@ import { standsFor } from "./selection.js";
 import { ticks } from "./ticks.js";
 
 const TICK_WIDTH = 80;
+const FEW_ROWS = 5; // with no more, there is room to list every event's stages
 
 export function drawTimeline({ main, singles, events }, width) {
   const [rows, singleRows] = [main, singles].map((groups) => groups.map(rowOf).filter(({ times }) => times.length));
@@ -29,7 +30,7 @@ export function drawTimeline({ main, singles, events }, width) {
     ),
     el(
       "div",
-      { class: "rows" },
+      { class: rows.length <= FEW_ROWS ? "rows few" : "rows" },
       marks.map(({ time }) => el("span", { class: "rule", ...left(time) })),
       draw(rows),
       foldSingles(singleRows, draw, !rows.length),
