@@ -25,7 +25,7 @@ def main() -> None:
     ):
         page = browser.new_page(viewport={"width": 1360, "height": 600}, device_scale_factor=1.5, timezone_id="UTC")
         host = Host(page, ndjson(saved_objects(Dashboard(index="news", time_field="date"))), proxy.url)
-        host.kql = "fire flood"
+        host.kql = "fire flood measles election"
         host.refresh()
         page.screenshot(path=PICTURE, full_page=True)
 

@@ -16,6 +16,7 @@ GREY = "'#98a2b3'"
 PALETTE = [
     *("#6dccb1", "#79aad9", "#ee9ab4", "#b79fdb", "#f1d86f", "#f5a35c", "#9fd07c"),
     *("#7fd3e6", "#f28e7f", "#d2c0a0", "#e4a6dc", "#a3b4f2", "#c9d46a"),
+    *("#a5e0cf", "#f7bf94", "#a9cdee", "#d3bdf0", "#e3bb55", "#f5b8b8"),
 ]
 LETTER_WIDTH = 0.56  # of the font size, on average: expressions cannot measure text
 

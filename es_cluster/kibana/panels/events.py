@@ -12,7 +12,7 @@ _TICKS = {"%H:%M": ("minutes", "hours"), "%-d %b": ("date", "week"), "%b %Y": ("
 
 
 def spec(dashboard: Dashboard) -> Json:
-    # Most events are single reports. Left unclustered, they take a tenth of the bytes.
+    # Most events are single reports, whose filters and stages would make up most of the reply.
     options = {"method": "events", "min_size": max(2, dashboard.options.get("min_size") or 0), "hits_per_cluster": 3}
     return cluster_panel(
         dashboard,
@@ -25,7 +25,7 @@ def spec(dashboard: Dashboard) -> Json:
         signals=signals(
             events="length(data('clusters'))",
             shown=f"min(length(data('dated')), max(1, floor((room - {_AXIS}) / {_LEAST_ROW})))",
-            step=f"min(34, (room - {_AXIS}) / max(1, shown))",
+            step=f"min(56, (room - {_AXIS}) / max(1, shown))",
             gutter="round(min(260, width * 0.38))",
             earliest="extent(pluck(data('rows'), 'began'))[0] || 0",
             latest="extent(pluck(data('rows'), 'ended'))[1] || 0",
@@ -124,10 +124,10 @@ def _marks() -> list[Json]:
             x="scale('when', datum.began) - 3",
             x2="scale('when', datum.ended) + 3",
             yc="datum.middle",
-            height=6,
-            cornerRadius=3,
+            height=4,
+            cornerRadius=2,
             fill="datum.colour",
-            opacity=0.7,
+            opacity=0.6,
         ),
         mark(
             "symbol",

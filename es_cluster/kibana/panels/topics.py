@@ -61,7 +61,7 @@ def _layout() -> list[Json]:
 def _examples() -> list[Json]:
     """The titles of the first hits, in the tiles that have room left for them."""
     return [
-        where("datum.inner_width > 170"),
+        where("datum.inner_width > 150"),
         {"type": "flatten", "fields": ["examples"], "as": ["example"], "index": "line"},
         *formulas(offset="datum.used + 34 + 14 * length(datum.term_lines) + 17 * datum.line"),
         where("datum.example && datum.offset + 16 < datum.inner_height"),
