@@ -92,7 +92,7 @@ async def clustered(given):
     whole, window, clustering, beyond = map(median, zip(*rows[5 * len(steps) :], strict=True))
     report("Clustered search, window 200: over HTTP", ms(whole))
     report("Clustered search: its window search alone", ms(window))
-    report("Clustered search: its clustering alone", ms(clustering))
+    report("Clustered search: its clustering alone, as a library call", ms(clustering))
     report("Clustered search: beyond those two", ms(beyond), "at most 3 ms")
 
 

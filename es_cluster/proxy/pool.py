@@ -20,6 +20,8 @@ from es_cluster.settings import SettingsError
 
 _GRACE = 1.0  # seconds for abandoned work to end by itself, which is about what a new worker costs
 _SECRET = re.compile("TOKEN$|SECRET|PASSWORD|_KEY$|UPSTREAM")
+# glibc would hand each request's arrays back to the system, and fault their pages in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
@@ -129,9 +131,14 @@ class Pool:
 
     async def _run_one(self, resources: Awaitable[Resources], started: asyncio.Future[bool]) -> bool:
         """The life of one process. Returns whether it got as far as being ready."""
-        # -P and PYTHONPATH: the worker imports just what this process does, whatever the working folder holds.
         inherited = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
-        environment = {**inherited, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+        # -P and PYTHONPATH: the worker imports just what this process does, whatever the working folder holds.
+        environment = {
+            **_KEEP_MEMORY,
+            **inherited,
+            **_ONE_THREAD,
+            "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path),
+        }
         command = (sys.executable, "-P", "-m", "es_cluster.proxy.worker")
         pipe = asyncio.subprocess.PIPE
         worker = _Worker(

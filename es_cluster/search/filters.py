@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec import Raw
+
 from es_cluster.results import Term
 from es_cluster.search.catalogue import Scopes, any_of, holds
 from es_cluster.search.hits import Listed
-from es_cluster.search.wire import Json
+from es_cluster.search.wire import Json, dumps
 
 _MAX_GROUPS = 300  # of three clauses each, under the default limit of 1,024
 _MAX_TERMS = 40
+_SLACK = 0.0002  # for rounded weights, which the engine sums as single floats
 
 
 def exact_filter(hits: Iterable[Listed], routed: bool) -> Json:
@@ -36,25 +39,23 @@ def _group(index: str, routing: str | None, ids: Sequence[str], routed: bool) ->
     return {"bool": {"filter": clauses}}
 
 
-def broad_filter(description: Sequence[Term], scopes: Scopes) -> Json | None:
+def broad_filter(description: Sequence[Term], scopes: Scopes) -> Raw | None:
     """A clause for documents in which the weights of the terms that they hold sum to 1 or more.
 
     A score cannot be negative, so a term that counts against a document scores by its absence, and the bar rises by
     as much. The function without a filter keeps a document that matches no other from getting the default score.
     """
-    terms = [(term.term, weight) for term in description[:_MAX_TERMS] if (weight := round(term.weight, 4))]
-    if not scopes or not any(weight > 0 for _, weight in terms):
+    terms = description[:_MAX_TERMS]
+    if not scopes or not any(term.weight > 0 for term in terms):
         return None
-    functions: list[Json] = [{"weight": 1}]
-    for phrase, weight in terms:
-        clause = holds(phrase, scopes)
-        functions.append({"filter": clause if weight > 0 else {"bool": {"must_not": clause}}, "weight": abs(weight)})
-    bar = 2 - sum(weight for _, weight in terms if weight < 0) - 0.00005  # scores are single floats
-    return {
-        "function_score": {
-            "functions": functions,
-            "score_mode": "sum",
-            "boost_mode": "replace",
-            "min_score": round(bar, 5),
-        }
-    }
+    # Most of a reply is these clauses, and filling in a template takes a third of the time of building objects.
+    template = dumps(holds("\0", scopes)).split(dumps("\0"))
+    functions, bar = [b'{"weight":1}'], 2 - _SLACK
+    for term in terms:
+        clause, weight = dumps(term.term).join(template), term.weight
+        if weight < 0:
+            clause, weight, bar = b'{"bool":{"must_not":%b}}' % clause, -weight, bar - weight
+        if weight:
+            functions.append(b'{"filter":%b,"weight":%.5g}' % (clause, weight))
+    summed = b'{"function_score":{"functions":[%b],"score_mode":"sum","boost_mode":"replace","min_score":%.7g}}'
+    return Raw(summed % (b",".join(functions), bar))

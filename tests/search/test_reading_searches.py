@@ -119,7 +119,7 @@ def test_a_broad_filter_sums_weights_exactly_and_takes_terms_as_data(opensearch,
     description = [Term("red fox", 0.7), Term("den", 0.3), Term("cub:*", 0.6), Term("film", -0.5)]
     texts = ["red fox den", "fox red den", "red fox cub", "red fox cub film", "red fox den cub film", "film", "nothing"]
     index = make_index({"text": text} for text in texts)
-    query = {"bool": {"filter": broad_filter(description, [(None, ["text"])])}}
+    query = {"bool": {"filter": json.loads(bytes(broad_filter(description, [(None, ["text"])])))}}
     assert {hit["_id"] for hit in ok(opensearch, "POST", f"/{index}/_search", {"query": query})["hits"]["hits"]} == {
         "0",
         "2",
