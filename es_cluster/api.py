@@ -82,10 +82,14 @@ def warm_up(resources: Resources) -> None:
     """Load the word vectors and the compiled code, compiling it if this machine has not yet."""
     from es_cluster.text.exercise import DOCUMENTS
 
-    start_clustering(DOCUMENTS, ClusterOptions(query_hint="report", context="harbour", graph=True), resources)
-    pending = start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources)
-    if isinstance(pending, Pending):
-        pending.finish(None)
+    options = ClusterOptions(query_hint="report", context="harbour", graph=True)
+    for outcome in (
+        start_clustering(DOCUMENTS, options, resources),
+        start_clustering(DOCUMENTS, structs.replace(options, method="events"), resources),
+        start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources),
+    ):
+        if isinstance(outcome, Pending):
+            outcome.finish(None)
 
 
 def start_clustering(
@@ -116,6 +120,10 @@ def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus"
 def _method(
     corpus: "Corpus", documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool
 ) -> Clustering | Pending[Clustering]:
+    if options.method == "events":
+        from es_cluster.events import find_events
+
+        return find_events(corpus, documents, options, resources)
     from es_cluster.topics import find_topics
 
     return find_topics(corpus, documents, options, resources, ask_index=ask_index)

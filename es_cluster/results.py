@@ -63,7 +63,9 @@ class Cluster(Struct, frozen=True, kw_only=True):
 
 class Node(Struct, frozen=True, gc=False):
     term: str
-    cluster: str | None  # the id of the cluster that the term describes; None for the query's own terms
+    cluster: (
+        str | None
+    )  # the id of the cluster that the term describes; None for the query's, and for those of no cluster
     rank: float
 
 

@@ -17,7 +17,7 @@ from es_cluster import api, files
 from tests.topics.lists import BICYCLES, TEA
 
 SAMPLE = [json.loads(line) for line in files.SAMPLE.read_text("utf-8").splitlines()]
-METHODS = pytest.mark.parametrize("method", [{}, {"preset": "paper"}], ids=str)
+METHODS = pytest.mark.parametrize("method", [{}, {"preset": "paper"}, {"method": "events"}], ids=str)
 
 _WORDS = ["tea", "pot", "Oak", "BAY", "the", "of", "7", "500", "B-52", "C++", "1.5", "u.s.", "l'eau", "火", "车", "を"]
 _WORDS += ["パン", "น้ำ", "-", ".", ",", "\n", "<b>", "&amp;", "\ud800", "\x00"]

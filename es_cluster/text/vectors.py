@@ -1,5 +1,6 @@
 """Static English word vectors: rows of a sentence encoder's input table. No network is run."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from es_cluster.compiled import Floats, Ints, compiled
-from es_cluster.options import Resources
+from es_cluster.options import OptionError, Resources
 from es_cluster.results import Notice
 from es_cluster.text.lexicon import WordCache, bare
 
@@ -55,6 +56,22 @@ class WordVectors:
 
 def word_vectors(resources: Resources) -> WordVectors | None:
     return _load(resources.vectors_folder) if resources.vectors_folder else None
+
+
+def own_vectors(own: Sequence[Sequence[float] | None]) -> Floats | None:
+    """The documents' own vectors at length 1, with zeros for a document that has none. None if none has."""
+    given = [doc for doc, vector in enumerate(own) if vector is not None]
+    if not given:
+        return None
+    try:
+        rows = np.array([own[doc] for doc in given], np.float32)
+    except (TypeError, ValueError):
+        rows = np.empty(0, np.float32)
+    if rows.ndim != 2 or not np.isfinite(rows).all():
+        raise OptionError("option [vector_field]: the vectors must be lists of finite numbers, all of one length")
+    placed = np.zeros((len(own), rows.shape[1]), np.float32)
+    placed[given] = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return placed
 
 
 def missing_vectors(resources: Resources) -> tuple[Notice, ...]:

@@ -7,12 +7,11 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.graph.similarity import add_products, unit
-from es_cluster.options import OptionError
 from es_cluster.text import lexicon
 from es_cluster.text.rows import Rows
 from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import LOWER
-from es_cluster.text.vectors import WordVectors
+from es_cluster.text.vectors import WordVectors, own_vectors
 from es_cluster.topics.tuning import Tuning
 
 _OWN_SHARE = 0.5  # of the likeness, when documents bring their own vectors
@@ -84,7 +83,7 @@ def build_space(
     prior[asked] = _ASKED
     counts = terms.rows.data
     tf = terms.rows._replace(data=np.minimum(1 + np.log(np.maximum(counts, 1)), counts) ** np.float32(tuning.repeats))
-    placed = _own_vectors(own)
+    placed = own_vectors(own)
     return Space(
         terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE
     )
@@ -109,21 +108,6 @@ def place(space: Space, docs: Ints, tf: Rows, weight: Floats, gist_weight: Float
             unit(dense - dense.sum(0) / (int(has.sum()) + 1)) * np.where(has, np.float32(space.blend**0.5), 0)[:, None]
         )
     return Points(tf._replace(data=data), dense)
-
-
-def _own_vectors(own: Sequence[Sequence[float] | None]) -> Floats | None:
-    given = [doc for doc, vector in enumerate(own) if vector is not None]
-    if not given:
-        return None
-    try:
-        rows = np.array([own[doc] for doc in given], np.float32)
-    except (TypeError, ValueError):
-        rows = np.empty(0, np.float32)
-    if rows.ndim != 2 or not np.isfinite(rows).all():
-        raise OptionError("option [vector_field]: the vectors must be lists of finite numbers, all of one length")
-    placed = np.zeros((len(own), rows.shape[1]), np.float32)
-    placed[given] = unit(rows)
-    return placed
 
 
 @compiled
