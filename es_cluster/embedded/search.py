@@ -17,7 +17,7 @@ SHARDS = {"total": 1, "successful": 1, "skipped": 0, "failed": 0}
 PARAMETERS = {"q", "df", "default_operator", "size", "from", "sort", "track_total_hits", "terminate_after"}
 PARAMETERS |= {"_source", "_source_includes", "_source_excludes"}
 _KEYS = {"query", "post_filter", "min_score", "size", "from", "sort", "search_after", "track_scores", "timeout"}
-_KEYS |= {"track_total_hits", "terminate_after", "_source", "fields", "aggs", "aggregations", "ext"}
+_KEYS |= {"track_total_hits", "terminate_after", "_source", "fields", "aggs", "aggregations", "ext", "stats"}
 _NEED_EVERY_MATCH = {"post_filter", "min_score", "search_after"}
 
 

@@ -166,7 +166,7 @@ def test_any_query_string(ours, real, first, rest, operator):
 FIRE = {"constant_score": {"filter": {"match": {"text": "fire"}}}}
 BODIES = [
     {},
-    {"size": 0},
+    {"size": 0, "stats": ["a-tag"]},
     {"query": FIRE, "from": 3, "size": 4},
     {"track_total_hits": 20, "size": 1},
     {"track_total_hits": False, "size": 1},
