@@ -16,7 +16,7 @@ _OPENING = 0.25  # the least `lead` of a word that may name what happened
 _LONGEST = 4  # tokens
 _LONGEST_HEADLINE = 12
 # How well a word says what happened, next to a noun such as "explosion":
-_ASKED_HAPPENING, _ASKED_NOUN, _VERB = 1.5, 0.9, 0.6
+_ASKED_HAPPENING, _ASKED_NOUN, _ASKED_PERSON, _VERB = 1.5, 0.9, 0.5, 0.6
 
 
 class Kind(NamedTuple):
@@ -38,7 +38,8 @@ class Actions:
         self._weight = reading.weight[at] * reading.lead[at]
         # Without WordNet, German's capitals show its nouns, and elsewhere any word may be one.
         foreign = ~corpus.english[self._doc] & ((corpus.language != "de") | (corpus.tokens.case[at] != LOWER))
-        self._noun = reading.noun[at] | foreign
+        owned = reading.cues["possessive"][at - 1] & (reading.happening[at] > 0.5)  # "the seamen's strike"
+        self._noun = reading.noun[at] | foreign | owned
         gap = np.append(corpus.tokens.gap, SPACE)
         self._worth = np.where(vague[corpus.stem[at]] | (gap[at] == HYPHEN) | (gap[at + 1] == HYPHEN), 0.1, 1)
         self._follows = (np.diff(at, prepend=-2) == 1) & (gap[at] == SPACE)  # the word before it, in `at`
@@ -65,7 +66,7 @@ class Actions:
         modifies = np.roll(self._follows & reading.noun[at], -1)  # as in "strike price"
         as_head = salience(event, self._doc, self._concept, weight * noun * np.where(modifies, 0.3, 1))
         happening = np.where(corpus.english[self._doc], 0.15 + reading.happening[at], 1)
-        wanted = np.where(reading.kind[at] == wordnet.PERSON, _VERB, _ASKED_NOUN)
+        wanted = np.where(reading.kind[at] == wordnet.PERSON, _ASKED_PERSON, _ASKED_NOUN)
         score = np.sqrt(about * as_head * self._worth) * noun * np.maximum(happening, asked * wanted)
         score = np.where(model >= 0, _ASKED_HAPPENING * about, score)
         # With no good noun, a verb that follows a name will do: "Ann Lee dies", "Acme recalls toys".

@@ -59,10 +59,10 @@ def _choices(
     else:
         label = main.name if main else topic or kind or _NAMELESS
     yield label
-    others = sorted(actors, key=lambda actor: -actor.score / named_in[actor.name] ** 0.5)
-    strong = [actor.name for actor in others if main and actor.score >= _STRONG * main.score]
+    others = sorted(actors, key=lambda actor: -actor.score * (1 + actor.place) / named_in[actor.name] ** 0.5)
+    strong = [actor.name for actor in others if main and actor is not main and actor.score >= _STRONG * main.score]
     said = set(label.casefold().replace(":", "").split())
-    for detail in [*strong[:2], topic.partition(",")[0], *(actor.name for actor in others[:2])]:
+    for detail in [*strong[:3], topic.partition(",")[0], *(actor.name for actor in others[:2])]:
         if detail and said.isdisjoint(detail.casefold().split()):
             yield f"{label}, {detail}"
     if start:

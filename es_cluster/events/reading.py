@@ -80,7 +80,7 @@ def read(corpus: Corpus, tuning: Tuning) -> Reading:
     if tuning.wordnet:
         _fold(key, place & (entries["name_kind"] == wordnet.PLACE), entries["name"])
         _fold(key, noun & (shares[:, _NOUN] >= _HALF), entries["noun"])
-        _fold(key, verb & (shares[:, _VERB] >= _HALF), entries["verbs"][:, 0])
+        _fold(key, verb, entries["verbs"][:, 0])
         at = np.flatnonzero(noun & (entries["hypernym"] > 0))
         family[at] = HYPERNYMS << 32 | entries["hypernym"][at].astype(np.int64)
     family[names.personal & names.core] = PEOPLE << 32

@@ -27,7 +27,7 @@ class Tuning(NamedTuple):
     people: float = 1.3
     measures: float = 0.4
     hypernyms: float = 0.04
-    lookup: float = 0.5
+    lookup: float = 1.5
 
     # What a gap of days, and one of months, takes from the affinity's logarithm:
     days: float = 0.55

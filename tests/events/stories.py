@@ -162,3 +162,15 @@ GERMAN = [
         "Die Halle von Lindner in Ostrach ist seit dem Brand am Freitag eine Ruine. Der Chef kündigte einen Neubau an.",
     ),
 ]
+
+# Two reports that differ in one name, and two others that show those names to be of one kind.
+RECALLS = [
+    "The maker Norvex will recall its kettles in Tolmouth after a handle broke and scalded a customer.",
+    "The maker Talbrook will recall its kettles in Tolmouth after a handle melted on a stove.",
+]
+RIVALS = [
+    "Shares were mixed at the close of a quiet session, analysts recall, and the index was flat. Brokers blamed the "
+    "holidays for thin trading. Among the gainers were Norvex and Talbrook.",
+    "Visitors recall a crowded trade fair, with long queues for coffee and a brass band in the main hall. Prizes for "
+    "the best stands went to Talbrook and Norvex.",
+]
