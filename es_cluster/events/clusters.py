@@ -33,7 +33,7 @@ def rank_events(root: Ints, link: Floats, wanted: Floats, options: ClusterOption
     document without words.
     """
     roots, first, group, size = np.unique(root, return_index=True, return_inverse=True, return_counts=True)
-    others = np.einsum("ij,ij->i", link, group[:, None] == group) - link.diagonal()
+    others = np.einsum("ij,ij->i", link, group[:, None] == group)
     typical = np.where(size[group] > 1, others / np.maximum(size[group] - 1, 1), 1)
     interest = np.bincount(group, wanted) / size
     order = np.lexsort((first, -size, -size * interest, interest < interest.max() / 2, interest == 0))

@@ -9,19 +9,20 @@ from es_cluster.compiled import Bools, Floats
 from es_cluster.documents import Document
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import UNSEEN, Tuning
-from es_cluster.graph.similarity import gram
+from es_cluster.graph.similarity import add_products, unit
+from es_cluster.text.vectors import own_vectors
 
 _ORDINARY, _FAMOUS = 0.3, 0.45  # the weights of names that pick out no one event: "School", "Tokyo"
+_OWN_SHARE = 0.2  # of the likeness; an embedding sees the kind of event far better than which one it is
 
 
 def row_cosines(rows: "sp.csr_array[np.float32]") -> Floats:
-    """Dense, rows by rows."""
-    columns = rows.astype(np.float32).tocsc()
-    n = rows.shape[0]
-    products = gram(columns.data, columns.indices, columns.indptr, np.arange(n, dtype=np.int32), n)
-    scale = 1 / np.sqrt(np.maximum(products.diagonal(), 1e-12))
-    products *= scale
-    products *= scale[:, None]
+    """Dense, rows by rows, with a zero diagonal."""
+    columns, n = rows.tocsc(), rows.shape[0]
+    row = columns.indices.astype(np.int32)
+    unit_data = columns.data / np.sqrt(np.bincount(row, columns.data**2).clip(1e-12))[row]
+    products = np.zeros((n, n), np.float32)
+    add_products(products, unit_data.astype(np.float32), row, columns.indptr.astype(np.int32))
     return products
 
 
@@ -36,6 +37,12 @@ def likeness(reading: Reading, asked: Bools, documents: Sequence[Document], tuni
     rarity = np.log((len(documents) + UNSEEN) / df) * np.where(asked, 1e-3, 1)
     counts.data = counts.data / (counts.data + 1) * rarity[counts.indices]
     link = row_cosines(counts)
+    own = own_vectors([document.vector for document in documents])
+    if own is not None:
+        given = own.any(1)
+        apart = unit((own - own.sum(0) / max(given.sum(), 1)).astype(np.float32))  # from what all the reports share
+        link += np.float32(_OWN_SHARE) * np.outer(given, given) * ((apart @ apart.T).clip(0) ** 2 - link)
+        np.fill_diagonal(link, 0)
     if any(document.facets for document in documents):
         link *= _agree([document.facets for document in documents])
     return link

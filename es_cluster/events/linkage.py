@@ -68,7 +68,8 @@ def agglomerate(
 ) -> Ints:
     """For each document, one document of its event.
 
-    `link` is the documents' likeness, `profiles` is documents by concepts, and `day` is NaN where there is no date.
+    `link` is the documents' likeness, with a zero diagonal, `profiles` is documents by concepts, and
+    `day` is NaN where there is no date.
     """
     n, method = len(link), _LINKAGES.index(linkage)
     tuning = tuning._replace(cut=tuning.cut * _CUT_BY_LINKAGE[method])
@@ -83,7 +84,6 @@ def agglomerate(
         witnesses=np.ones(n),
         days=np.column_stack([dated, since, since**2]),
     )
-    np.fill_diagonal(groups.link, 0)
     scratch = _Scratch(
         df=np.bincount(profiles.indices, minlength=profiles.shape[1]),
         log=np.log(np.arange(n + UNSEEN + 2).clip(1)),

@@ -17,7 +17,6 @@ _LEAD = 20
 def find_siblings(reading: Reading, event: Ints) -> list[list[int]]:
     """For each event, its siblings, most alike first. If one is among the other's nearest, each lists the other."""
     kinship = _kinship(reading, event)
-    np.fill_diagonal(kinship, 0)
     n = len(kinship)
     tenth = np.partition(kinship, n - _NEAREST)[:, n - _NEAREST] if n > _NEAREST else np.zeros(n)
     best = np.sqrt(_OF_BEST * kinship.max(1))
