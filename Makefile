@@ -8,6 +8,8 @@ demo: $(VENV)/.installed  ## Cluster a sample search, then keep serving the samp
 	$(BIN)/es-cluster demo
 
 test: $(VENV)/.installed-dev  ## Run every test that this machine can
+	@echo "Compiling the hot loops, if they are not compiled yet"
+	$(BIN)/python -c "from es_cluster import api; api.warm_up(api.settle())"
 	$(BIN)/pytest
 
 lint: $(VENV)/.installed-dev  ## Style, types and the import rule
@@ -15,6 +17,9 @@ lint: $(VENV)/.installed-dev  ## Style, types and the import rule
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-dev  ## Time clustering beside Carrot2; needs micromamba and DATA (see docs/speed.md)
+	$(BIN)/python -m benchmarks.speed $(or $(DATA),$(error give DATA=FOLDER; see docs/speed.md))
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -27,4 +32,4 @@ $(VENV)/.installed-dev: pyproject.toml
 	touch $@ $(VENV)/.installed
 
 clean:
-	rm -rf $(VENV) build dist
+	rm -rf $(VENV) .cache build dist

@@ -10,16 +10,22 @@ from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
+import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import es_cluster
 from benchmarks.peer import carrot2
+from es_cluster import api
 from es_cluster.documents import TITLE_WEIGHT, read_document
 from es_cluster.evaluation.clustering import ours, score_lists
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
 from es_cluster.expansion import top_hits
-from es_cluster.options import ExpandOptions
+from es_cluster.options import ClusterOptions, ExpandOptions
 from es_cluster.text.corpus import analyse
+from es_cluster.text.terms import term_matrix
+from es_cluster.text.vectors import word_vectors
+from es_cluster.topics import partition
+from es_cluster.topics.space import build_space
 from es_cluster.topics.tuning import BY_GRANULARITY, NORMAL
 
 # Name, folder, the lists' id prefix, our options, and Carrot2's language (it has no Chinese without an add-on).
@@ -88,10 +94,8 @@ def steps(lists):
         row(name, *(found["ari"] for found in scores), scores[-1]["found"])
 
 
-def calm(folder):
+def calm(records, corpus):
     """The top 200 hits of a search, and again with 5 of them replaced by the next 5."""
-    records = [doc.record() for doc in read_lines(folder / "reuters21578", "docs", Doc)]
-    corpus = analyse([read_document(record, [("title", TITLE_WEIGHT), ("text", 1)]) for record in records])
     agreement, labels, draw = [], [], random.Random(0)
     for query in SEARCHES * 3:
         top, _ = top_hits(query, corpus, ExpandOptions(window=205))
@@ -111,6 +115,33 @@ def calm(folder):
     )
 
 
+def broad(documents, corpus):
+    """Each cluster's rule, tried on up to 1,000 further matches, against the cluster that each of those would join."""
+    precision, recall, resources = [], [], api.settle()
+    for query in SEARCHES:
+        top = [documents[hit] for hit in top_hits(query, corpus, ExpandOptions(window=1200))[0]]
+        options = ClusterOptions(query_hint=query)
+        clusters = api.start_clustering(top[:200], options, resources).clusters
+        group = np.full(200, -1)
+        for number, cluster in enumerate(clusters):
+            group[list(cluster.members)] = number
+        both = analyse(top)
+        space = build_space(term_matrix(both), both.find(query), word_vectors(resources), [], NORMAL)
+        with mock.patch.object(partition, "_sample", return_value=np.arange(200)):
+            job = partition.Job(space, space.asked, options, resources, NORMAL)
+            points = partition.partition(job, np.arange(len(top))).points
+        joins = partition.join(points, np.arange(200), group, NORMAL)[200:, None] == np.arange(len(clusters))
+        words = [set() for _ in top]
+        for doc, word in zip(both.doc.tolist(), both.tokens.word.tolist(), strict=True):
+            words[doc].add(both.tokens.words[word])
+        sums = [[sum(t.weight for t in c.description if t.term in held) for c in clusters] for held in words[200:]]
+        found = np.array(sums).reshape(joins.shape) >= 1
+        if joins.any():
+            precision.append((found & joins).sum() / found.sum())
+            recall.append((found & joins).sum() / joins.sum())
+    print(f"`broad_filter` outside the window: precision {fmean(precision):.2f}, recall {fmean(recall):.2f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="DATA_DIR")
@@ -121,7 +152,11 @@ def main():
     }
     beside_carrot2(lists)
     steps(lists)
-    calm(folder)
+    records = [doc.record() for doc in read_lines(folder / "reuters21578", "docs", Doc)]
+    documents = [read_document(record, [("title", TITLE_WEIGHT), ("text", 1)]) for record in records]
+    corpus = analyse(documents)
+    calm(records, corpus)
+    broad(documents, corpus)
 
 
 if __name__ == "__main__":

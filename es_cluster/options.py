@@ -14,7 +14,9 @@ MAX_WINDOW = 10_000
 MAX_EVENTS_WINDOW = 2_000
 
 _Words = Annotated[str, Meta(max_length=2_000)]
-_Phrases = Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Meta(max_length=2_000)]
+_Phrase = Annotated[str, Meta(max_length=200)]
+_Phrases = Annotated[tuple[_Phrase, ...], Meta(max_length=2_000)]
+_Values = Annotated[tuple[_Phrase, ...], Meta(max_length=100)]
 _FieldName = Annotated[str, Meta(min_length=1, max_length=255)]
 _Fields = Annotated[tuple[_FieldName, ...], Meta(min_length=1, max_length=50)]
 _Similarity = Literal["blend", "cosine", "cooccurrence", "collection", "vectors"]
@@ -39,9 +41,9 @@ def weighted_field(field: str) -> tuple[str, float]:
 class _TextOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What clustering and expansion share."""
 
-    context: Annotated[
-        _Words | _Phrases, _doc("A second query to steer by: words and names, or a list of phrases.")
-    ] = ""
+    context: Annotated[_Words | _Values, _doc("A second query to steer by: words and names, or a list of phrases.")] = (
+        ""
+    )
     fields: Annotated[
         _Fields | None, _doc("Where text is read, such as `title^2`. Default: the prose fields, titles weighted.")
     ] = None

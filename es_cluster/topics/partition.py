@@ -64,7 +64,7 @@ def partition(job: Job, docs: Ints) -> Partition:
 
     if len(core) < len(docs):
         points = place(space, docs, space.tf.take(docs), weight, gist)
-        group = _join(points, core, group, tuning)
+        group = join(points, core, group, tuning)
         held = points.lexical.dense(descriptions.column) * ~space.asked[descriptions.column]
         descriptions = replace(descriptions, held=held)
     return Partition(docs, group, points, space.prior * topical**tuning.topicality, descriptions)
@@ -143,7 +143,8 @@ def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
     return group
 
 
-def _join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
+def join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
+    """Every document's group: outside `core`, the one whose centre is nearest, if any is near enough."""
     group = np.full(points.lexical.shape[0], -1)
     core_group = np.unique(np.append(core_group, -1), return_inverse=True)[1][:-1] - 1
     group[core] = core_group
