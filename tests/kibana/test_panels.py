@@ -1,0 +1,274 @@
+"""Exported panels, drawn by real Vega in Chromium from what the real proxy answers."""
+
+import json
+
+import pytest
+
+from es_cluster.files import SAMPLE
+from es_cluster.kibana.dashboard import Dashboard
+from es_cluster.kibana.saved_objects import ndjson, saved_objects
+from es_cluster.kibana.targets import TARGETS
+from tests.kibana.host import Host
+from tests.support.http import ok
+
+STORIES = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+READERS = ("topics", "events", "graph", "terms")
+# Each product's functions and route, and each Vega, are in one of these.
+products = pytest.mark.parametrize("product", [("kibana", 6), ("opensearch-dashboards", 5)], ids=str)
+
+
+@pytest.fixture(scope="module")
+def news(module_make_index):
+    return module_make_index(STORIES)
+
+
+@pytest.fixture
+def open_dashboard(page, proxy, news):
+    def open_(*only, product=("kibana", 6), url=proxy, index=news, **fields):
+        target, vega = product
+        export = ndjson(saved_objects(Dashboard(index=index, target=TARGETS[target], **fields)))
+        return Host(page, export, url, target=target, vega=vega, only=only)
+
+    return open_
+
+
+def answer(host, panel="topics"):
+    [value] = host.replies[panel]["ext"].values()
+    return value
+
+
+def count(opensearch, index, query):
+    return ok(opensearch, "POST", f"/{index}/_count", {"query": query})["count"]
+
+
+def tile(host, cluster):
+    labels = host.marks("topics", "tile").evaluate_all("tiles => tiles.map(tile => tile.__data__.datum.label)")
+    return host.marks("topics", "tile").nth(labels.index(cluster["label"]))
+
+
+def largest(host, panel="topics"):
+    return max(answer(host, panel)["clusters"], key=lambda cluster: cluster["size"])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("vega", [5, 6])
+def test_every_panel_draws_its_answer(open_dashboard, opensearch, news, target, vega):
+    host = open_dashboard(product=(target, vega), time_field="date")
+    host.kql = "jaguar"
+    host.refresh()
+    total = count(opensearch, news, {"bool": host.query()})
+    assert not [sentence for name in host.panels for sentence in host.texts(name, "sentence")]
+    for name in READERS:
+        assert host.texts(name, "footer")[0].startswith("Read ")
+        assert f" of {total} matches" in host.texts(name, "footer")[0]
+
+    topics = answer(host)["clusters"]
+    boxes = [tile(host, cluster).bounding_box() for cluster in topics]
+    areas = [(box["width"] + 3) * (box["height"] + 3) for box in boxes]
+    shares = [cluster["size"] / sum(cluster["size"] for cluster in topics) for cluster in topics]
+    assert len(topics) > 1 and [area / sum(areas) for area in areas] == pytest.approx(shares, abs=0.01)
+    assert largest(host)["label"] in host.texts("topics", "label")
+    assert largest(host)["hits"][0]["_source"]["title"][:12] in " ".join(host.texts("topics", "example"))
+
+    events = answer(host, "events")["clusters"]
+    assert events and host.marks("events", "row").count() == len(events)
+    assert host.marks("events", "stage").count() == sum(len(event["stages"]) for event in events)
+
+    nodes = {node["term"] for node in answer(host, "graph")["graph"]["nodes"]}
+    assert len(nodes & set(host.texts("graph", "term"))) > 4 and host.marks("graph", "edge").count()
+    assert host.texts("terms", "label")[:3] == [term["term"] for term in answer(host, "terms")["terms"][:3]]
+
+
+@pytest.mark.parametrize("time_field", ["date", None])
+def test_panels_follow_the_search_bar_the_filters_and_the_time(open_dashboard, opensearch, news, time_field):
+    host = open_dashboard("topics", time_field=time_field)
+    host.lucene, host.filters = (
+        "jaguar OR storm",
+        [("no sport", {"bool": {"must_not": {"match": {"section": "sport"}}}})],
+    )
+    host.time = ("2026-03-05T00:00:00.000Z", "2026-03-25T00:00:00.000Z")
+    timeless = {"bool": host.query()}
+    span = {"range": {"date": {"gte": host.time[0], "lte": host.time[1]}}}
+    total = count(opensearch, news, {"bool": {"filter": [timeless, span]}})
+    assert 1 < total < count(opensearch, news, timeless)
+    assert host.refresh().texts("topics", "footer")[0].startswith(f"Read {total} of {total} matches")
+
+
+def test_without_a_time_field_a_document_is_judged_by_the_date_that_it_has(open_dashboard, make_index):
+    inside, outside = "2026-03-10T00:00:00Z", "2020-01-01T00:00:00Z"
+    kept = [{"@timestamp": inside, "date": outside}, {"date": inside}, {}]
+    dropped = [{"@timestamp": outside, "date": inside}, {"date": outside}]
+    index = make_index({"text": "The ferry left the harbour late."} | dates for dates in kept + dropped)
+    host = open_dashboard("topics", index=index)
+    host.time = ("2026-03-01T00:00:00.000Z", "2026-04-01T00:00:00.000Z")
+    url = host.panels["topics"]["spec"]["data"][0]["url"]
+    hits = host.search(index, {"query": host.body(url)["query"]} | {"stats": ["es_cluster.status"]})["hits"]["hits"]
+    assert sorted(hit["_id"] for hit in hits) == ["0", "1", "2"]
+
+
+@products
+def test_a_click_filters_to_the_topic_and_the_rest_regroups(open_dashboard, opensearch, news, product):
+    host = open_dashboard("topics", product=product).refresh()
+    chosen = largest(host)
+    tile(host, chosen).click()
+    host.follow()
+    assert host.filters == [(chosen["label"], chosen["filter"])]
+    assert count(opensearch, news, host.filters[0][1]) == answer(host)["total"] == chosen["size"] < len(STORIES)
+
+
+@products
+def test_past_the_window_a_click_finds_the_unread_hits_too(open_dashboard, opensearch, news, product):
+    host = open_dashboard("topics", product=product, options={"window": 80}).refresh()
+    assert host.texts("topics", "footer")[0].startswith(f"Read a random 80 of {len(STORIES)} matches")
+    assert host.texts("topics", "amount")[0].startswith("≈ ")
+    chosen = largest(host)
+    tile(host, chosen).click()
+    host.follow()
+    assert host.filters == [(chosen["label"], chosen["broad_filter"])]
+    unread = {"bool": {"filter": host.filters[0][1], "must_not": chosen["filter"]}}
+    assert count(opensearch, news, unread) > 0
+    assert answer(host)["total"] == count(opensearch, news, host.filters[0][1]) < len(STORIES)
+
+
+@pytest.mark.parametrize(("panel", "mark"), [("events", "stage"), ("graph", "node")])
+def test_a_click_in_the_other_panels_filters_to_their_cluster(open_dashboard, panel, mark):
+    host = open_dashboard(panel).refresh()
+    clusters = answer(host, panel)["clusters"]
+    host.marks(panel, mark).last.click()
+    host.follow()
+    [chosen] = (cluster for cluster in clusters if [(cluster["label"], cluster["filter"])] == host.filters)
+    assert answer(host, panel)["total"] == chosen["size"]
+
+
+def test_a_click_on_a_term_keeps_the_hits_that_hold_it(open_dashboard, opensearch, news):
+    host = open_dashboard("terms")
+    host.lucene = "jaguar"
+    before = answer(host.refresh(), "terms")
+    host.marks("terms", "term").first.click()
+    [(label, _)] = host.follow().filters
+    assert label == before["terms"][0]["term"]
+    assert 0 < count(opensearch, news, {"bool": host.query()}) < before["original_total"]
+
+
+@products
+def test_the_context_is_set_replaced_and_cleared(open_dashboard, page, product):
+    host = open_dashboard("topics", "context", product=product, options={"context": "harbour"}).refresh()
+    assert answer(host)["context"] == "harbour" and host.texts("context", "label") == ["Regroup"]
+    box = page.get_by_label("Regroup by")
+
+    box.fill(" Solmara ")
+    box.press("Enter")
+    assert host.follow().filters == [("Context: Solmara", {"bool": {"_name": "es_cluster.context:Solmara"}})]
+    assert (answer(host)["context"], answer(host)["total"], box.input_value()) == ("Solmara", len(STORIES), "Solmara")
+
+    awkward = """O'Neill  "quay" <b>\\"""
+    box.fill(awkward)
+    host.marks("context", "button").first.click()
+    assert [label for label, _ in host.follow().filters] == [f"Context: {awkward}"]
+
+    host.marks("context", "button").last.click()
+    assert not host.follow().filters
+    assert (answer(host)["context"], box.input_value()) == ("harbour", "")
+
+
+def test_colours_follow_labels_whatever_their_order(open_dashboard):
+    def colours():
+        return dict(
+            host.marks("topics", "tile").evaluate_all("all => all.map(({__data__: at}) => [at.datum.label, at.fill])")
+        )
+
+    host = open_dashboard("topics").refresh()
+    before = colours()
+    clusters = answer(host)["clusters"]
+    clusters[:] = [cluster | {"id": str(id), "size": id + 1} for id, cluster in enumerate(clusters[:0:-1])]
+    host.draw()
+    assert colours().items() < before.items() and len(set(before.values())) > 3
+
+
+def test_a_tooltip_lists_hits_and_text_stays_text(open_dashboard, page):
+    host = open_dashboard("topics").refresh()
+    chosen = largest(host)
+    chosen["label"] = "<img src=x> $1 {a}"
+    tile(host.draw(), chosen).hover()
+    tooltip = page.wait_for_function("window.tooltip").json_value()
+    assert tooltip["title"] == chosen["label"] and tooltip["Hit 1"] == chosen["hits"][0]["_source"]["title"]
+    assert "In all" not in tooltip
+    assert chosen["label"] in host.texts("topics", "label") and not page.locator("img").count()
+
+
+def test_a_label_without_spaces_is_wrapped(open_dashboard):
+    host = open_dashboard("topics").refresh()
+    largest(host)["label"] = "港" * 60
+    lines = host.draw().marks("topics", "label").locator("tspan", has_text="港").all_text_contents()
+    assert len(lines) > 1
+
+
+@products
+def test_no_matches_is_a_sentence(open_dashboard, product):
+    host = open_dashboard(*READERS, product=product)
+    host.kql = "zeppelin"
+    host.refresh()
+    for name in READERS:
+        assert host.texts(name, "sentence") == ["Nothing matches the search, the filters and the time range."]
+
+
+def test_too_little_to_draw_is_a_sentence(open_dashboard, make_index):
+    host = open_dashboard(*READERS, index=make_index([{"text": "The ferry left the harbour late."}])).refresh()
+    said = {name: host.texts(name, "sentence")[0] for name in READERS}
+    assert "no topics" in said["topics"] and "no topics" in said["graph"]
+    assert "same event" in said["events"] and "search bar" in said["terms"]
+
+
+def test_a_fault_of_the_proxy_and_a_warning_are_shown(open_dashboard):
+    host = open_dashboard(*READERS).refresh()
+    answer(host)["warnings"] = [{"type": "partial_results", "reason": "1 of 3 shards failed."}]
+    assert host.draw().texts("topics", "warning") == ["Note: 1 of 3 shards failed."]
+    for name in READERS:
+        answer(host, name).clear()
+        answer(host, name).update(error={"type": "overloaded", "reason": "too many searches are waiting"})
+    host.draw()
+    for name in READERS:
+        assert host.texts(name, "sentence") == ["The proxy could not answer: too many searches are waiting"]
+
+
+@pytest.mark.parametrize(
+    ("product", "setting"), [(("kibana", 6), "elasticsearch"), (("opensearch-dashboards", 5), "opensearch")]
+)
+def test_without_the_proxy_the_dashboard_says_so(open_dashboard, opensearch, product, setting):
+    host = open_dashboard(product=product, url=opensearch)
+    host.route = "_search"  # OpenSearch has no `_async_search`
+    [sentence] = host.refresh().texts("context", "sentence")
+    assert f"is not pointed at the es-cluster proxy. Set {setting}.hosts" in sentence
+    assert all("error" in host.replies[name] for name in READERS)  # the engine refuses their `ext`
+
+    host.replies = dict.fromkeys(host.panels, host.replies["context"])  # as from a gateway that drops `ext`
+    host.draw()
+    assert all(host.texts(name, "sentence") == [sentence] for name in READERS)
+
+
+@products
+def test_panels_fill_their_space_as_it_changes(open_dashboard, page, product):
+    host = open_dashboard(product=product)
+    host.kql = "jaguar"
+    host.refresh()
+    for width in (500, 2400):
+        page.set_viewport_size({"width": width, "height": 860})
+        page.evaluate("resizePanels()")
+        spans = host.marks("topics", "tile").evaluate_all("tiles => tiles.map(tile => tile.__data__.x2)")
+        assert max(spans) == pytest.approx(page.locator("#topics .view").bounding_box()["width"] - 13, abs=2)
+        assert all(host.marks(name, "label").count() for name in host.panels)
+        host.check()
+
+
+def test_expressions_pass_the_check_that_opensearch_dashboards_makes(open_dashboard, page):
+    def expressions(value):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(item, dict | list):
+                yield from expressions(item)
+            elif isinstance(item, str) and key in ("expr", "update", "filter", "signal"):
+                yield item
+
+    host = open_dashboard(product=("opensearch-dashboards", 5))
+    written = [expression for panel in host.panels.values() for expression in expressions(panel["spec"])]
+    barred = ["answer.window", "parent.x", "rows[n + 1]"]
+    assert page.evaluate("all => all.filter(isBarred)", written + barred) == barred
