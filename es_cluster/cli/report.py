@@ -5,7 +5,6 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from es_cluster.cli.terminal import Part, complain, counted, one_line, print_data, say
 from es_cluster.cli.upstream import Json, Upstream
@@ -30,14 +29,13 @@ def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
         return
     clusters = list(_nested(found["clusters"]))
     fields = _fields(found)
-    shown = [hit for _, cluster in clusters for hit in cluster["hits"][:titles]] + found["unclustered"][:titles]
-    sources = _sources(upstream, index, shown, fields)
+    lists = [*(cluster["hits"] for _, cluster in clusters), found["unclustered"]]
+    looked_at = 2 * titles  # a story is often there twice
+    sources = _sources(upstream, index, [hit for hits in lists for hit in hits[:looked_at]], fields)
 
     def name_hits(hits: Sequence[Json], indent: str) -> None:
-        for hit in hits[:titles]:
-            source = sources.get((hit["_index"], hit["_id"]), {})
-            title = next(filter(None, (one_line(text_at(source, name)[:400]) for name in fields)), hit["_id"])
-            say(indent, ("· ", "dim"), title, cut=True)
+        for title in list(dict.fromkeys(_title(hit, sources, fields) for hit in hits[:looked_at]))[:titles]:
+            say(indent, ("       · ", "dim"), title, cut=True)
 
     say((_summary(found), "dim"))
     largest = max((cluster["size"] for _, cluster in clusters), default=1)
@@ -47,23 +45,31 @@ def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
             say()
         bar = "■" * max(round(_BAR * cluster["size"] / largest), 1)
         say(indent, *_heading(cluster), (f"  {bar}", "cyan"))
-        if titles and (words := _other_words(cluster)):
+        if not titles:
+            continue
+        if words := _other_words(cluster):
             say(indent, (f"       {words}", "dim"), cut=True)
-        stages = cluster.get("stages", ()) if titles else ()
-        for stage in stages if len(stages) > 1 else ():
-            say(
-                indent,
-                (f"       {_span(stage)}  ".rstrip() + " ", "green"),
-                f"{stage['label']} ({stage['size']})",
-                cut=True,
-            )
-        if len(stages) < 2 and not cluster.get("clusters"):
-            name_hits(cluster["hits"], indent + "       ")
+        if len(cluster.get("stages", ())) > 1:
+            _show_stages(cluster["stages"], indent)
+        elif not cluster.get("clusters"):
+            name_hits(cluster["hits"], indent)
     if found["unclustered"]:
         if titles:
             say()
         say((f"{len(found['unclustered']):>5}  in no cluster", "dim"))
-        name_hits(found["unclustered"], "       ")
+        name_hits(found["unclustered"], "")
+
+
+def _title(hit: Json, sources: Sources, fields: Sequence[str]) -> str:
+    source = sources.get((hit["_index"], hit["_id"]), {})
+    return next(filter(None, (one_line(text_at(source, name)[:400]) for name in fields)), str(hit["_id"]))
+
+
+def _show_stages(stages: Sequence[Json], indent: str) -> None:
+    for stage in stages:
+        day = (stage.get("start") or "·")[:10]
+        reports = f"  {stage['size']} reports" if stage["size"] > 1 else ""
+        say(indent, (f"       {day} ", "green"), stage["label"], (reports, "dim"), cut=True)
 
 
 def write_csv(upstream: Upstream, index: str, reply: Json, more_fields: Sequence[str]) -> None:
@@ -144,7 +150,7 @@ def _other_words(cluster: Json) -> str:
 
 
 def _span(dated: Json) -> str:
-    days: dict[Any, None] = dict.fromkeys(dated[key][:10] for key in ("start", "end") if dated.get(key))
+    days = dict.fromkeys(dated[key][:10] for key in ("start", "end") if dated.get(key))
     return " to ".join(days)
 
 

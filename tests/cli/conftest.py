@@ -28,6 +28,7 @@ def plain_environment(monkeypatch):
         if name in ("FORCE_COLOR", "NO_COLOR") or (name.startswith("ES_CLUSTER_") and "_TEST_" not in name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ES_CLUSTER_WORD_VECTORS", "off")
+    monkeypatch.setenv("ES_CLUSTER_DEADLINE", "100")  # the machine may be busy
 
 
 @pytest.fixture

@@ -70,6 +70,15 @@ def test_the_context_reaches_the_method(run):
     assert outcome.json["ext"]["clustering"]["context"] == "Harnby, Averil"
 
 
+def test_events_are_printed_with_their_dates_and_stages(run):
+    flags = ("search", "fire", *SAMPLE, "--method", "events")
+    event = run(*flags, "--json").json["ext"]["clustering"]["clusters"][0]
+    printed = run(*flags).out
+    assert f"{event['label']}  {event['start'][:10]} to {event['end'][:10]}" in printed
+    assert len(event["stages"]) > 1
+    assert all(f"{stage['start'][:10]} {stage['label']}" in printed for stage in event["stages"])
+
+
 def test_expansion_is_shown_and_takes_its_own_options(run):
     flags = ("search", "measles", *SAMPLE, "-o", "expansion.max_terms=3")
     terms = [term["term"] for term in run(*flags, "--json").json["ext"]["expansion"]["terms"]]
