@@ -37,7 +37,7 @@ PARTS = {
     "Single link": ({}, "single"),
     "Complete link": ({}, "complete"),
 }
-CUTS = (0.6, 0.8, 1.0, 1.25, 1.6)  # each variant has the best of these multiples, so none loses for a stale cut
+CUTS = (0.75, 1.0, 1.3)  # each variant has the best of these multiples, so none loses for a stale cut
 
 
 def run(hits: HitList, tuning: Tuning | None = None, linkage: str = "average") -> Clustering:

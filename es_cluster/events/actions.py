@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.events.headlines import headlines
 from es_cluster.events.linkage import WORDING
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import best_of, pair_ids, salience
@@ -14,13 +15,14 @@ from es_cluster.text.tokens import HYPHEN, LOWER, SPACE
 
 _OPENING = 0.25  # the least `lead` of a word that may name what happened
 _LONGEST = 4  # tokens
-_LONGEST_HEADLINE = 12
+_RECURRING = 3  # events of a list that one noun must name, to be known for a kind of event
 # How well a word says what happened, next to a noun such as "explosion":
 _ASKED_HAPPENING, _ASKED_NOUN, _ASKED_PERSON, _VERB = 1.5, 0.9, 0.5, 0.6
 
 
 class Kind(NamedTuple):
     words: str  # "shooting", "seamen's strike", "dies"; empty if none would do
+    sure: bool = False  # is it the query's word, the headlines', or that of several events?
     subject: int | None = None  # for a verb, the concept of the name before it, or -1
 
 
@@ -86,8 +88,22 @@ class Actions:
         length = np.where(verb, end - at + 1, 1 + compound)[best]
         words = self._write(best, np.where(compound[best], at[best] - 1, alone), length)
         subjects = [int(reading.concept[at[i] - 1]) if verb[i] else None for i in best.tolist()]
+        happens, word = noun & ~verb & (happening > 0.65), self._concept[best]
+        sure = (self._headlined() & ((verb & (end > at)) | happens | asked))[best] | (model[best] >= 0)
+        sure |= happens[best] & (np.bincount(word)[word] >= _RECURRING)
         quoted = self._quoted(query)
-        return [quoted.get(number, Kind(*kind)) for number, kind in enumerate(zip(words, subjects, strict=True))]
+        return [
+            quoted.get(number, Kind(*kind))
+            for number, kind in enumerate(zip(words, sure.tolist(), subjects, strict=True))
+        ]
+
+    def _headlined(self) -> Bools:
+        """For each word: is its concept in the headlines of two or more of its event's reports, and at least half?"""
+        titled = (self._reading.weight[self._at] > 1) * 1e6
+        size = np.bincount(self._event[self._event >= 0])[self._event[self._doc]]
+        share = salience(self._event, self._doc, self._concept, titled)
+        headlined: Bools = (share > 0.49) & (share * size > 1.9)
+        return headlined
 
     def _objects(self, about: Floats) -> Ints:
         """For each word, the last of the next few nouns that the event is as much about; or else the word itself."""
@@ -124,7 +140,9 @@ class Actions:
         _, usual, uses = np.unique(corpus.tokens.word[at], return_index=True, return_counts=True, axis=0)
         first = at[usual[[uses.argmax()]], 0]
         kind = Kind(
-            self._write(first, first, np.array([at.shape[1]]))[0], -1 if reading.verb[at[:, 0]].mean() > 0.5 else None
+            self._write(first, first, np.array([at.shape[1]]))[0],
+            True,
+            -1 if reading.verb[at[:, 0]].mean() > 0.5 else None,
         )
         return dict.fromkeys(np.flatnonzero(2 * holders >= np.bincount(event[event >= 0])).tolist(), kind)
 
@@ -159,24 +177,10 @@ class Actions:
         labels = self._write(best, first[best], length)
         # What one report says, or one bare verb, is better left in the words of a headline.
         thin = np.flatnonzero((best >= 0) & ((size[best] == 1) | ((length == 1) & ~noun[best])))
-        for number, headline in zip(thin.tolist(), self._headlines(self._doc[best[thin]]), strict=True):
+        written = headlines(reading, self._speller, self._barred, self._doc[best[thin]])
+        for number, headline in zip(thin.tolist(), written, strict=True):
             labels[number] = headline or labels[number]
         return labels
-
-    def _headlines(self, docs: Ints) -> list[str]:
-        """Empty for a report that has none, or one that is too long or holds an excluded word."""
-        corpus, tokens = self._reading.corpus, self._reading.corpus.tokens
-        at = np.append(np.flatnonzero(self._reading.weight > 1), len(corpus.doc) - 1)
-        low, high = (np.searchsorted(corpus.doc[at[:-1]], docs, side) for side in ("left", "right"))
-        first, last = at[low], at[high - 1]
-        bars = np.concatenate([[0], np.cumsum(self._barred)])
-        fit = (high > low) & (last - first < _LONGEST_HEADLINE) & (bars[last + 1] == bars[first])
-        fit &= tokens.passage[first] == tokens.passage[last]
-        headlines = [tokens.span(a, b) if ok else "" for a, b, ok in zip(first, last, fit, strict=True)]
-        shouted = np.flatnonzero([headline.isupper() for headline in headlines])
-        for number, text in zip(shouted, self._speller.write(first[shouted], (last - first + 1)[shouted]), strict=True):
-            headlines[number] = text
-        return headlines
 
     def _best(self, group: Ints, score: Floats) -> Ints:
         """Each group's best position in `at`, or -1."""

@@ -8,7 +8,8 @@ import numpy as np
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events.actions import Actions
 from es_cluster.events.actors import find_actors
-from es_cluster.events.labelling import name_events
+from es_cluster.events.headlines import headlines
+from es_cluster.events.labelling import Material, name_events
 from es_cluster.events.reading import Reading
 from es_cluster.events.siblings import find_siblings
 from es_cluster.events.stages import find_stages
@@ -61,18 +62,15 @@ def build_clusters(
     names, actors = namer.name(event, query), find_actors(reading, event, namer.speller, barred)
     actions = Actions(reading, event, namer.speller, barred, terms.vague)
     spans = [_span(docs, dates) for docs in members]
-    labels = name_events(
-        actors,
-        actions.kinds(options.query_hint or "", early),
-        [name.label or next((term.term for term in name.terms), "") for name in names],
-        [start for start, _ in spans],
-        corpus.language == "en",
-        options.exclude_labels,
-    )
+    kinds = actions.kinds(options.query_hint or "", early)
+    typical_headlines = headlines(reading, namer.speller, barred, np.array([docs[0] for docs in members]))
+    topics = [name.label or next((term.term for term in name.terms), "") for name in names]
+    material = list(map(Material, actors, kinds, typical_headlines, topics, [start for start, _ in spans]))
+    labels = name_events(material, corpus.language == "en", options.exclude_labels)
     news = actions.news(stage)
     if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
         news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
-    descriptions, siblings = describe_groups(corpus, event, query), find_siblings(reading, event)
+    descriptions, siblings = describe_groups(corpus, event, query), find_siblings(reading, event, query)
 
     def build_stage(docs: Ints, fallback: str) -> Stage:
         start, end = _span(docs, dates)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import count
+from typing import NamedTuple
 
 from es_cluster.events.actions import Kind
 from es_cluster.events.actors import Actor
-from es_cluster.options import MAX_EVENTS_WINDOW
 
 _FAVOURED = 2.0  # an incident is known by its place, and a deed by its doer, unless another name is far more talked of
 _LEAST_SCORE = 0.03
@@ -15,58 +15,54 @@ _STRONG = 0.4  # of the main actor's score
 _NAMELESS = "Report"
 
 
-def name_events(
-    actors: list[list[Actor]], kinds: list[Kind], topics: list[str], starts: list[datetime | None],
-    english: bool, exclude: Sequence[str],
-) -> list[str]:  # fmt: skip
+class Material(NamedTuple):
+    """What one event's label can be made of. Any of it may be missing, and none holds an excluded word."""
+
+    actors: list[Actor]
+    kind: Kind
+    headline: str
+    topic: str  # the phrases that set its reports apart
+    start: datetime | None
+
+
+def name_events(events: list[Material], english: bool, exclude: Sequence[str]) -> list[str]:
     """Distinct labels. Events that would share one each add another actor, or failing that their date."""
-    barred = [phrase.casefold() for phrase in exclude if len(phrase.split()) > 1]  # the parts lack them already
-    named_in = Counter(actor.name for cast in actors for actor in cast)
-    choices = [
-        (
-            label
-            for label in _choices(*event, english, named_in)
-            if not any(phrase in label.casefold() for phrase in barred)
-        )
-        for event in zip(actors, kinds, topics, starts, strict=True)
-    ]
+    barred = [phrase.casefold() for phrase in exclude if len(phrase.split()) > 1]  # which two parts might form
+    named_in = Counter(actor.name for event in events for actor in event.actors)
+    choices = [_choices(event, english, named_in, barred) for event in events]
     plain = [next(options) for options in choices]
-    uses = Counter(map(str.casefold, plain))
-    labels, taken = [], {label for label, n in uses.items() if n > 1}
-    for label, options in zip(plain, choices, strict=True):
+    taken = {label for label, uses in Counter(map(str.casefold, plain)).items() if uses > 1}
+    labels, numbers = [], count(1)
+    for base, options in zip(plain, choices, strict=True):
+        label = base
         while label.casefold() in taken:
-            label = next(options)
+            label = next(options, "") or f"{base} ({next(numbers)})"
         taken.add(label.casefold())
         labels.append(label)
     return labels
 
 
-def _choices(
-    actors: list[Actor], what: Kind, topic: str, start: datetime | None, english: bool, named_in: Counter[str]
-) -> Iterator[str]:
-    """Ever longer labels, without end."""
-    kind = what.words
-    actors = [actor for actor in actors if actor.score >= _LEAST_SCORE]
+def _choices(event: Material, english: bool, named_in: Counter[str], barred: list[str]) -> Iterator[str]:
+    """The plain label, and then ways to lengthen it."""
+    actors, kind = [actor for actor in event.actors if actor.score >= _LEAST_SCORE], event.kind
 
     def fitness(actor: Actor) -> float:
-        return actor.score * (
-            _FAVOURED if (actor.place if what.subject is None else what.subject in actor.concepts) else 1
-        )
+        favoured = actor.place if kind.subject is None else kind.subject in actor.concepts
+        return actor.score * (_FAVOURED if favoured else 1)
 
     main = max(actors, key=fitness, default=None)
-    if main and kind:
-        label = f"{main.name} {kind}" if english else f"{main.name}: {kind}"
-    else:
-        label = main.name if main else topic or kind or _NAMELESS
+    made = (f"{main.name} {kind.words}" if english else f"{main.name}: {kind.words}") if main and kind.words else ""
+    # "Iran handling" tells less than any headline does.
+    plain = [made * kind.sure, event.headline, made, main.name if main else "", event.topic, kind.words]
+    label = next((text for text in plain if text and not any(map(text.casefold().__contains__, barred))), _NAMELESS)
     yield label
-    others = sorted(actors, key=lambda actor: -actor.score * (1 + actor.place) / named_in[actor.name] ** 0.5)
-    strong = [actor.name for actor in others if main and actor is not main and actor.score >= _STRONG * main.score]
+
+    others = [actor for actor in actors if actor is not main]
+    others.sort(key=lambda actor: -actor.score * (1 + actor.place) / named_in[actor.name] ** 0.5)
+    strong = [actor.name for actor in others if main and actor.score >= _STRONG * main.score]
     said = set(label.casefold().replace(":", "").split())
-    for detail in [*strong[:3], topic.partition(",")[0], *(actor.name for actor in others[:2])]:
+    for detail in [*strong[:3], event.topic.partition(",")[0], *(actor.name for actor in others[:2])]:
         if detail and said.isdisjoint(detail.casefold().split()):
             yield f"{label}, {detail}"
-    if start:
-        yield f"{label}, {start.date()}"
-    yield from (f"{label} ({number})" for number in range(1, MAX_EVENTS_WINDOW + 1))
-    yield from filter(None, [main and main.name, topic])
-    yield from map(str, count(1))
+    if event.start:
+        yield f"{label}, {event.start.date()}"

@@ -8,15 +8,15 @@ from es_cluster.events.likeness import row_cosines
 from es_cluster.events.linkage import FACT, NAME
 from es_cluster.events.reading import Reading
 
-_LEAST_KINSHIP = 0.2
-_OF_BEST = 0.7  # next to the two events' closest kin: beside another arson, a mere fire is no sibling
+_LEAST_KINSHIP = 0.17
+_OF_BEST = 0.6  # next to the two events' closest kin: beside another arson, a mere fire is no sibling
 _NEAREST = 10
 _LEAD = 20
 
 
-def find_siblings(reading: Reading, event: Ints) -> list[list[int]]:
+def find_siblings(reading: Reading, event: Ints, query: Ints) -> list[list[int]]:
     """For each event, its siblings, most alike first. If one is among the other's nearest, each lists the other."""
-    kinship = _kinship(reading, event)
+    kinship = _kinship(reading, event, query)
     n = len(kinship)
     tenth = np.partition(kinship, n - _NEAREST)[:, n - _NEAREST] if n > _NEAREST else np.zeros(n)
     best = np.sqrt(_OF_BEST * kinship.max(1))
@@ -27,13 +27,13 @@ def find_siblings(reading: Reading, event: Ints) -> list[list[int]]:
     return [row.tolist() for row in np.split(b, np.searchsorted(a, np.arange(1, n)))]
 
 
-def _kinship(reading: Reading, event: Ints) -> Floats:
-    """Events by events: the cosine of what their reports open with, the query's words included."""
+def _kinship(reading: Reading, event: Ints, query: Ints) -> Floats:
+    """Events by events: the cosine of what their reports open with, the query's words most of all."""
     counts = reading.counts(_LEAD)
     counts.data = counts.data / (counts.data + _LEAD)
     docs = np.flatnonzero(event >= 0)
     share = 1 / np.bincount(event[docs])[event[docs]]
     mean = sp.csr_array((share, (event[docs], docs)), shape=(event.max() + 1, len(event))) @ counts
-    weight = np.select([reading.role == FACT, reading.role == NAME], [0, 0.7], 1)
+    weight = np.select([reading.role == FACT, reading.role == NAME], [0, 0.7], 1) * (1 + reading.concepts_of(query))
     mean.data = mean.data**1.5 * weight[mean.indices]
     return row_cosines(mean.tocsr().astype(np.float32))

@@ -169,8 +169,8 @@ RECALLS = [
     "The maker Talbrook will recall its kettles in Tolmouth after a handle melted on a stove.",
 ]
 RIVALS = [
-    "Shares were mixed at the close of a quiet session, analysts recall, and the index was flat. Brokers blamed the "
-    "holidays for thin trading. Among the gainers were Norvex and Talbrook.",
-    "Visitors recall a crowded trade fair, with long queues for coffee and a brass band in the main hall. Prizes for "
-    "the best stands went to Talbrook and Norvex.",
+    "Shares were mixed in Ardmoor, where Selwyn Pryce of Hexam Brokers could not recall a quieter Friday. Orlin, "
+    "Baxtel, Crewe Mining and Dovaco fell 2 points, while Elmira Foods rose 5. So did Norvex and Talbrook.",
+    "Visitors recall a crowded fair in Quenby, opened on Monday by Ottilie Sarn with 300 stands from Jessop, Kirrow, "
+    "Lumenta and Mossvale Glass. Prizes went to Wyke, Yarrow Tools, Talbrook and Norvex.",
 ]

@@ -1,0 +1,98 @@
+"""Which reports are one event."""
+
+import random
+
+import pytest
+
+from tests.events.stories import FERRY, GERMAN, QUAKES, SHOOTINGS, STRIKE, groups, report, undated
+
+MIXED = FERRY + STRIKE + SHOOTINGS + QUAKES
+MIXED_EVENTS = [list(range(12)), [12, 13], [14, 16], [15, 17], [18, 19], [20]]
+
+
+@pytest.mark.parametrize("query", ["", "shooting", "school shooting"])
+def test_like_wording_stays_apart_and_other_wording_joins(events, query):
+    assert groups(events(SHOOTINGS, query)) == [[0, 2], [1, 3]]
+    assert groups(events(SHOOTINGS[:2], query)) == [[0], [1]]
+    assert groups(events(SHOOTINGS[::2], query)) == [[0, 1]]
+
+
+def test_three_names_are_enough_to_part_two_reports_of_one_day(events):
+    def shooting(town, school, gunman):
+        text = (
+            f"A gunman opened fire at {school} High School in {town}, killing one student and wounding two teachers, "
+            f"police said. Officers arrested {gunman} at the scene, and the school was closed for the rest of the week."
+        )
+        return report(f"Shooting at {school} High School", text, 0)
+
+    one, other = shooting("Tarnwick", "Riverside", "Dorian Vask"), shooting("Pellam", "Lincoln", "James Miller")
+    assert groups(events([one, other, one], "shooting")) == [[0, 2], [1]]
+
+
+@pytest.mark.parametrize("kept", [slice(None), slice(None, None, 2), slice(0)], ids=["all", "half", "none"])
+def test_a_mixed_list_needs_no_dates(events, kept):
+    reports = undated(MIXED[:-1])
+    reports[kept] = MIXED[:-1][kept]
+    assert groups(events(reports)) == MIXED_EVENTS[:-1]
+
+
+def test_a_recurring_incident_is_a_new_event_and_a_long_story_is_not(events):
+    assert groups(events(QUAKES, "earthquake")) == [[0, 1], [2]]
+    assert groups(events(FERRY, "ferry")) == [list(range(12))]
+
+
+def test_text_in_capitals(events):
+    shouted = [{key: value.upper() for key, value in one.items()} for one in SHOOTINGS]
+    result = events(shouted, "shooting")
+    assert groups(result) == [[0, 2], [1, 3]]
+    assert [cluster.label for cluster in result.clusters] == ["Tarnwick shooting", "Pellam shooting"]
+
+
+def test_headlines_alone_in_capitals(events):
+    headlines = [
+        "EARTHQUAKE SHAKES NORTHERN CHILE",
+        "EARTHQUAKE SHAKES NORTHERN JAPAN",
+        "CHILE MINES UNHARMED BY EARTHQUAKE",
+        "JAPANESE TRAINS HALTED BY EARTHQUAKE",
+    ]
+    result = events([{"title": headline} for headline in headlines], "earthquake")
+    assert groups(result) == [[0, 2], [1, 3]]
+    assert [cluster.label for cluster in result.clusters] == ["Chile earthquake", "Japan earthquake"]
+
+
+def test_german_nouns_are_not_names(events):
+    result = events(GERMAN, "Brand")
+    assert (result.language, groups(result)) == ("de", [[0, 2], [1, 3]])
+    assert [cluster.entities for cluster in result.clusters] == [("Wendlau", "Korbach"), ("Ostrach", "Lindner")]
+    assert [cluster.label for cluster in result.clusters] == ["Wendlau: Brand", "Ostrach: Brand"]
+
+
+def test_a_script_without_capitals(events):
+    reports = [
+        "青川县发生地震，多座房屋倒塌，救援队连夜赶往灾区。",
+        "白沙港码头工人罢工，要求提高工资，货轮无法卸货。",
+        "青川县地震救援继续，救援队在倒塌房屋中找到幸存者。",
+        "白沙港罢工结束，码头工人同意新的工资方案。",
+    ]
+    result = events(reports)
+    assert groups(result) == [[0, 2], [1, 3]]
+    assert all(cluster.label and all(stage.label for stage in cluster.stages) for cluster in result.clusters)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_the_list_does_not_matter(events, seed):
+    order = random.Random(seed).sample(range(len(MIXED)), len(MIXED))
+    found = groups(events([MIXED[position] for position in order]))
+    assert sorted(sorted(order[position] for position in group) for group in found) == MIXED_EVENTS
+
+
+@pytest.mark.parametrize("linkage", ["single", "complete", "average"])
+def test_every_linkage_keeps_coordinate_reports_apart(events, linkage):
+    assert groups(events(SHOOTINGS + STRIKE, linkage=linkage)) == [[0, 2], [1, 3], [4, 5]]
+
+
+def test_single_link_follows_a_chain_that_complete_link_breaks(events):
+    names = ["Abrenna", "Bolvane", "Cardith", "Dunmere", "Elsport", "Farrowby", "Gilstane"]
+    chain = [f"Floods reached {a}, {b} and {c}." for a, b, c in zip(names, names[1:], names[2:], strict=False)]
+    assert len(events(chain, "floods reached", linkage="single").clusters) == 1
+    assert len(events(chain, "floods reached", linkage="complete").clusters) > 1
