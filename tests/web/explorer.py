@@ -32,7 +32,8 @@ class Explorer:
 
     def search(self, text):
         self.page.fill("#q", text)
-        return self.press("Search")
+        self.page.keyboard.press("Enter")
+        return self.settle()
 
     def back(self):
         self.page.go_back()

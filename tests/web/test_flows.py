@@ -160,8 +160,8 @@ def test_events_show_stages_on_a_timeline_and_fold_single_reports(ui, news, ask)
 
 
 def test_suggested_terms_are_accepted_or_dropped(ui, proxy, news, stories):
-    suggested = [term["term"] for term in ok(proxy, "GET", f"/{news}/_expand?q=jaguar")["terms"]]
-    hits = ui.open(index=news, q="jaguar").ids()
+    suggested = [term["term"] for term in ok(proxy, "GET", f"/{news}/_expand?q=fire")["terms"]]
+    hits = ui.open(index=news, q="fire").ids()
     offered = ui.texts(".chip .accept")
     assert offered == suggested[:8]
 

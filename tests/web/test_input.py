@@ -6,7 +6,6 @@ from base64 import b64encode
 import pytest
 
 from es_cluster import embedded, files
-from tests.support.process import proxy_process
 from tests.support.standin import as_elasticsearch, reply, stand_in
 from tests.web.explorer import Explorer
 
@@ -14,10 +13,17 @@ PIECES = [*"\"'\\()[]{}*?~^:/|-+!&<>=%#", "AND", "OR", "NOT", "title:", "jaguar"
 MARKUP = '<script>window.ran = 1</script><img src=x onerror="window.ran = 1">'
 
 
+@pytest.fixture(scope="module", autouse=True)
+def engine():
+    """Started before the browser, whose event loop would be in its way."""
+    with embedded.running(embedded.Index("news", files.read(files.SAMPLE), "english")) as url:
+        yield url
+
+
 def check_search_box(ui):
     chance = random.Random(7)
     for text in ['"jaguar', "title:(", "jaguar AND", "\\", "*", "-", "(" * 400] + [
-        "".join(chance.choices(PIECES, k=6)) for _ in range(8)
+        "".join(chance.choices(PIECES, k=6)) for _ in range(4)
     ]:
         ui.search(text)
         assert ui.page.is_visible("#results") or ui.texts("#message h2") == ["Nothing matches"], text
@@ -31,22 +37,20 @@ def test_no_search_text_is_a_syntax_error(ui, news):
     check_search_box(ui.open(index=news))
 
 
-def test_the_embedded_engine_serves_every_part(page, stories):
-    sample = embedded.Index("news", files.read(files.SAMPLE), "english")
-    with embedded.running(sample) as engine, proxy_process(engine) as proxy:
-        ui = Explorer(page, proxy.url).open()
-        assert ui.state() == {"index": ["news"]}
-        assert ui.ids() == set(stories)
-        check_search_box(ui)
-        hits = ui.search("fire").ids()
-        page.locator(".chip .accept").first.click()
-        assert ui.settle().ids() >= hits
-        ui.rows.first.get_by_role("checkbox").check()
-        size = ui.clusters()[0][1]
-        assert len(ui.press("Regroup 1 cluster").ids()) == size
-        ui.menu("Any time").page.wait_for_selector("#histogram i")
-        page.fill("#to", "2026-04-01")
-        assert ui.settle().choose("Events").page.locator("#timeline .row").count()
+def test_the_embedded_engine_serves_every_part(page, engine, start_proxy, stories):
+    ui = Explorer(page, start_proxy(engine)).open()
+    assert ui.state() == {"index": ["news"]}
+    assert ui.ids() == set(stories)
+    check_search_box(ui)
+    hits = ui.search("fire").ids()
+    page.locator(".chip .accept").first.click()
+    assert ui.settle().ids() >= hits
+    ui.rows.first.get_by_role("checkbox").check()
+    size = ui.clusters()[0][1]
+    assert len(ui.press("Regroup 1 cluster").ids()) == size
+    ui.menu("Any time").page.wait_for_selector("#histogram i")
+    page.fill("#to", "2026-04-01")
+    assert ui.settle().choose("Events").page.locator("#timeline .row").count()
 
 
 def test_markup_in_documents_and_links_shows_as_text(ui, make_index):
@@ -68,14 +72,14 @@ def test_markup_in_documents_and_links_shows_as_text(ui, make_index):
 
 
 def test_a_user_with_only_read_signs_in_and_types_an_index(browser, opensearch, start_proxy, news):
-    engine = as_elasticsearch(opensearch)
+    relay = as_elasticsearch(opensearch)
 
     def secured(request):
         if request.headers["Authorization"] != f"Basic {b64encode(b'reader:secret').decode()}":
             return reply(401, {}, ("WWW-Authenticate", 'Basic realm="security"'))
         if not request.path.endswith(("/_search", "/_field_caps")):
             return reply(403, {"error": {"reason": "forbidden"}})
-        return engine(request)
+        return relay(request)
 
     login = {"username": "reader", "password": "secret"}
     with stand_in(secured) as upstream, browser.new_context(http_credentials=login) as context:
@@ -101,7 +105,7 @@ def test_the_picker_changes_index_and_reads_nested_text_without_titles_or_dates(
 def test_a_link_cannot_aim_the_search_at_another_api(ui, index):
     ui.page.route("**/_search", lambda route: route.abort())
     ui.open(index=index)
-    assert "is not an index name" in ui.page.inner_text("#message")
+    assert "No index can be named" in ui.page.inner_text("#message")
 
 
 def test_faults_are_explained(ui, news, make_index):

@@ -11,7 +11,7 @@ export const forget = () => replies.clear();
 
 export function indexPath(index, endpoint) {
   // In a link's fragment, `_template` or `..` would turn a search into a call of some other API.
-  if (/^(_(?!all$)|\.+$)/.test(index)) throw new Error(`“${index}” is not an index name.`);
+  if (/^(_(?!all$)|\.+$)/.test(index)) throw new Error(`No index can be named “${index}”.`);
   return `/${encodeURIComponent(index).replaceAll("%2C", ",")}/${endpoint}`;
 }
 
