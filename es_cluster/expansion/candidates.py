@@ -32,7 +32,7 @@ class Candidates:
     rest: Floats  # the squared length of its vector over the terms that are no node, before idf
     # By node:
     words: list[str]  # as written
-    stems: list[frozenset[int]]
+    ends: Ints  # the stems of its first and last word
     asked: Floats  # how often the query says it
     steers: Bools  # the context says it
     size: Ints  # in words
@@ -90,11 +90,8 @@ def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document]
         counts=tally(hit, place[column], count, (len(hits), len(nodes))).toarray(),
         lengths=np.bincount(hit, count * word, len(hits)).astype(float),
         rest=np.bincount(hit, np.square(frequency) * (word & (place[column] < 0)), len(hits)).astype(float),
-        words=[words[position] for position in kept],
-        stems=[
-            frozenset(corpus.stem[at : at + size].tolist())
-            for at, size in zip(first.tolist(), length.tolist(), strict=True)
-        ],
+        words=[words[position] for position in kept.tolist()],
+        ends=corpus.stem[np.column_stack([first, first + length - 1])],
         asked=asked[nodes],
         steers=steers[nodes] & (asked[nodes] == 0),
         size=np.where(corpus.kind[first] == lexicon.SYLLABLE, 1, length),

@@ -56,10 +56,9 @@ def _floors(support: Floats, elsewhere: Floats, matches: float, looseness: float
 
 def _distinct(candidates: Candidates, nodes: Ints) -> Ints:
     """Without terms that share a word with an earlier one or with the query: "Getty Oil" is no second "oil"."""
-    taken = set().union(*(stems for stems, asked in zip(candidates.stems, candidates.asked, strict=True) if asked))
-    kept = []
-    for node in nodes.tolist():
-        if taken.isdisjoint(candidates.stems[node]):
+    taken, kept = set(candidates.ends[candidates.asked > 0].ravel().tolist()), []
+    for node, ends in zip(nodes.tolist(), candidates.ends[nodes].tolist(), strict=True):
+        if taken.isdisjoint(ends):
             kept.append(node)
-            taken |= candidates.stems[node]
+            taken.update(ends)
     return np.array(kept, np.int64)

@@ -1,5 +1,8 @@
 """Which phrases may be offered as terms, and how they are written."""
 
+import re
+from functools import lru_cache
+
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
@@ -13,6 +16,7 @@ from es_cluster.text.wordnet import word_classes
 _LONGEST = 3  # words
 _LONGEST_UNSPACED = 8  # syllables
 _BOUND = 0.8  # a phrase is a fragment if this share of its uses continue in the same way
+_POSSESSIVE = re.compile(r"['’][sS]$")
 
 
 def whole(corpus: Corpus, phrases: Phrases, asked: Floats) -> Bools:
@@ -97,10 +101,12 @@ def spell(corpus: Corpus, phrases: Phrases, nodes: Ints, n_own: int) -> list[str
     uses = np.bincount(form)
     order = np.lexsort((case[at] + case[last], -uses[form], (node < n_own) != (corpus.doc[at] == 0), node))
     best = order[np.searchsorted(node[order], np.arange(len(nodes)))]
-    spans = map(corpus.tokens.span, at[best].tolist(), last[best].tolist())
-    return [span[:-2] if span.endswith(("'s", "’s", "'S", "’S")) else span for span in spans]
+    text, start, end = corpus.tokens.text, corpus.tokens.start[at[best]].tolist(), corpus.tokens.end[last[best]].tolist()
+    spans = [text[a:b] for a, b in zip(start, end, strict=True)]
+    return [span if span.isalpha() else _POSSESSIVE.sub("", " ".join(span.split())) for span in spans]
 
 
+@lru_cache(maxsize=1 << 15)
 def naming(term: str, language: str) -> float:
     """How well a term names a subject. 0 for an adverb, a particle such as "de", and a clause such as "PRICES FALL"."""
     *before, last = term.split()

@@ -13,6 +13,7 @@ from es_cluster.search.wire import Json
 
 TIE_BREAKER = 0.3  # a word that is in the title and in the text says less than two words do
 _MAX_FIELDS = 5  # that a term is searched in
+_SAMPLE = 5  # hits
 _LABEL = 40  # characters; a field with shorter values holds names or categories
 
 
@@ -67,7 +68,11 @@ def _prose_named(pattern: str, window: Window, catalogue: Catalogue) -> Iterator
         source = catalogue.source_of(name)
         if catalogue.fields and not is_text(name, catalogue):
             continue
-        # A field that is in no hit's `_source` is the target of a `copy_to`.
-        lengths = [len(text) for hit in window.hits if (text := text_at(hit.source, source))] or [_LABEL]
-        if source in read or (name == pattern and median(lengths) >= _LABEL):
+        if source in read or (name == pattern and _is_long(source, window)):
             yield name
+
+
+def _is_long(source: str, window: Window) -> bool:
+    """A field that is in no hit's `_source` passes too: it is the target of a `copy_to`."""
+    lengths = [len(text) for hit in window.hits[:_SAMPLE] if (text := text_at(hit.source, source))]
+    return not lengths or median(lengths) >= _LABEL

@@ -26,8 +26,8 @@ from es_cluster.search.wire import Json
 _MAX_Q = 10_000  # characters
 _NUMERIC = ("max_terms", "window", "weight")
 _HELD_BACK = {
-    "rerank": ("not_widened", "The search was only reranked, as {}."),
-    "suggest": ("not_expanded", "The search ran as it is, as {}."),
+    "rerank": ("not_widened", "The search was only reranked, because {}."),
+    "suggest": ("not_expanded", "The search ran unchanged, because {}."),
 }
 
 
