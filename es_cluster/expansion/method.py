@@ -9,6 +9,7 @@ from es_cluster.compiled import Floats
 from es_cluster.documents import Document
 from es_cluster.expansion.bm25 import rarity
 from es_cluster.expansion.candidates import Candidates, find_candidates
+from es_cluster.expansion.excerpts import excerpts
 from es_cluster.expansion.feedback import closeness, term_weights, trust
 from es_cluster.expansion.floor import choose_anchors
 from es_cluster.expansion.ranking import rank_terms
@@ -32,7 +33,7 @@ def expand_query(
         return Expansion(terms=(), warnings=(_NO_HITS,))
     if not any(text.strip() for document in documents for text, _ in document.passages):
         return Expansion(terms=(), warnings=(_TOO_FEW,))
-    candidates = find_candidates(query, context_phrases(options), documents, options.language)
+    candidates = find_candidates(query, context_phrases(options), excerpts(query, documents), options.language)
     if not _enough(candidates.counts @ (candidates.asked == 0), options):
         return _nothing(candidates)
     finish = partial(_finish, candidates, np.array(scores, float), options, resources)

@@ -101,7 +101,11 @@ def spell(corpus: Corpus, phrases: Phrases, nodes: Ints, n_own: int) -> list[str
     uses = np.bincount(form)
     order = np.lexsort((case[at] + case[last], -uses[form], (node < n_own) != (corpus.doc[at] == 0), node))
     best = order[np.searchsorted(node[order], np.arange(len(nodes)))]
-    text, start, end = corpus.tokens.text, corpus.tokens.start[at[best]].tolist(), corpus.tokens.end[last[best]].tolist()
+    text, start, end = (
+        corpus.tokens.text,
+        corpus.tokens.start[at[best]].tolist(),
+        corpus.tokens.end[last[best]].tolist(),
+    )
     spans = [text[a:b] for a, b in zip(start, end, strict=True)]
     return [span if span.isalpha() else _POSSESSIVE.sub("", " ".join(span.split())) for span in spans]
 

@@ -129,6 +129,15 @@ def test_names_stay_whole_and_particles_and_signatures_stay_out():
     assert not {"Puerto", "Anselmo", "de", "Odile", "Marchetti", "Odile Marchetti"} & set(found)
 
 
+def test_a_long_text_is_read_around_the_querys_words():
+    chess = " ".join(mixed(sorted(texts.vocabulary("chess")), " and ", 150, 0))
+    spills = mixed(sorted(texts.vocabulary("spill")), " and ", 150, 1)
+    long = [f"{chess} {' '.join(spills[n : n + 60])} Spills. {' '.join(spills[n + 60 :])}" for n in range(5)]
+    found = set(start("spill", long).lookup.phrases)
+    assert found >= texts.vocabulary("spill")
+    assert not found & texts.vocabulary("chess")
+
+
 def test_a_number_in_the_query_keeps_its_weight():
     phones = mixed(["camera", "screen", "battery", "sensor", "lens", "speaker"], " and ", 8, 0, "pixel 7")
     assert {"pixel", "7"} <= {term.term for term in expand("pixel 7", phones + DOCUMENTS).query_terms}

@@ -1,0 +1,32 @@
+"""The part of a long hit that is read: where it speaks of the query."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from es_cluster.documents import Document
+from es_cluster.text.markup import plain
+
+_LENGTH = 2_000  # characters
+_STEM = 5  # letters of a word that its other forms are likely to share
+_SOUGHT = 5  # of the query's words, the longest
+
+
+def excerpts(query: str, hits: Sequence[Document]) -> list[Document]:
+    longest = sorted(re.findall(r"\w+", query.lower()), key=len, reverse=True)[:_SOUGHT]
+    sought = [word[: _STEM if word.isascii() else max(2, min(_STEM, len(word) // 2))] for word in longest]
+    return [
+        replace(hit, passages=tuple((_excerpt(text, sought), weight) for text, weight in hit.passages)) for hit in hits
+    ]
+
+
+def _excerpt(text: str, sought: Sequence[str]) -> str:
+    if len(text) <= _LENGTH or len(text := plain(text)) <= _LENGTH:  # a cut must not fall inside a tag
+        return text
+    small = text.lower()
+    at = next((at for word in sought if (at := small.find(word)) >= 0), 0)
+    start = min(max(at - _LENGTH // 2, 0), len(text) - _LENGTH)
+    start = max(text.find(" ", start, start + 40), start) if start else 0
+    end = start + _LENGTH
+    return text[start : max(text.find(" ", end, end + 40), end)]
