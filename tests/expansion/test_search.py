@@ -84,7 +84,8 @@ def test_a_context_picks_the_sense(search, window):
 
 
 def test_a_long_context_stays_under_the_clause_limit(search):
-    reply = search({"match": {"text": "jaguar"}}, {"context": ["car", *(f"filler{n}" for n in range(1_500))]})
+    fillers = [" ".join(f"w{n}x{m}" for m in range(15)) for n in range(90)]
+    reply = search({"match": {"text": "jaguar"}}, {"context": ["car", *fillers]})
     assert set(terms(reply, 8)) <= texts.vocabulary("car")
 
 
