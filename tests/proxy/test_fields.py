@@ -125,6 +125,12 @@ def test_dates_are_read_however_they_are_stored(opensearch, make_index, mapping,
     assert document.date == datetime(2021, 3, 5, 10, 30, tzinfo=UTC)
 
 
+def test_events_have_dates_and_stages(proxy, guides):
+    events = clustering(proxy, guides, method="events", hits_per_cluster=1)["clusters"]
+    assert events and all("2020-01-01T00:00:00Z" <= event["start"] <= event["end"] < "2020-03" for event in events)
+    assert all(len(stage["hits"]) == 1 <= stage["size"] for event in events for stage in event["stages"])
+
+
 def test_huge_documents_are_clustered_from_capped_text(start_proxy, opensearch, make_index):
     documents = [
         {"text": " ".join(corpus.sentence(subject, n + k) for k in range(12)) * 1300}
