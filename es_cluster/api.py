@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import structs
 
-from es_cluster.documents import TITLE_WEIGHT, Document, read_document, values_at
+from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_passages, values_at
 from es_cluster.options import (
     DEFAULT_WORD_VECTORS,
     ClusterOptions,
@@ -150,11 +150,14 @@ def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
         raise TypeError("`documents` must be a list of documents, not one")
     weighted = [weighted_field(field) for field in options.fields] if options.fields else _DEFAULT_FIELDS
     records, dated = list(records), options.method == "events"
+    plain = not (dated or options.vector_field or options.language_field or options.context_field)
     documents = []
     for position, record in enumerate(records):
         if isinstance(record, str):
-            documents.append(read_document({"text": record}, _DEFAULT_FIELDS[1:]))
-        elif isinstance(record, dict | Mapping):
+            documents.append(Document(((record[:MAX_PASSAGE], 1.0),)))
+        elif plain and type(record) is dict and "vector" not in record:
+            documents.append(Document(read_passages(record, weighted)))
+        elif isinstance(record, Mapping):
             document = read_document(
                 record,
                 weighted,

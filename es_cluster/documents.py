@@ -47,6 +47,10 @@ def text_at(record: Mapping[str, Any], path: str) -> str:
     return value if isinstance(value, str) else "\n\n".join(_strings_at(record, path))
 
 
+def read_passages(record: Mapping[str, Any], fields: Sequence[tuple[str, float]]) -> tuple[tuple[str, float], ...]:
+    return tuple([(text_at(record, name)[:MAX_PASSAGE], weight) for name, weight in fields])
+
+
 def read_document(
     record: Mapping[str, Any],
     fields: Sequence[tuple[str, float]],
@@ -58,7 +62,7 @@ def read_document(
 ) -> Document:
     """`fields` are names with weights. The caller reads the date, as only it knows how dates are stored."""
     return Document(
-        passages=tuple([(text_at(record, name)[:MAX_PASSAGE], weight) for name, weight in fields]),
+        passages=read_passages(record, fields),
         date=date.replace(tzinfo=UTC) if date and date.tzinfo is None else date,
         vector=_vector_at(record, vector_field) if vector_field else None,
         language=next(iter(_strings_at(record, language_field)), None) if language_field else None,

@@ -35,6 +35,7 @@ class _Choice(Struct, gc=False):
     score: float
     cover: float
     fit: float
+    echoes: bool  # it repeats a word of the query
 
 
 class Namer:
@@ -109,27 +110,40 @@ class Namer:
         length = length[:, :PHRASES]
         offsets = np.arange(length.max())
         token = found.at[:, :PHRASES, None] + np.minimum(offsets, length[:, :, None] - 1)
-        stems = np.where((corpus.kind[token] != lexicon.STOP) & (worth[corpus.stem[token]] > 0), corpus.stem[token], -1)
+        stems = corpus.stem[token]
+        given = worth[stems] == 0
+        echoes = given.any(2).tolist()
+        stems = np.where(given | (corpus.kind[token] == lexicon.STOP), -1, stems)
         stems = np.where(stems < 0, stems.max(2, keepdims=True), stems)
         words = np.where(corpus.kind[found.at[:, :PHRASES]] == lexicon.SYLLABLE, (length + 1) // 2, length)
         rows = zip(
-            stems.tolist(), words.tolist(), found.score.tolist(), found.cover.tolist(), found.fit.tolist(), strict=True
+            stems.tolist(),
+            words.tolist(),
+            found.score.tolist(),
+            found.cover.tolist(),
+            found.fit.tolist(),
+            echoes,
+            strict=True,
         )
         return [
             [
-                _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot], fit[slot])
+                _Choice(slot, frozenset(held[slot]), n[slot], score[slot], cover[slot], fit[slot], echo[slot])
                 for slot in range(PHRASES)
                 if score[slot]
             ]
-            for held, n, score, cover, fit in rows
+            for held, n, score, cover, fit, echo in rows
         ]
 
 
 def _label(choices: list[_Choice], taken: set[frozenset[int]], most: int) -> list[_Choice]:
     """The best phrase that no sibling has. Others join it where it says little, or leaves much of the group unsaid."""
     parts: list[_Choice] = []
-    said, room = frozenset[int](), _LONGEST_LIST
+    said, room, fit = frozenset[int](), _LONGEST_LIST, 0.0
     for choice in choices:
+        if (parts and (choice.words > room or (choice.echoes and parts[0].echoes))) or not said.isdisjoint(
+            choice.stems
+        ):
+            continue
         if choice.stems in taken or said | choice.stems in taken:
             continue
         if parts:
@@ -137,15 +151,15 @@ def _label(choices: list[_Choice], taken: set[frozenset[int]], most: int) -> lis
             bare = parts[0].words == 1 and parts[0].score < _GOOD_WORD
             needed = 0.5 if cover < 0.6 or bare else 0.65 if cover < 0.85 or len(said) == 1 else 0.9
             needed += 0.1 * (len(parts) - 1) + 0.1 * (len(said) > 1)
-            if choice.fit > max(part.fit for part in parts) + 0.05:  # it is truer than what is said
+            if choice.fit > fit + 0.05:  # it is truer than what is said
                 needed = 0.28
             elif len(parts) == most:
                 continue
-            if choice.words > room or choice.stems & said or choice.score < needed * parts[0].score:
+            if choice.score < needed * parts[0].score:
                 continue
         parts.append(choice)
-        said, room = said | choice.stems, room - choice.words
-        if len(parts) == _MOST_PARTS:
+        said, room, fit = said | choice.stems, room - choice.words, max(fit, choice.fit)
+        if len(parts) == _MOST_PARTS or room <= 0:
             break
     return parts
 

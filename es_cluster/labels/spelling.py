@@ -10,7 +10,7 @@ from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import CAPITAL, LOWER, UPPER
 from es_cluster.text.wordnet import word_classes
 
-_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE | re.MULTILINE)
+_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE)
 # Marks in the compiled code's output, which no token holds: a word seen only in capitals, and a name's first letter.
 _ONLY_SHOUTED, _RAISE = 1, 2
 _MARKED = re.compile(r"\x01([^\x01]*)\x01")
@@ -34,7 +34,7 @@ class Speller:
         )  # fmt: skip
         text = str(chars.data, "utf-32-le")
         text = _FIRST.sub(lambda found: found[1].upper(), _MARKED.sub(_unshouted, text))
-        return (_CLITICS.sub("", text) if "'" in text or "’" in text else text).split("\n")[:-1]
+        return [_CLITICS.sub("", line) if "'" in line or "’" in line else line for line in text.split("\n")[:-1]]
 
 
 def _unshouted(found: re.Match[str]) -> str:

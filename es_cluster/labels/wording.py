@@ -1,7 +1,5 @@
 """How well each occurrence of a phrase would read as a label: a whole noun phrase, and a name uncut."""
 
-from itertools import compress
-
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
@@ -38,7 +36,8 @@ def _english_role(word: str) -> int:
     return _ADJECTIVE if adjective > verb + adverb else _VERB
 
 
-_ENGLISH_ROLES = lexicon.WordCache(_english_role)
+def _english_roles(words: list[str]) -> Ints:
+    return np.fromiter(map(_english_role, words), np.uint8, len(words))
 
 
 def telling_case(terms: Terms) -> Bools:
@@ -52,12 +51,10 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     corpus, tokens, phrases = terms.corpus, terms.corpus.tokens, terms.phrases
     if corpus.language == "en":
         recurs = np.zeros(len(tokens.words), bool)  # a word of one document is in no phrase
-        recurs[tokens.word] = terms.df[corpus.stem] != 1
+        recurs[tokens.word] = terms.df.take(corpus.stem) != 1
         by_word = np.zeros(len(tokens.words), np.uint8)
-        by_word[recurs] = np.fromiter(
-            map(_ENGLISH_ROLES.__getitem__, compress(tokens.words, recurs.tolist())), np.uint8
-        )
-        role = by_word[tokens.word]
+        by_word[recurs] = tokens.vocabulary.look_up(_english_roles, tokens.numbers[recurs])
+        role = by_word.take(tokens.word)
     else:
         role = np.zeros(len(tokens.word), np.uint8)
         role[(corpus.kind == lexicon.STOP) & (tokens.end - tokens.start <= _SHORT_STOP_WORD)] = _JOINER

@@ -59,8 +59,8 @@ class Corpus:
         """The stems of each text's tokens, -1 where no document has it, and their kinds."""
         if not any(texts):
             return [(self.stem[:0], self.kind[:0])] * len(texts)
-        tokens = tokenise([plain(text) for text in texts])
-        keys, kinds = lexicon.look_up(tokens.words, self.language)
+        tokens = tokenise(plain(texts))
+        keys, kinds = lexicon.look_up(tokens.vocabulary, tokens.numbers, self.language)
         stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :][tokens.word]
         stems[stems >= self.n_stems] = -1
         cuts = tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)).tolist()
@@ -100,7 +100,7 @@ def analyse(
     """Tokenise and stem. A document's own language goes before `language`, and that before detection."""
     passages = [passage for document in documents for passage in document.passages]
     texts, warnings = _within_limit([text for text, _ in passages])
-    tokens = tokenise(list(map(plain, texts)))
+    tokens = tokenise(plain(texts))
     doc = np.repeat(np.arange(len(documents), dtype=np.int32), [len(d.passages) for d in documents])[tokens.passage]
     main, spoken, unknown = _languages(documents, language, tokens, doc)
     keys, stem, kind = _stems(tokens, main, spoken, doc)
@@ -112,7 +112,7 @@ def analyse(
         english=spoken == 0,
         keys=keys,
         doc=doc,
-        weight=np.array([weight for _, weight in passages], np.float32)[tokens.passage],
+        weight=np.array([weight for _, weight in passages], np.float32).take(tokens.passage),
         kind=kind,
         stem=stem,
         term=np.where(kind <= lexicon.SYLLABLE, stem, np.int32(-1)),
@@ -142,7 +142,7 @@ def _languages(
     spoken: Ints = np.array([known.get(name or "", -1) for name in named], np.int64)
     main, detected = 0, spoken
     if (spoken < 0).any():
-        main, detected = languages.detect(tokens.words, tokens.word, doc, len(documents))
+        main, detected = languages.detect(tokens, doc, len(documents))
     if known and len(spoken):
         detected = np.where(spoken < 0, detected, spoken)
         main = int(np.bincount(detected).argmax())
@@ -153,17 +153,17 @@ def _languages(
 
 def _stems(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, Ints, Ints]:
     """Each stem's key, and each token's stem and kind, under the language of its document."""
-    keys, kinds = lexicon.look_up(tokens.words, languages.CODES[main])
+    keys, kinds = lexicon.look_up(tokens.vocabulary, tokens.numbers, languages.CODES[main])
     entry = tokens.word
     for language in sorted(set(spoken.tolist()) - {main}):
         at = np.flatnonzero((spoken == language)[doc])
         local, first = number(tokens.word[at].astype(np.int64))
-        more = lexicon.look_up([tokens.words[i] for i in tokens.word[at[first]].tolist()], languages.CODES[language])
+        more = lexicon.look_up(tokens.vocabulary, tokens.numbers[tokens.word[at[first]]], languages.CODES[language])
         entry = entry.copy()
         entry[at] = local + len(keys)
         keys, kinds = np.concatenate([keys, more[0]]), np.concatenate([kinds, more[1]])
     stem, first = number(keys)
-    return keys[first], stem[entry], kinds[entry]
+    return keys[first], stem.take(entry), kinds.take(entry)
 
 
 def _acronyms(tokens: Tokens, kind: Ints) -> Ints:

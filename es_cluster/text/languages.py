@@ -1,13 +1,13 @@
 """The languages that are known, their stop words, and which one a document is in."""
 
-from functools import cache, lru_cache
+from functools import cache
 from importlib import resources
-from itertools import repeat
 
 import numpy as np
 import regex
 
 from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.text.tokens import Tokens
 
 # The names are Snowball's, where it has a stemmer.
 NAMES = {
@@ -34,12 +34,6 @@ _SHARED_SCRIPT_VOTE = 0.02
 _FEWEST_VOTES = 1.5  # to set one document apart from its list
 
 
-@lru_cache(maxsize=1 << 16)
-def _script_ballot(beginning: str) -> int:
-    script = _SCRIPTS.match(beginning)
-    return 1 + CODES.index(str(script.lastgroup)) if script else 0
-
-
 def code_of(language: str) -> str | None:
     """The code for "de", "German" or "de-AT"; None for a language that is not known."""
     name = regex.split(r"[-_]", language.strip().lower())[0]
@@ -57,25 +51,29 @@ def stop_words(code: str) -> frozenset[str]:
     return frozenset(stopwordsiso.stopwords(code))
 
 
-def detect(words: list[str], word: Ints, doc: Ints, n_docs: int) -> tuple[int, Ints]:
+def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
     """The list's language and each document's, as positions in `CODES`, by the votes of stop words and scripts.
 
     A character n-gram classifier is surer on a lone sentence, but takes longer than the whole clustering.
     """
-    ballots, votes = _ballots()
-    ballot = np.fromiter(map(ballots.get, words, repeat(0)), np.int32, len(words))
-    if max(words, default="") > "\u0370":  # past the Latin letters
-        foreign = [i for i, spelt in enumerate(words) if spelt > "\u0370" and spelt not in ballots]
-        ballot[foreign] = [_script_ballot(words[i][:3]) for i in foreign]
-    score = _count(ballot[word], doc, votes, n_docs)
+    score = _count(tokens.facts(_ballot).take(tokens.word), doc, _ballots()[1], n_docs)
     total = score.sum(0)
     # Titles and logs have hardly any stop words, and those few may be anyone's.
-    main = int(total.argmax()) if total.max() > 0.015 * len(word) else 0
+    main = int(total.argmax()) if total.max() > 0.015 * len(doc) else 0
     best = score.max(1)
     apart = (best >= np.maximum(_FEWEST_VOTES, 3 * score[:, main])) | (
         (best >= 0.9) & (score[:, main] == 0) & (main > 0)
     )
     return main, np.where(apart, score.argmax(1), main)
+
+
+def _ballot(words: list[str]) -> Ints:
+    def of_script(word: str) -> int:
+        script = not word.isascii() and _SCRIPTS.match(word)
+        return 1 + CODES.index(str(script.lastgroup)) if script else 0
+
+    rows = _ballots()[0]
+    return np.array([rows.get(word) or of_script(word) for word in words], np.int32)
 
 
 @cache

@@ -1,7 +1,6 @@
 """What each word is and what it stems to, remembered between requests."""
 
 import re
-import threading
 from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
@@ -12,6 +11,8 @@ import Stemmer
 
 from es_cluster.compiled import Ints
 from es_cluster.text.languages import NAMES, stop_words
+from es_cluster.text.tokens import LONGEST_WORD
+from es_cluster.text.vocabulary import Fact, Vocabulary
 
 Value = TypeVar("Value")
 
@@ -35,7 +36,6 @@ _KOREAN_ENDING = re.compile(
     r"(?<=..)(?:들)?(?:에서는|에서도|으로는|했습니다|합니다|입니다|에서|에게|으로|부터|까지|보다|에는|했다|한다|하는|하고|"
     r"하여|된다|됐다|되는|이다|은|는|이|가|을|를|의|에|와|과|도|로)$"
 )
-_LONGEST_WORD = 40
 _CACHE_SIZE = 200_000
 
 
@@ -49,14 +49,14 @@ class WordCache(dict[str, Value], Generic[Value]):
         value = self._function(word)
         if len(self) >= _CACHE_SIZE:
             self.clear()
-        if len(word) <= _LONGEST_WORD:
+        if len(word) <= LONGEST_WORD:
             self[word] = value
         return value
 
 
-def look_up(words: list[str], code: str) -> tuple[Ints, Ints]:
-    """Each lower-case word's key, which words of one stem share in every process, and its kind."""
-    entries = np.fromiter(map(_entries(code).__getitem__, words), np.int64, len(words))
+def look_up(vocabulary: Vocabulary, numbers: Ints, code: str) -> tuple[Ints, Ints]:
+    """Each word's key, which words of one stem share in every process, and its kind."""
+    entries = vocabulary.look_up(_entries(code), numbers)
     return entries >> 3, (entries & 7).astype(np.uint8)
 
 
@@ -69,22 +69,22 @@ def bare(word: str) -> str:
 
 
 @cache
-def _entries(code: str) -> WordCache[int]:
+def _entries(code: str) -> Fact:
     stem = _stemmer(code)
     stops = stop_words(code) | {"the", "of", "and"}  # English titles turn up in every language
 
     def entry(word: str) -> int:
-        plain = word.isascii() and word.isalpha() and 1 < len(word) <= _LONGEST_WORD  # as nearly all are
+        plain = word.isascii() and word.isalpha() and 1 < len(word) <= LONGEST_WORD  # as nearly all are
         root = word if plain else bare(word)
         kind = (STOP if word in stops else WORD) if plain else _kind(word, root, stops)
         root = stem(root) if kind == WORD else root.replace("-", "")
         return int.from_bytes(blake2b(root.encode(), digest_size=7).digest()) << 3 | kind
 
-    return WordCache(entry)
+    return lambda words: np.fromiter(map(entry, words), np.int64, len(words))
 
 
 def _kind(word: str, root: str, stops: frozenset[str]) -> int:
-    if len(word) > _LONGEST_WORD:
+    if len(word) > LONGEST_WORD:
         return FIGURE
     if _SYLLABLE.match(word):
         return STOP if word in _PARTICLES else SYLLABLE
@@ -102,10 +102,5 @@ def _stemmer(code: str) -> Callable[[str], str]:
     if code == "ko":
         return lambda word: _KOREAN_ENDING.sub("", word)
     snowball = Stemmer.Stemmer(NAMES[code] if NAMES[code] in Stemmer.algorithms() else "english", 0)
-    lock = threading.Lock()  # a Snowball stemmer has state
-
-    def stem(word: str) -> str:
-        with lock:
-            return str(snowball.stemWord(word))
-
+    stem: Callable[[str], str] = snowball.stemWord  # not for two threads at once, which the vocabulary sees to
     return stem

@@ -27,7 +27,7 @@ class Terms:
     corpus: Corpus
     phrases: Phrases
     rows: Rows  # occurrences, weighted by field and by nearness to the top
-    words: list[str]  # by stem: a lower-case spelling
+    word: Ints  # by stem: the first word that has it
     left: Ints  # its first stem
     right: Ints  # its last stem, which for a lone word is the same
     uses: Floats  # occurrences
@@ -45,6 +45,11 @@ class Terms:
     @property
     def df(self) -> Ints:
         return self.phrases.df[: self.n_columns]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """By stem: a lower-case spelling."""
+        return list(map(self.corpus.tokens.words.__getitem__, self.word.tolist()))
 
     @cached_property
     def counts(self) -> "sp.csr_array[np.float32]":
@@ -100,14 +105,14 @@ def term_matrix(corpus: Corpus) -> Terms:
 
     spelling = np.zeros(n_stems, np.int32)
     spelling[corpus.stem[::-1]] = tokens.word[::-1]
-    words = list(map(tokens.words.__getitem__, spelling.tolist()))
-    vague = np.fromiter(map(stop_words("en-vague").__contains__, tokens.words), bool, len(tokens.words))
-    vague = (np.bincount(corpus.stem, vague[tokens.word], n_stems) > uses[:n_stems] / 2) & (corpus.language == "en")
+    vague = (np.bincount(corpus.stem, tokens.facts(_vague).take(tokens.word), n_stems) > uses[:n_stems] / 2) & (
+        corpus.language == "en"
+    )
     return Terms(
         corpus=corpus,
         phrases=phrases,
         rows=rows,
-        words=words,
+        word=spelling,
         left=left,
         right=right,
         uses=uses,
@@ -118,6 +123,10 @@ def term_matrix(corpus: Corpus) -> Terms:
         vague=vague[left] & vague[right],
         version=version,
     )
+
+
+def _vague(words: list[str]) -> Bools:
+    return np.fromiter(map(stop_words("en-vague").__contains__, words), bool, len(words))
 
 
 @compiled

@@ -7,11 +7,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from es_cluster.compiled import Ints, compiled, inlined
 from es_cluster.text.numbering import number
+from es_cluster.text.vocabulary import Fact, Vocabulary, enrol
 
 # What lies before a token, weakest first. A phrase spans nothing stronger than SPACE.
 GLUED, HYPHEN, SPACE, PUNCTUATION, DASH, SENTENCE, PASSAGE = range(7)
@@ -20,6 +23,7 @@ LOWER, CAPITAL, UPPER = range(3)
 
 # A character's class. Those that part tokens use the gap that they make, up to SENTENCE.
 _NEWLINE, _MARK, _SMALL, _BIG, _DIGIT, _HAN, _HIRAGANA, _KATAKANA, _THAI, _THAI_VOWEL = range(6, 16)
+LONGEST_WORD = 40  # characters; anything longer is an id
 _TABLE_SIZE = 0x20001  # what lies beyond is rare Chinese characters
 
 
@@ -35,7 +39,13 @@ class Tokens:
     case: Ints
     passage: Ints
     word: Ints
-    words: list[str]  # distinct, in lower case
+    words: list[str]  # distinct, in lower case, and cut at one character past LONGEST_WORD
+    vocabulary: Vocabulary
+    numbers: Ints  # by word: its number there
+
+    def facts(self, fact: Fact) -> NDArray[Any]:
+        """By word."""
+        return self.vocabulary.look_up(fact, self.numbers)
 
     def span(self, first: int, last: int) -> str:
         """The text from one token to another, as written."""
@@ -49,8 +59,8 @@ def tokenise(passages: Sequence[str]) -> Tokens:
     classes, lower = _tables()
     start, end, gap, case, passage, hashes = _scan(chars, ends, classes, lower)
     word, first = number(hashes)
-    words = str(_spell(chars, start[first], end[first], lower).data, "utf-32-le").split("\n")[:-1]
-    return Tokens(text, chars, start, end, gap, case, passage, word, words)
+    words = str(_spell(chars, start, end, first, lower).data, "utf-32-le").split("\n")[:-1]
+    return Tokens(text, chars, start, end, gap, case, passage, word, words, *enrol(words))
 
 
 @cache
@@ -168,14 +178,14 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
 
 
 @compiled
-def _spell(chars: Ints, start: Ints, end: Ints, lower: Ints) -> Ints:
+def _spell(chars: Ints, start: Ints, end: Ints, tokens: Ints, lower: Ints) -> Ints:
     """These tokens in lower case, a line each: one decode and split is far cheaper than a slice a word."""
-    spelt = np.empty((end - start + 1).sum(), np.int32)
+    spelt = np.empty(min(len(chars) + len(tokens), len(tokens) * (LONGEST_WORD + 2)), np.int32)
     filled = 0
-    for token in range(len(start)):
-        for i in range(start[token], end[token]):
+    for token in tokens:
+        for i in range(start[token], min(end[token], start[token] + LONGEST_WORD + 1)):
             spelt[filled] = lower[chars[i]] if chars[i] < _TABLE_SIZE else chars[i]
             filled += 1
         spelt[filled] = 10
         filled += 1
-    return spelt
+    return spelt[:filled]

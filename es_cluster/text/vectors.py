@@ -1,20 +1,24 @@
 """Static English word vectors: rows of a sentence encoder's input table. No network is run."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.options import OptionError, Resources
 from es_cluster.results import Notice
-from es_cluster.text.lexicon import WordCache, bare
+from es_cluster.text.lexicon import bare
+from es_cluster.text.rows import Rows
+from es_cluster.text.vocabulary import Vocabulary, enrol
 
 _DIMENSIONS = 192  # the principal ones; more cost time and group no better
-_END = (-1).to_bytes(4, "little", signed=True)
 
 
 class WordVectors:
@@ -23,7 +27,7 @@ class WordVectors:
     def __init__(self, folder: str) -> None:
         tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
         tokenizer.padding = None
-        encode = tokenizer.compile().encode
+        self._encode = tokenizer.compile().encode
         with safe_open(str(Path(folder, "model.safetensors")), "numpy") as weights:
             names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
             if not names:
@@ -35,23 +39,45 @@ class WordVectors:
         self._table = table @ np.ascontiguousarray(axes)
         rank = np.maximum(np.arange(len(table)) - len(table) // 15.3, 0)  # the table is in order of frequency
         self._rarity = (np.log1p(rank / 100) / np.log1p(len(table) / 100)).astype(np.float32)
-        self._pieces = WordCache(
-            lambda word: np.array(encode(bare(word), add_special_tokens=False).ids, "<i4").tobytes() + _END
-        )
 
     def of(self, words: list[str]) -> Floats:
         """A row for each lower-case word or phrase: the mean of its pieces."""
-        return _means(self._table, self._read(words), len(words))
+        return self.meanings(*enrol(words)).rows(np.arange(len(words)))
 
-    def with_rarity(self, words: list[str]) -> tuple[Floats, Floats]:
-        """Also each word's rarity: 0 for the commonest in English, and 1 for those with no row of their own."""
-        pieces = self._read(words)
-        ends = np.flatnonzero(pieces < 0)
-        whole = (pieces[ends - 2] < 0) if len(pieces) > 1 else False
-        return _means(self._table, pieces, len(words)), np.where(whole, self._rarity[pieces[ends - 1]], 1)
+    def meanings(self, vocabulary: Vocabulary, numbers: Ints) -> "Meanings":
+        entries = vocabulary.table(self._entries, numbers)
+        scale, rarity = entries[numbers, -8:].view(np.float32).T
+        return Meanings(entries, numbers, scale.copy(), rarity)
 
-    def _read(self, words: list[str]) -> Ints:
-        return np.frombuffer(b"".join(map(self._pieces.__getitem__, words)), "<i4")
+    def _entries(self, words: list[str]) -> NDArray[np.int8]:
+        """A word's vector in bytes, a quarter of the memory to read, then its scale and its rarity as floats."""
+        pieces = [self._encode(bare(word), add_special_tokens=False).ids for word in words]
+        counts = np.fromiter(map(len, pieces), np.int32, len(pieces))
+        flat = np.fromiter(chain.from_iterable(pieces), np.int32)
+        rows = _means(self._table, flat, counts)
+        scale = np.maximum(np.abs(rows).max(1), 1e-9) / 127
+        rarity = np.where(counts == 1, self._rarity[np.append(flat, 0)[np.cumsum(counts) - counts]], 1)
+        extras = np.stack([scale, rarity], axis=1).astype(np.float32).view(np.int8)
+        return np.hstack([np.rint(rows / scale[:, None]).astype(np.int8), extras])
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """The vectors of some words, left where the vocabulary keeps them. Arrays but `entries` are by word."""
+
+    entries: NDArray[np.int8]
+    row: Ints
+    scale: Floats
+    rarity: Floats  # 0 for the commonest words of English, and 1 for those too rare to have a row of their own
+
+    def rows(self, words: Ints) -> Floats:
+        rows: Floats = self.entries[self.row[words], :-8] * self.scale[words, None]
+        return rows
+
+    def sums(self, counts: Rows, weight: Floats) -> Floats:
+        """Each row's weighted sum of its words' vectors. Columns past the words, such as pairs, have none."""
+        weight = weight[: len(self.row)] * self.scale
+        return _sums(counts.data, counts.indices, counts.indptr, self.entries, self.row, weight.astype(np.float32))
 
 
 def word_vectors(resources: Resources) -> WordVectors | None:
@@ -84,19 +110,25 @@ _load = cache(WordVectors)
 
 
 @compiled
-def _means(table: Floats, pieces: Ints, n_words: int) -> Floats:
-    rows = np.zeros((n_words, table.shape[1]), np.float32)
-    word = count = 0
-    for piece in pieces:
-        row = rows[word]
-        if piece >= 0:
-            source = table[piece]
+def _means(table: Floats, pieces: Ints, counts: Ints) -> Floats:
+    rows, piece = np.zeros((len(counts), table.shape[1]), np.float32), 0
+    for word in range(len(counts)):
+        for _ in range(counts[word]):
+            row, source, share = rows[word], table[pieces[piece]], np.float32(1 / counts[word])
             for j in range(len(row)):
-                row[j] += source[j]
-            count += 1
-        else:
-            if count > 1:
-                for j in range(len(row)):
-                    row[j] *= np.float32(1 / count)
-            word, count = word + 1, 0
+                row[j] += share * source[j]
+            piece += 1
     return rows
+
+
+@compiled
+def _sums(data: Floats, indices: Ints, indptr: Ints, entries: Ints, row: Ints, weight: Floats) -> Floats:
+    sums = np.zeros((len(indptr) - 1, entries.shape[1] - 8), np.float32)
+    for doc in range(len(sums)):
+        total = sums[doc]
+        for cell in range(indptr[doc], indptr[doc + 1]):
+            if indices[cell] < len(row):
+                factor, meaning = data[cell] * weight[indices[cell]], entries[row[indices[cell]]]
+                for j in range(len(total)):
+                    total[j] += factor * np.float32(meaning[j])
+    return sums

@@ -12,6 +12,7 @@ from es_cluster.results import Notice
 from es_cluster.text import lexicon
 from es_cluster.text.tokens import SPACE, tokenise
 from es_cluster.text.vectors import WordVectors
+from es_cluster.text.vocabulary import enrol
 from es_cluster.text.wordnet import kinds_of, look_up, noun_senses
 from es_cluster.topics.space import Space
 
@@ -107,8 +108,9 @@ def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list
     usable = (terms.df[: corpus.n_stems] > 0) & ~space.asked[: corpus.n_stems]
     alike: Floats = np.zeros((corpus.n_stems, len(texts)), np.float32)
     if vectors and space.meanings is not None:
-        given, rarity = vectors.with_rarity([text.lower() for text in texts])
-        alike = unit(space.meanings) @ unit(given).T * (rarity < 1)  # the pieces of an unknown word mean little
+        given = vectors.meanings(*enrol([text.lower() for text in texts]))
+        alike = _directions(space) @ unit(given.rows(np.arange(len(texts)))).T
+        alike *= given.rarity < 1  # the pieces of an unknown word mean little
     values = []
     for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
         own = _own_column(space, at)
@@ -126,6 +128,12 @@ def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list
         docs[corpus.doc[np.isin(corpus.term, others)]] = True
         values.append(Value(text, columns, docs, is_name))
     return values
+
+
+def _directions(space: Space) -> Floats:
+    """By stem: its word vector at length 1."""
+    assert space.meanings
+    return unit(space.meanings.rows(np.arange(space.terms.corpus.n_stems)))
 
 
 def _own_column(space: Space, at: Ints) -> list[int]:
@@ -181,7 +189,7 @@ def _peers(space: Space, columns: Ints, values: Sequence[Value], names: bool) ->
     terms, n_stems = space.terms, space.terms.corpus.n_stems
     peers = np.zeros(n_stems, np.float32)
     if space.meanings is not None:
-        meanings = unit(space.meanings)
+        meanings = _directions(space)
         given = unit(meanings[terms.left[columns[:20]]] + meanings[terms.right[columns[:20]]])
         peers = np.maximum(meanings @ unit(given.mean(0, keepdims=True))[0] - 0.2, (meanings @ given.T).max(1) - 0.3)
         peers = np.clip(peers / 0.2, 0, 1)
@@ -210,7 +218,7 @@ def _entities(space: Space, stems: Ints, values: Sequence[Value]) -> tuple[Ints,
     terms = space.terms
     taken = {column for value in values for column in value.columns.tolist()}
     left = [t for t in stems[np.argsort(-terms.df[stems], kind="stable")].tolist() if t not in taken][:_MOST_VALUES]
-    meanings = np.zeros((len(left), 1)) if space.meanings is None else unit(space.meanings[left])
+    meanings = np.zeros((len(left), 1)) if space.meanings is None else unit(space.meanings.rows(np.array(left, int)))
     held = (terms.counts[:, left] > 0).astype(np.float32)
     together = (held.T @ held).toarray() / terms.df[left]  # [a, b]: the share of b's documents that have a
     roots = [terms.words[t][:4] for t in left]

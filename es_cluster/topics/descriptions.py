@@ -48,9 +48,10 @@ def describe(
     rest = np.flatnonzero(eligible)
     column = np.concatenate([first, rest[np.argsort(-mass[rest], kind="stable")[: tuning.nodes]]])
     blend = space.blend if space.meanings is not None and space.own is None else 0
-    meanings = (
-        None if space.meanings is None else space.meanings[terms.left[column]] + space.meanings[terms.right[column]]
-    )
+    meanings = space.meanings.rows(terms.left[column]) if space.meanings else None
+    if space.meanings and meanings is not None:
+        pairs = np.flatnonzero(column >= terms.corpus.n_stems)
+        meanings[pairs] += space.meanings.rows(terms.right[column[pairs]])
     words = terms.spell(column) if meanings is None or options.similarity == "collection" else []
     similar = term_similarity(options.similarity, lexical, column, words, resources, blend, meanings)
     graph = grow(similar, np.arange(len(first)), options.initial_seed)

@@ -44,7 +44,7 @@ def find_topics(
     space = build_space(terms, query, vectors, [document.vector for document in documents], tuning)
     steering = steer(space, options.context, vectors)
     job = Job(steering.space, steering.start | space.asked, options, resources, tuning, ask_index)
-    namer = Namer(terms, options.exclude_labels, space.rarity)
+    namer = Namer(terms, options.exclude_labels, space.meanings.rarity if space.meanings else None)
 
     grouping = group_documents(job, originals(corpus), steering, [document.facets for document in documents])
     clusters, shares = build_clusters(job, grouping, namer, query)

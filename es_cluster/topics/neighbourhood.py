@@ -47,35 +47,51 @@ def _echoes(indices: Ints, indptr: Ints, nearest: Ints, closeness: Floats, n_col
 
 @compiled
 def _diffuse(alike: Floats, nearest: Ints, closeness: Floats, share: float, mutual: float, own: float) -> Floats:
+    """With T the mixing matrix, T (alike + own I) T', scaled to cosines."""
     n, k = nearest.shape
-    pull, total = np.zeros((n, k), np.float32), np.zeros(n)
+    mixed, total = np.zeros((n, n), np.float32), np.zeros(n)  # first the pulls, both ways
     for a in range(n):
         for i in range(k):
             b = nearest[a, i]
-            pull[a, i] = closeness[a, i] * (1 if closeness[a, i] >= closeness[b, k - 1] else 1 - mutual)
-            total[a] += pull[a, i]
-            total[b] += pull[a, i]
+            pull = closeness[a, i] * (1 if closeness[a, i] >= closeness[b, k - 1] else 1 - mutual)
+            mixed[a, b] += pull
+            mixed[b, a] += pull
+            total[a] += pull
+            total[b] += pull
     typical = total.mean() + 1e-9
-    scale = 1.5 * share / (total + 0.5 * typical)  # a document with faint neighbours borrows less
-    mixed = alike.copy()
+    source, factor = np.zeros(n * (2 * k + 5), np.int32), np.zeros(n * (2 * k + 5), np.float32)
+    ends = np.zeros(n + 1, np.int32)
+    for a in range(n):  # T's rows, each padded with zeros to a multiple of four
+        scale, filled = 1.5 * share / (total[a] + 0.5 * typical), ends[a]  # with faint neighbours it borrows less
+        source[filled], factor[filled] = a, 1 - share
+        for b in range(n):
+            if mixed[a, b] and b != a:
+                filled += 1
+                source[filled], factor[filled] = b, scale * mixed[a, b]
+        ends[a + 1] = (filled + 4) & ~3
+    half = np.zeros((n, n), np.float32)
     for a in range(n):
-        mixed[a, a] = own
-    for _ in range(2):  # mix the rows, then the columns
-        rows = mixed * np.float32(1 - share)
-        for a in range(n):
-            for i in range(k):
-                b = np.int64(nearest[a, i])
-                for to, source in ((a, b), (b, a)):
-                    factor, target, row = np.float32(pull[a, i] * scale[to]), rows[to], mixed[source]
-                    for j in range(n):
-                        target[j] += factor * row[j]
-        for a in range(n):
-            for j in range(n):
-                mixed[a, j] = rows[j, a]
-    for a in range(n):
-        total[a] = 1 / np.sqrt(max(mixed[a, a], 1e-3))
-    for a in range(n):
-        for j in range(n):
-            mixed[a, j] *= total[a] * total[j]
-        mixed[a, a] = 0
-    return mixed
+        _mix(half[a], alike, source, factor, ends[a], ends[a + 1])
+        for i in range(ends[a], ends[a + 1]):
+            half[a, source[i]] += own * factor[i]
+    for low in range(0, n, 16):  # transposed in strips, which stay in the cache
+        for b in range(n):
+            for a in range(low, min(low + 16, n)):
+                mixed[b, a] = half[a, b]
+    for a in range(n):  # the result is symmetric, so half of it will do
+        half[a, : a + 1] = 0
+        _mix(half[a, : a + 1], mixed, source, factor, ends[a], ends[a + 1])
+        total[a] = 1 / np.sqrt(max(half[a, a], 1e-3))
+        half[a, a] = 0
+        for b in range(a):
+            half[b, a] = half[a, b] = half[a, b] * total[a] * total[b]
+    return half
+
+
+@compiled
+def _mix(target: Floats, rows: Floats, source: Ints, factor: Floats, first: int, end: int) -> None:
+    for i in range(first, end, 4):
+        a, b, c, d = rows[source[i]], rows[source[i + 1]], rows[source[i + 2]], rows[source[i + 3]]
+        p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
+        for j in range(len(target)):
+            target[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]

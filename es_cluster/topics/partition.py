@@ -72,7 +72,7 @@ def partition(job: Job, docs: Ints) -> Partition:
 
 def _sample(space: Space, docs: Ints) -> Ints:
     """Positions in `docs`, drawn by a hash of the content: a list that changes a little keeps most of its sample."""
-    size = 500 + len(docs) // 10
+    size = 360 + len(docs) // 10 + min(3 * int(space.terms.length), 140)  # articles take long to read anyway
     if len(docs) <= size:
         return np.arange(len(docs))
     terms, tf = space.terms, space.tf

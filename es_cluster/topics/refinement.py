@@ -15,10 +15,17 @@ def refine(alike: Floats, holds: Floats, seed: Ints, tuning: Tuning, most: int |
     # Where all documents are somewhat alike, only what exceeds that counts.
     some = np.sort(alike[:: 1 + len(alike) // 16], axis=None)
     background = np.float32(min(max(some[len(some) // 4], 0), 0.9))
-    alike = (alike - background) / (1 - background)
+    alike = alike - background
+    alike /= 1 - background
     mean = alike.mean(1)
-    cost = tuning.floor + tuning.spread * min(float(alike.std()), _MOST_SPREAD) - tuning.chance * float(mean.mean())
-    gain = alike - (tuning.chance * mean + cost)[:, None] - tuning.chance * mean
+    cost = (
+        tuning.floor
+        + tuning.spread * min(float(alike[:: 1 + len(alike) // 200].std()), _MOST_SPREAD)
+        - tuning.chance * float(mean.mean())
+    )
+    gain = alike
+    gain -= (tuning.chance * mean + cost)[:, None]
+    gain -= tuning.chance * mean
     np.fill_diagonal(gain, 0)
     weights = float(tuning.tightness), float(tuning.described), float(tuning.shared_term)
     # Under a cap, groups that are merely more alike than chance may merge too.

@@ -11,7 +11,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.rows import Rows
 from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import LOWER
-from es_cluster.text.vectors import WordVectors, own_vectors
+from es_cluster.text.vectors import Meanings, WordVectors, own_vectors
 from es_cluster.topics.tuning import Tuning
 
 _OWN_SHARE = 0.5  # of the likeness, when documents bring their own vectors
@@ -26,8 +26,7 @@ class Space:
     tf: Rows
     prior: Floats  # by column: its weight but for idf and topicality
     asked: Bools  # by column: made of the query's words
-    rarity: Floats | None  # by stem: in English at large, from 0 to 1
-    meanings: Floats | None  # by stem: its word vector
+    meanings: Meanings | None  # by stem
     own: Floats | None  # by document
     blend: float  # the share of the likeness that comes from `meanings` or `own`
 
@@ -73,10 +72,10 @@ def build_space(
     if terms.length <= SHORT:  # in a product's title the model is the point
         prior[terms.version] *= 2
         prior[corpus.stem[(corpus.kind == lexicon.CODE) & (corpus.tokens.case != LOWER)]] *= 2
-    rarity, meanings, blend = None, None, 0.0
+    meanings, blend = None, 0.0
     if vectors and corpus.language == "en":
-        meanings, rarity = vectors.with_rarity(terms.words)
-        factor = (rarity + 0.1) ** (tuning.rarity / 2)
+        meanings = vectors.meanings(corpus.tokens.vocabulary, corpus.tokens.numbers[terms.word])
+        factor = (meanings.rarity + 0.1) ** (tuning.rarity / 2)
         prior *= factor[terms.left] * factor[terms.right]
         blend = tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2)
     asked = terms.made_of(query)
@@ -84,9 +83,7 @@ def build_space(
     counts = terms.rows.data
     tf = terms.rows._replace(data=np.minimum(1 + np.log(np.maximum(counts, 1)), counts) ** np.float32(tuning.repeats))
     placed = own_vectors(own)
-    return Space(
-        terms, tf, prior.astype(np.float32), asked, rarity, meanings, placed, blend if placed is None else _OWN_SHARE
-    )
+    return Space(terms, tf, prior.astype(np.float32), asked, meanings, placed, blend if placed is None else _OWN_SHARE)
 
 
 def place(space: Space, docs: Ints, tf: Rows, weight: Floats, gist_weight: Floats) -> Points:
@@ -100,7 +97,7 @@ def place(space: Space, docs: Ints, tf: Rows, weight: Floats, gist_weight: Float
         gist_weight = np.where(space.asked, 0, gist_weight * np.where(terms.vague, 0.2, 1 - terms.aside)).astype(
             np.float32
         )
-        dense = unit(_sums(tf.data, tf.indices, tf.indptr, space.meanings, gist_weight))
+        dense = unit(space.meanings.sums(tf, gist_weight))
         dense[~terms.corpus.english[docs]] = 0
     if dense.size:
         has = dense.any(1)
@@ -123,20 +120,6 @@ def _unit_rows(data: Floats, indices: Ints, indptr: Ints, weight: Floats, length
         for cell in range(indptr[row], indptr[row + 1]):
             scaled[cell] *= factor
     return scaled
-
-
-@compiled
-def _sums(data: Floats, indices: Ints, indptr: Ints, meanings: Floats, weight: Floats) -> Floats:
-    """Each row's weighted sum of its words' vectors. Pairs, the columns past `meanings`, have none."""
-    sums = np.zeros((len(indptr) - 1, meanings.shape[1]), np.float32)
-    for row in range(len(sums)):
-        total = sums[row]
-        for cell in range(indptr[row], indptr[row + 1]):
-            if indices[cell] < len(meanings) and weight[indices[cell]]:
-                factor, meaning = data[cell] * weight[indices[cell]], meanings[indices[cell]]
-                for j in range(len(total)):
-                    total[j] += factor * meaning[j]
-    return sums
 
 
 @compiled

@@ -50,4 +50,4 @@ def test_tokens_lie_in_order_within_their_passages(passages):
     ],
 )
 def test_only_prose_is_left(text, words):
-    assert " ".join(plain(text).split()) == words
+    assert " ".join(plain([text])[0].split()) == words
