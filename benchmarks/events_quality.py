@@ -9,6 +9,7 @@ import argparse
 import random
 import re
 from collections import Counter
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
@@ -37,7 +38,7 @@ PARTS = {
     "Single link": ({}, "single"),
     "Complete link": ({}, "complete"),
 }
-CUTS = (0.75, 1.0, 1.3)  # each variant has the best of these multiples, so none loses for a stale cut
+STEP = 1.25  # between the cuts that are tried
 
 
 def run(hits: HitList, tuning: Tuning | None = None, linkage: str = "average") -> Clustering:
@@ -129,14 +130,19 @@ def print_reuters(docs: list[Doc], query: str, pattern: str) -> None:
 def print_parts(lists: dict[str, list[HitList]]) -> None:
     columns = ["ecbplus", "ecbplus, one event", "ecbplus, all topics merged", "gvc", "gvc, no dates"]
     print("| |", " | ".join(columns), "| cut |")
-    for name, (changes, linkage) in PARTS.items():
-        rows = []
-        for factor in CUTS if changes else (1.0,):
-            tuning = Tuning(**changes, cut=Tuning().cut * factor)
-            row = [fmean(agreement(hits, run(hits, tuning, linkage)) for hits in lists[column]) for column in columns]
-            rows.append((fmean(row), row, factor))
-        _, row, factor = max(rows)
-        print(f"| {name} |", " | ".join(f"{value:.3f}" for value in row), f"| {factor} |", flush=True)
+
+    @cache
+    def scores(name: str, steps: int) -> tuple[float, ...]:
+        changes, linkage = PARTS[name]
+        tuning = Tuning(**changes, cut=Tuning().cut * STEP**steps)
+        return tuple(fmean(agreement(hits, run(hits, tuning, linkage)) for hits in lists[key]) for key in columns)
+
+    for name in PARTS:  # each climbs to its own best cut, so that none loses for a stale one
+        steps = 0
+        while (best := max((steps, steps - 1, steps + 1), key=lambda near: sum(scores(name, near)))) != steps:
+            steps = best
+        row = " | ".join(f"{value:.3f}" for value in scores(name, steps))
+        print(f"| {name} | {row} | {STEP**steps:.2f} |", flush=True)
 
 
 def main() -> None:

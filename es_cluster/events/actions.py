@@ -15,6 +15,7 @@ from es_cluster.text.tokens import HYPHEN, LOWER, SPACE
 
 _OPENING = 0.25  # the least `lead` of a word that may name what happened
 _LONGEST = 4  # tokens
+_PROMINENT = 0.35  # a salience; one use in the first sentence has more
 _RECURRING = 3  # events of a list that one noun must name, to be known for a kind of event
 # How well a word says what happened, next to a noun such as "explosion":
 _ASKED_HAPPENING, _ASKED_NOUN, _ASKED_PERSON, _VERB = 1.5, 0.9, 0.5, 0.6
@@ -80,7 +81,7 @@ class Actions:
         modifier = np.roll(about * reading.noun[at] * (reading.kind[at] != wordnet.TIME) * (model < 0), 1)
         pair, _ = pair_ids(np.roll(self._concept, 1), self._concept)
         together = salience(event, self._doc, pair, weight * self._follows * noun)
-        compound = self._follows & noun & (modifier >= 0.6 * about) & (together >= 0.15 * about)
+        compound = self._follows & noun & (modifier >= 0.6 * about) & (together >= 0.08 * about)
         # "Seamen's strike" and "bank strike" are kinds of strike; "boy shooting" is a clause.
         compound &= np.roll((reading.kind[at] != wordnet.PERSON) | reading.cues["plural"][at], 1)
         best = self._best(event, score * (1 + 0.2 * compound * modifier * together + 0.01 * weight))
@@ -89,7 +90,8 @@ class Actions:
         words = self._write(best, np.where(compound[best], at[best] - 1, alone), length)
         subjects = [int(reading.concept[at[i] - 1]) if verb[i] else None for i in best.tolist()]
         happens, word = noun & ~verb & (happening > 0.65), self._concept[best]
-        sure = (self._headlined() & ((verb & (end > at)) | happens | asked))[best] | (model[best] >= 0)
+        sure = (self._headlined() & ((verb & (end > at)) | happens | asked))[best]
+        sure |= ((model >= 0) & (about >= _PROMINENT))[best]
         sure |= happens[best] & (np.bincount(word)[word] >= _RECURRING)
         quoted = self._quoted(query)
         return [

@@ -2,24 +2,32 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events.actions import Actions
-from es_cluster.events.actors import find_actors
+from es_cluster.events.actors import Actor, find_actors
 from es_cluster.events.headlines import headlines
 from es_cluster.events.labelling import Material, name_events
 from es_cluster.events.reading import Reading
 from es_cluster.events.siblings import find_siblings
 from es_cluster.events.stages import find_stages
+from es_cluster.labels import NONE
 from es_cluster.labels.description import describe_groups
-from es_cluster.labels.naming import Namer
+from es_cluster.labels.naming import Name, Namer
 from es_cluster.options import ClusterOptions
-from es_cluster.results import Cluster, Stage
+from es_cluster.results import Cluster, Stage, Term
 from es_cluster.text.terms import Terms
 
 Dates = Sequence[datetime | None]
+
+
+class _Wording(NamedTuple):
+    label: str
+    phrases: tuple[str, ...]
+    terms: tuple[Term, ...]
 
 
 def as_days(dates: Dates) -> Floats:
@@ -59,12 +67,13 @@ def build_clusters(
     early = np.isin(stage, [stage[parts[0][0]] for parts in stages]) | np.isnan(day)
 
     barred = _barred(reading, options.exclude_labels)
-    names, actors = namer.name(event, query), find_actors(reading, event, namer.speller, barred)
+    actors = find_actors(reading, event, namer.speller, barred)
     actions = Actions(reading, event, namer.speller, barred, terms.vague)
     spans = [_span(docs, dates) for docs in members]
     kinds = actions.kinds(options.query_hint or "", early)
     typical_headlines = headlines(reading, namer.speller, barred, np.array([docs[0] for docs in members]))
-    topics = [name.label or next((term.term for term in name.terms), "") for name in names]
+    names = _shared_wording(namer, event, query, actors)
+    topics = [name.label for name in names]
     material = list(map(Material, actors, kinds, typical_headlines, topics, [start for start, _ in spans]))
     labels = name_events(material, corpus.language == "en", options.exclude_labels)
     news = actions.news(stage)
@@ -93,6 +102,20 @@ def build_clusters(
         )
         for number, (label, docs) in enumerate(zip(labels, members, strict=True))
     )
+
+
+def _shared_wording(namer: Namer, event: Ints, query: Ints, actors: list[list[Actor]]) -> list[_Wording]:
+    """What sets each event's reports apart. A lone report shares no phrase, so its actors say it better, and sooner."""
+    asked = (np.bincount(event[event >= 0]) > 1) | np.array([not cast for cast in actors])
+    names = iter(namer.name(np.append(np.where(asked, np.cumsum(asked) - 1, NONE), NONE)[event], query))
+
+    def of_name(name: Name) -> _Wording:
+        return _Wording(name.label or next((term.term for term in name.terms), ""), name.phrases, name.terms)
+
+    return [
+        of_name(next(names)) if ask else _Wording("", (), tuple([Term(one.name, round(one.score, 3)) for one in cast]))
+        for ask, cast in zip(asked.tolist(), actors, strict=True)
+    ]
 
 
 def _span(docs: Ints, dates: Dates) -> tuple[datetime | None, datetime | None]:

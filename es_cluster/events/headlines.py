@@ -8,7 +8,7 @@ from es_cluster.compiled import Bools, Ints
 from es_cluster.events.reading import Reading
 from es_cluster.labels.spelling import Speller
 
-_LONGEST = 12  # tokens
+_LONGEST = 14  # tokens
 _TICKER = re.compile(r" <[^<>]*>?")
 _OPENERS, _CLOSERS = frozenset("$€£<(\"'‘“"), frozenset("%>)\"'’”")
 

@@ -59,7 +59,7 @@ def _choices(event: Material, english: bool, named_in: Counter[str], barred: lis
 
     others = [actor for actor in actors if actor is not main]
     others.sort(key=lambda actor: -actor.score * (1 + actor.place) / named_in[actor.name] ** 0.5)
-    strong = [actor.name for actor in others if main and actor.score >= _STRONG * main.score]
+    strong = [actor.name for actor in others if main and fitness(actor) >= _STRONG * main.score]
     said = set(label.casefold().replace(":", "").split())
     for detail in [*strong[:3], event.topic.partition(",")[0], *(actor.name for actor in others[:2])]:
         if detail and said.isdisjoint(detail.casefold().split()):

@@ -240,7 +240,7 @@ def _compare(
     """
     df, log, sums, touched = scratch
     sums[:3] = 0
-    outside = log[n - size_a - size_b + UNSEEN]
+    per_outside, per_a, per_b = 1 / log[n - size_a - size_b + UNSEEN], 1 / size_a, 1 / size_b
     i = j = n_families = 0
     while i < len(first) or j < len(second):
         concept = min(_concept_at(first, i), _concept_at(second, j))
@@ -251,8 +251,8 @@ def _compare(
         if _concept_at(second, j) == concept:
             mass_b, held_b = second[j, _MASS], second[j, _HOLDERS]
             j += 1
-        rarity = 4 * (1 - log[df[concept] - int(held_a + held_b) + 1] / outside)
-        mass_a, mass_b = (mass_a * rarity / size_a) ** 2, (mass_b * rarity / size_b) ** 2
+        rarity = 4 * (1 - log[df[concept] - int(held_a + held_b) + 1] * per_outside)
+        mass_a, mass_b = (mass_a * rarity * per_a) ** 2, (mass_b * rarity * per_b) ** 2
         covered_a = covered_b = 0.0
         if held_a and held_b:
             ratio = (held_b * size_a) / (held_a * size_b)

@@ -52,7 +52,8 @@ def _news(reading: Reading, event: Ints) -> "sp.csr_array[np.float32]":
 
 def _split(alike: Floats, day: Floats) -> Ints:
     """Average link, for as long as two groups are closer than the event's reports are on the whole."""
-    n, gap = len(day), np.abs(day[:, None] - day)
+    since = (day - np.fmin.reduce(day)).astype(np.float32)
+    n, gap = len(day), np.abs(since[:, None] - since)
     if n == 2:
         return np.array([0, int(gap[0, 1] >= _A_DAY and alike[0, 1] < _SAME_NEWS)])
     pairs = np.arange(n)[:, None] < np.arange(n)
@@ -62,8 +63,8 @@ def _split(alike: Floats, day: Floats) -> Ints:
     gaps = gap[pairs & (gap >= 0)]  # not NaN
     if len(gaps):  # a longer gap than the story's usual pushes apart; the same day, if that is unusual, pulls together
         scale = max(np.partition(gaps, len(gaps) // 4)[len(gaps) // 4], _A_DAY)
-        same_day = (gap < _A_DAY) * np.mean(gaps >= _A_DAY)
-        pull += _TIME * np.where(gap >= 0, same_day / 2 + np.minimum(scale / (scale + gap) - 0.5, 0), 0)
+        same_day = (gap < _A_DAY) * np.mean(gaps >= _A_DAY, dtype=np.float32)
+        pull += _TIME * (same_day / 2 + np.fmin(scale / (scale + gap) - 0.5, 0))
     tree = linkage(2 - pull[pairs], "average")
     stage: Ints = fcluster(tree, max(2 + 1e-4, tree[-_MOST_STAGES, 2] if n > _MOST_STAGES else 0), "distance")
     # A lone report is a stage only if it has a day to itself; else it is merely worded its own way.
