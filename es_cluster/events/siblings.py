@@ -8,7 +8,7 @@ from es_cluster.events.likeness import row_cosines
 from es_cluster.events.linkage import FACT, NAME
 from es_cluster.events.reading import Reading
 
-_LEAST_KINSHIP = 0.17
+_LEAST_KINSHIP, _SURE_KINSHIP = 0.17, 0.35
 _OF_BEST = 0.6  # next to the two events' closest kin: beside another arson, a mere fire is no sibling
 _NEAREST = 10
 _LEAD = 20
@@ -20,7 +20,9 @@ def find_siblings(reading: Reading, event: Ints, query: Ints) -> list[list[int]]
     n = len(kinship)
     tenth = np.partition(kinship, n - _NEAREST)[:, n - _NEAREST] if n > _NEAREST else np.zeros(n)
     best = np.sqrt(_OF_BEST * kinship.max(1))
-    near = (kinship >= np.maximum(tenth, _LEAST_KINSHIP)[:, None]) & (kinship >= np.outer(best, best))
+    near = (kinship >= np.maximum(tenth, _LEAST_KINSHIP)[:, None]) & (
+        kinship >= np.minimum(np.outer(best, best), _SURE_KINSHIP)
+    )
     near &= near.cumsum(1, dtype=np.int16) <= _NEAREST  # ties
     a, b = np.nonzero(near | near.T)
     b = b[np.lexsort((-kinship[a, b], a))]
