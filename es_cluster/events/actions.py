@@ -15,7 +15,7 @@ from es_cluster.text.tokens import HYPHEN, LOWER, SPACE
 
 _OPENING = 0.25  # the least `lead` of a word that may name what happened
 _LONGEST = 4  # tokens
-_PROMINENT = 0.35  # a salience; one use in the first sentence has more
+_PROMINENT = 0.3  # a salience; the headlines of half the reports give more
 _RECURRING = 3  # events of a list that one noun must name, to be known for a kind of event
 # How well a word says what happened, next to a noun such as "explosion":
 _ASKED_HAPPENING, _ASKED_NOUN, _ASKED_PERSON, _VERB = 1.5, 0.9, 0.5, 0.6

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from es_cluster.compiled import Bools
+from es_cluster.compiled import Bools, Ints
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.lexicon import WordCache
 
 # Each matches a whole lower-case word.
 _PATTERNS = {
@@ -39,15 +38,15 @@ def _bits_of(word: str) -> int:
     return sum(int(group[1:]) for group, text in match.groupdict().items() if text) if match else 0
 
 
-_WORDS = WordCache(_bits_of)
+def _all_bits(words: list[str]) -> Ints:
+    return np.fromiter(map(_bits_of, words), np.int32, len(words))
 
 
 class Cues:
     """`cues["weekday"]` says, by token, whether it is one."""
 
     def __init__(self, corpus: Corpus) -> None:
-        words = corpus.tokens.words
-        self._bits = np.fromiter(map(_WORDS.__getitem__, words), np.int32, len(words))[corpus.tokens.word]
+        self._bits: Ints = corpus.tokens.facts(_all_bits).take(corpus.tokens.word)
 
     def __getitem__(self, name: str) -> Bools:
         return (self._bits & _BITS[name]).astype(bool)
