@@ -14,7 +14,7 @@ from es_cluster.text import lexicon, wordnet
 from es_cluster.text.numbering import number
 from es_cluster.text.tokens import SPACE, UPPER
 
-_CANDIDATES = 14
+_CANDIDATES = 12
 _MOST_ACTORS = 6
 _LONGEST = 4  # tokens
 _BY_LENGTH = np.array([0, 1, 1, 0.85, 0.6])
@@ -101,7 +101,7 @@ def _candidates(reading: Reading, barred: Bools) -> tuple[Ints, Ints, Floats, Bo
 def _credits(reading: Reading, first: Ints, last: Ints) -> Bools:
     """Is it only a source or a unit? "(AP)", "Example.com", "told Reuters", "0336 GMT"."""
     tokens = reading.corpus.tokens
-    bracketed = np.array([tokens.text[start - 1] == "(" for start in tokens.start[first].tolist()], bool)
+    bracketed = tokens.chars[tokens.start[first] - 1] == ord("(")
     told = reading.cues["told"][first - 1]
     unit = np.isin(reading.corpus.kind[first - 1], (lexicon.NUMBER, lexicon.FIGURE)) & (tokens.case[first] == UPPER)
     credit: Bools = bracketed | told | (unit & (tokens.gap[first] == SPACE)) | reading.cues["site"][last]

@@ -15,10 +15,11 @@ from es_cluster.events.reading import Reading
 from es_cluster.events.siblings import find_siblings
 from es_cluster.events.stages import find_stages
 from es_cluster.labels import NONE
-from es_cluster.labels.description import describe_groups
+from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Cluster, Stage, Term
+from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import Terms
 
 Dates = Sequence[datetime | None]
@@ -28,6 +29,7 @@ class _Wording(NamedTuple):
     label: str
     phrases: tuple[str, ...]
     terms: tuple[Term, ...]
+    description: tuple[Term, ...]
 
 
 def as_days(dates: Dates) -> Floats:
@@ -72,14 +74,14 @@ def build_clusters(
     spans = [_span(docs, dates) for docs in members]
     kinds = actions.kinds(options.query_hint or "", early)
     typical_headlines = headlines(reading, namer.speller, barred, np.array([docs[0] for docs in members]))
-    names = _shared_wording(namer, event, query, actors)
+    names = _shared_wording(corpus, namer, event, query, actors)
     topics = [name.label for name in names]
     material = list(map(Material, actors, kinds, typical_headlines, topics, [start for start, _ in spans]))
     labels = name_events(material, corpus.language == "en", options.exclude_labels)
     news = actions.news(stage)
     if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
         news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
-    descriptions, siblings = describe_groups(corpus, event, query), find_siblings(reading, event, query)
+    siblings = find_siblings(reading, event, query)
 
     def build_stage(docs: Ints, fallback: str) -> Stage:
         start, end = _span(docs, dates)
@@ -93,7 +95,7 @@ def build_clusters(
             members=tuple(docs.tolist()),
             phrases=tuple(dict.fromkeys([label, *filter(None, names[number].phrases)])),
             terms=names[number].terms,
-            description=descriptions[number].terms,
+            description=names[number].description,
             start=spans[number][0],
             end=spans[number][1],
             entities=tuple(actor.name for actor in actors[number]),
@@ -104,18 +106,24 @@ def build_clusters(
     )
 
 
-def _shared_wording(namer: Namer, event: Ints, query: Ints, actors: list[list[Actor]]) -> list[_Wording]:
+def _shared_wording(
+    corpus: Corpus, namer: Namer, event: Ints, query: Ints, actors: list[list[Actor]]
+) -> list[_Wording]:
     """What sets each event's reports apart. A lone report shares no phrase, so its actors say it better, and sooner."""
-    asked = (np.bincount(event[event >= 0]) > 1) | np.array([not cast for cast in actors])
-    names = iter(namer.name(np.append(np.where(asked, np.cumsum(asked) - 1, NONE), NONE)[event], query))
+    learnt = (np.bincount(event[event >= 0]) > 1) | np.array([len(cast) < 2 for cast in actors])
+    group = np.append(np.where(learnt, np.cumsum(learnt) - 1, NONE), NONE)[event]
+    found = zip(namer.name(group, query), describe_groups(corpus, group, query) if learnt.any() else [], strict=True)
 
-    def of_name(name: Name) -> _Wording:
-        return _Wording(name.label or next((term.term for term in name.terms), ""), name.phrases, name.terms)
+    def of_phrases(name: Name, description: Description) -> _Wording:
+        label = name.label or next((term.term for term in name.terms), "")
+        return _Wording(label, name.phrases, name.terms, description.terms)
 
-    return [
-        of_name(next(names)) if ask else _Wording("", (), tuple([Term(one.name, round(one.score, 3)) for one in cast]))
-        for ask, cast in zip(asked.tolist(), actors, strict=True)
-    ]
+    def of_actors(cast: list[Actor]) -> _Wording:
+        """Its like has any two of the first three."""
+        terms = tuple([Term(actor.name, round(actor.score, 3)) for actor in cast])
+        return _Wording("", (), terms, tuple([Term(actor.name, 0.5) for actor in cast[:3]]))
+
+    return [of_phrases(*next(found)) if learn else of_actors(cast) for learn, cast in zip(learnt, actors, strict=True)]
 
 
 def _span(docs: Ints, dates: Dates) -> tuple[datetime | None, datetime | None]:

@@ -22,8 +22,8 @@ _LINKAGES = ("single", "complete", "average")
 _SINGLE, _COMPLETE, _AVERAGE = range(3)
 _CUT_BY_LINKAGE = (1.15, 0.6, 1.0)
 
-_CANDIDATES = 6  # a group's nearest, which are all that it is judged against
-_FAINTEST = 0.25  # of the cut: a link that no bonus should lift over it
+_CANDIDATES = 4  # a group's nearest, which are all that it is judged against
+_FAINTEST = 0.33  # of the cut: a link that no bonus should lift over it
 _STEP = 0.8  # a round makes the joins that are this close to its best
 _COPY = 0.9  # a link above which two reports are one witness
 _STRONGEST = 0.3  # a link above this may be only a template, and says no more

@@ -98,11 +98,12 @@ def _capitalised_by_choice(corpus: Corpus, common: Bools) -> Bools:
     tokens = corpus.tokens
     word = (corpus.term >= 0) & (corpus.kind <= lexicon.CODE)
     capital = word & (tokens.case != LOWER)
-    sentence = np.cumsum(tokens.gap >= SENTENCE)
-    prose = np.bincount(sentence, word & ~capital) > 0.2 * np.bincount(sentence, word)
+    opens = tokens.gap >= SENTENCE
+    sentence, starts = np.cumsum(opens, dtype=np.int32) - 1, np.flatnonzero(opens)
+    prose = np.add.reduceat(word & ~capital, starts, dtype=int) > 0.2 * np.add.reduceat(word, starts, dtype=int)
     if corpus.language == "de":  # whose headlines are written as its sentences are
-        prose = np.bincount(sentence, tokens.case == LOWER) > 0
-    telling = word & prose[sentence] & (tokens.gap < SENTENCE)
+        prose = np.logical_or.reduceat(tokens.case == LOWER, starts)
+    telling = word & prose.take(sentence) & ~opens
 
     def by_stem(marked: Bools) -> Ints:
         return np.bincount(corpus.stem[marked], minlength=corpus.n_stems)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from es_cluster.compiled import Ints
-from es_cluster.events.salience import ranked
+from es_cluster.events.salience import best_of, pair_ids, ranked
 from es_cluster.graph.growth import grow
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
@@ -26,10 +26,12 @@ def term_graph(
     cells = weights.tocoo()
     doc, stem = cells.coords
     inside = event[doc] >= 0
-    keys, cell = np.unique(stem[inside].astype(np.int64) * n_events + event[doc[inside]], return_inverse=True)
-    stem, owner, mass = keys // n_events, keys % n_events, np.bincount(cell, cells.data[inside]).astype(float)
-    heaviest = np.lexsort((-mass, stem))[np.flatnonzero(np.diff(stem, prepend=-1))]
-    heaviest = heaviest[~np.isin(stem[heaviest], query)]
+    stem, owner = stem[inside], event[doc[inside]]
+    cell, first = pair_ids(stem, owner)
+    stem, owner, mass = stem[first], owner[first], np.bincount(cell, cells.data[inside]).astype(float)
+    heaviest = best_of(stem, mass, n_stems)
+    heaviest[query] = -1
+    heaviest = heaviest[(heaviest >= 0) & (np.append(owner, 0)[heaviest] < _NODES)]
     most = min(_NODES_AN_EVENT, max(_NODES // n_events, 3))
     rows = ranked(owner[heaviest], mass[heaviest], n_events, most)
     chosen = heaviest[[position for row in rows for position in row][:_NODES]]

@@ -90,3 +90,10 @@ def test_the_command_line(tmp_path):
     command = [sys.executable, "-m", "es_cluster", "search", QUERY, "--file", path, "--method", "events", "--json"]
     reply = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     check_news(reply["ext"]["clustering"]["clusters"])
+
+
+def test_a_lone_report_has_a_broad_filter_too(proxy, opensearch, make_index):
+    clusters = search(proxy, make_index(SHOOTINGS[:2]), "shooting")
+    (lone,) = [cluster for cluster in clusters if ids(cluster) == [0]]
+    found = ok(opensearch, "POST", f"/{make_index(SHOOTINGS)}/_search", {"query": lone["broad_filter"]})
+    assert ids(found["hits"]) == [0, 2]
