@@ -1,6 +1,7 @@
 """Finds the names in a corpus, and tells which are places."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from es_cluster.events.salience import pair_ids
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import LOWER, PUNCTUATION, SENTENCE, SPACE, UPPER
+
+Entries = dict[str, NDArray[Any]]  # each field of `wordnet.ENTRY`, by token
 
 _ABBREVIATION = 5  # letters
 _PLACE_SHARE = 0.2  # of a name's mentions that must show it to be a place
@@ -35,8 +38,7 @@ def share(ids: Ints, values: Bools | Floats) -> Floats:
     return (np.bincount(ids, values) / np.maximum(np.bincount(ids), 1))[ids]
 
 
-def find_names(corpus: Corpus, cues: Cues, entries: NDArray[np.void]) -> Names:
-    """`entries` are WordNet's, by token."""
+def find_names(corpus: Corpus, cues: Cues, entries: Entries) -> Names:
     named = _capitalised_by_choice(corpus, entries["common"])
     if corpus.language == "de":
         named &= ~_german_nouns(corpus, cues)

@@ -15,7 +15,7 @@ from es_cluster.events.reading import Reading
 from es_cluster.events.salience import best_of, pair_ids, salience
 from es_cluster.results import Counts, Lookup
 
-_MOST_PAIRS = 66  # at three phrases each, under 200 filters
+_MOST_PAIRS = 33  # at three phrases each, under 100 filters
 _LEAST_LINK = 0.08  # reports less alike than this stay apart unasked
 _LONGEST_NAME = 4  # tokens
 # "And", and a stop word that never stands between two names.

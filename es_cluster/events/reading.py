@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events import verbs
 from es_cluster.events.cues import Cues
 from es_cluster.events.linkage import FACT, HYPERNYMS, MEASURES, NAME, PEOPLE, PLACES, WORDING
-from es_cluster.events.names import Names, find_names
+from es_cluster.events.names import Entries, Names, find_names
 from es_cluster.events.tuning import Tuning
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
@@ -129,8 +128,8 @@ def read(corpus: Corpus, tuning: Tuning) -> Reading:
         noun=noun,
         verb=verb,
         happening=entries["happening"] / np.float32(2 * _HALF),
-        kind=entries["kind"].copy(),
-        demonym=entries["demonym"].copy(),
+        kind=entries["kind"],
+        demonym=entries["demonym"],
         role=role,
         family=np.where(often(family >= 0), families, -1),
         famous=(role == NAME) & often(named & (entries["name"] > 0) & ~names.personal, 0.75),
@@ -138,12 +137,14 @@ def read(corpus: Corpus, tuning: Tuning) -> Reading:
     )
 
 
-def _entries(corpus: Corpus) -> NDArray[np.void]:
+def _entries(corpus: Corpus) -> Entries:
     """WordNet's entry for each token of an English document; the others' are blank."""
-    if not corpus.english.any():
-        return np.zeros(len(corpus.doc), wordnet.ENTRY)
-    by_word = wordnet.look_up([*corpus.tokens.words, ""])
-    return by_word.take(np.where(corpus.english[corpus.doc], corpus.tokens.word, -1))
+    if corpus.english.any():
+        by_word = np.append(corpus.tokens.facts(wordnet.look_up), np.zeros(1, wordnet.ENTRY))
+    else:
+        by_word = np.zeros(1, wordnet.ENTRY)
+    word = np.where(corpus.english.take(corpus.doc), corpus.tokens.word, np.int64(-1))
+    return {field: by_word[field].take(word, axis=0) for field in wordnet.ENTRY.names or ()}
 
 
 def _dates(corpus: Corpus, cues: Cues, named: Bools) -> Ints:

@@ -93,4 +93,4 @@ def test_the_question_has_a_bound():
     texts = [f"The maker {name} will recall its faulty kettles." for name in names]
     texts = [f"{text} A fault in part x{number // 2} was found." for number, text in enumerate(texts * 2)]
     outcome = start_clustering(documents(texts), ClusterOptions(method="events"), Resources())
-    assert 100 < len(outcome.lookup.phrases) <= 200
+    assert 50 < len(outcome.lookup.phrases) <= 100
