@@ -32,7 +32,7 @@ class Tuning:
     about: float = 0.33  # a document is wholly about a term that has this share of the weight of its heaviest
 
     neighbours: int = 12
-    diffusion: float = 0.55  # how much of a document's likeness to others is its neighbours'
+    diffusion: float = 0.62  # how much of a document's likeness to others is its neighbours'
     mutual: float = 0.3  # the discount on a neighbour that does not name the document in turn
     own_likeness: float = 0.2
 
@@ -54,7 +54,7 @@ class Tuning:
     core_kinship: float = 0.42  # the most that it may have of what the rest of the cluster share
 
     stray: float = 0.28  # a document stays out if its ties are under this share of the median
-    wordless: float = 0.125  # or if it has no term that this share of its fellow members have
+    wordless: float = 0.115  # or if it has no term that this share of its fellow members have
 
     shuffle_modules: bool = False  # to measure what the graph adds
 

@@ -39,8 +39,11 @@ def install(package, version):
 
 
 @contextlib.contextmanager
-def node(settings=None, heap="1g"):
-    """Run one node and yield its URL. `settings` are added to, or replace, those of a lone node."""
+def node(settings=None, heap="1g", java_options="-XX:TieredStopAtLevel=1"):
+    """Run one node and yield its URL. `settings` are added to, or replace, those of a lone node.
+
+    By default the JVM compiles little, which starts sooner and searches slower.
+    """
     prefix = install("opensearch", VERSION)
     home = prefix / "libexec/opensearch"
     for name in ("plugins", "logs"):
@@ -62,7 +65,7 @@ def node(settings=None, heap="1g"):
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
             "OPENSEARCH_PATH_CONF": str(work / "config"),
             "OPENSEARCH_TMPDIR": folder,
-            "OPENSEARCH_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
+            "OPENSEARCH_JAVA_OPTS": f"-Xms{heap} -Xmx{heap} {java_options}",
         }
         user = None
         if os.geteuid() == 0:  # OpenSearch refuses to run as root
@@ -80,7 +83,7 @@ def node(settings=None, heap="1g"):
 
 
 def _wait_for(url, process, output):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 280
     while process.poll() is None and time.monotonic() < deadline:
         with contextlib.suppress(OSError), urllib.request.urlopen(f"{url}/_cluster/health?wait_for_status=yellow"):
             return
@@ -89,6 +92,6 @@ def _wait_for(url, process, output):
 
 
 if __name__ == "__main__":
-    with node(heap="2g") as address:
+    with node(heap="2g", java_options="") as address:
         print(f"export ES_CLUSTER_TEST_UPSTREAM={address}", flush=True)
         signal.pause()
