@@ -120,6 +120,8 @@ def broad(documents, corpus):
     precision, recall, resources = [], [], api.settle()
     for query in SEARCHES:
         top = [documents[hit] for hit in top_hits(query, corpus, ExpandOptions(window=1200))[0]]
+        if len(top) < 250:
+            continue
         options = ClusterOptions(query_hint=query)
         clusters = api.start_clustering(top[:200], options, resources).clusters
         group = np.full(200, -1)
@@ -136,9 +138,8 @@ def broad(documents, corpus):
             words[doc].add(both.tokens.words[word])
         sums = [[sum(t.weight for t in c.description if t.term in held) for c in clusters] for held in words[200:]]
         found = np.array(sums).reshape(joins.shape) >= 1
-        if joins.any():
-            precision.append((found & joins).sum() / found.sum())
-            recall.append((found & joins).sum() / joins.sum())
+        precision.append((found & joins).sum() / found.sum())
+        recall.append((found & joins).sum() / joins.sum())
     print(f"`broad_filter` outside the window: precision {fmean(precision):.2f}, recall {fmean(recall):.2f}")
 
 

@@ -169,19 +169,20 @@ def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
             documents.append(document)
         else:
             raise TypeError(f"document {position} must be a string or a mapping, not {type(record).__name__}")
-    if documents and not any(text for document in documents for text, _ in document.passages):
-        _check_fields(records, weighted)
+    if not any(text for document in documents for text, _ in document.passages):
+        _check_present(records, "fields", [name for name, _ in weighted])
+    for option in ("context_field", "date_field", "language_field", "vector_field"):
+        if name := getattr(options, option):
+            _check_present(records, option, [name])
     return documents
 
 
-def _check_fields(records: Iterable[Record], fields: Sequence[tuple[str, float]]) -> None:
-    """Documents with no text at all more likely have it under other keys."""
+def _check_present(records: Sequence[Record], option: str, names: Sequence[str]) -> None:
+    """A field that no document has is more likely misspelt than empty."""
     mappings = [record for record in records if isinstance(record, Mapping) and record]
-    if mappings and not any(
-        name.split(".")[0] in record or name in record for record in mappings for name, _ in fields
-    ):
-        names, keys = ", ".join(name for name, _ in fields), ", ".join(map(str, list(mappings[0])[:10]))
-        raise OptionError(f"option [fields]: no document has any of [{names}]; the first has [{keys}]")
+    if mappings and not any(name in record or name.split(".")[0] in record for record in mappings for name in names):
+        keys = ", ".join(map(str, list(mappings[0])[:10]))
+        raise OptionError(f"option [{option}]: no document has any of [{', '.join(names)}]; the first has [{keys}]")
 
 
 def _date(record: Mapping[str, Any], field: str, position: int) -> datetime | None:

@@ -22,7 +22,7 @@ def excerpts(query: str, hits: Sequence[Document]) -> list[Document]:
 
 
 def _excerpt(text: str, sought: Sequence[str]) -> str:
-    if len(text) <= _LENGTH or len(text := plain(text)) <= _LENGTH:  # a cut must not fall inside a tag
+    if len(text) <= _LENGTH or len(text := plain([text])[0]) <= _LENGTH:  # a cut must not fall inside a tag
         return text
     small = text.lower()
     at = next((at for word in sought if (at := small.find(word)) >= 0), 0)

@@ -34,6 +34,8 @@ class Speller:
         )  # fmt: skip
         text = str(chars.data, "utf-32-le")
         text = _FIRST.sub(lambda found: found[1].upper(), _MARKED.sub(_unshouted, text))
+        if self._corpus.language == "ko":
+            text = lexicon.KOREAN_ENDING.sub("", text)
         return [_CLITICS.sub("", line) if "'" in line or "’" in line else line for line in text.split("\n")[:-1]]
 
 

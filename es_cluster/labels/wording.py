@@ -80,6 +80,7 @@ def readability(terms: Terms, telling: Bools) -> Floats:
         versioned[corpus.stem],
         tokens.case == CAPITAL,
         amount,
+        corpus.stem,
     )
 
 
@@ -112,6 +113,7 @@ def _readability(
     versioned: Bools,
     titlecase: Bools,
     amount: Bools,
+    stem: Ints,
 ) -> Floats:
     """Longest phrases first, so that each knows how common the good phrases around it are."""
     quality = np.zeros(len(phrase), np.float32)
@@ -134,6 +136,8 @@ def _readability(
                 in_name = kind[token + 1] == lexicon.WORD and titlecase[token - 1] and titlecase[token + 1]
                 good *= 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
             elif role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
+                good *= 0.3
+            elif stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
                 good *= 0.3
             elif kind[token] == lexicon.NUMBER:
                 good *= 0.8 if versioned[token - 1] else 0.1

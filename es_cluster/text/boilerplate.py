@@ -1,4 +1,4 @@
-"""Finds signatures, footers and site names: closing lines that recur whatever the rest of the document says."""
+"""Finds signatures, footers, banners and site names: lines that recur whatever the rest of the document says."""
 
 from dataclasses import replace
 
@@ -10,32 +10,63 @@ from es_cluster.text.numbering import number, spread
 from es_cluster.text.tokens import DASH, PASSAGE, SENTENCE
 
 _FEWEST_DOCS = 3
-_COMMON = 0.15
-_EVIDENCE = 60  # tokens from the top of a document that may show what a closing line depends on
+_COMMON = 0.15  # of the documents
+_BANNER = 4  # terms
+_EVIDENCE = 60  # tokens that are read for what a line depends on
 
 
 def without_boilerplate(corpus: Corpus) -> Corpus:
     """The corpus with no terms in its boilerplate."""
-    gap, live = corpus.tokens.gap, corpus.term >= 0
+    gap = corpus.tokens.gap
     start = np.flatnonzero((gap >= SENTENCE) | ((gap == DASH) & (corpus.weight > 1))).astype(np.int32)
     if len(start) < 2 * _FEWEST_DOCS:
         return corpus
-    line, seen = number(np.add.reduceat(np.append(corpus.keys, 0)[corpus.term], start))
-    holders = spread(corpus.doc[start], line, len(seen))[line]
-    recurs = (holders >= _FEWEST_DOCS) | ~np.logical_or.reduceat(live, start)
+    new_line = corpus.tokens.chars[corpus.tokens.start[start] - 1] == ord("\n")
+    return _without_opening(_without_closing(corpus, start, new_line), start[new_line | (gap[start] == PASSAGE)])
+
+
+def _recurring(corpus: Corpus, start: Ints) -> tuple[Ints, Ints, Ints]:
+    """For the lines that begin at these tokens: a number for its wording, how many documents have that, its terms."""
+    line, seen = number(np.add.reduceat(np.append(corpus.keys, 0).take(corpus.term), start))
+    return line, spread(corpus.doc[start], line, len(seen))[line], np.add.reduceat(corpus.term >= 0, start, dtype=np.int32)
+
+
+def _without_closing(corpus: Corpus, start: Ints, new_line: Bools) -> Corpus:
+    line, holders, n_terms = _recurring(corpus, start)
     # A stock sentence within a paragraph may well be the message, so it must be far commoner than a line on its own.
-    apart = (corpus.tokens.chars[corpus.tokens.start[start] - 1] == ord("\n")) | (corpus.weight[start] > 1)
-    closing, depth = _closing_lines(recurs, gap[start] == PASSAGE, apart | (holders >= _COMMON * corpus.n_docs))
+    may_begin = new_line | (corpus.weight[start] > 1) | (holders >= _COMMON * corpus.n_docs)
+    recurs = (holders >= _FEWEST_DOCS) | (n_terms == 0)
+    closing, depth = _closing_lines(recurs, corpus.tokens.gap[start] == PASSAGE, may_begin)
     if not len(closing):
         return corpus
     # Upper lines are judged first, so that one line of a signature cannot vouch for the next.
     mean_depth = np.bincount(line[closing], depth) / np.maximum(np.bincount(line[closing]), 1)
     closing = closing[np.lexsort((line[closing], mean_depth[line[closing]]))]
+    first, end = start[closing], np.append(start, len(corpus.doc))[closing + 1]
+    top = np.searchsorted(corpus.doc, corpus.doc[first])
+    return _masked(corpus, line[closing], first, end, top, first)
+
+
+def _without_opening(corpus: Corpus, start: Ints) -> Corpus:
+    """Banners: long lines near the top, with more below, that a good part of the list has word for word."""
+    opens = corpus.tokens.gap[start] == PASSAGE
+    if opens.all():
+        return corpus
+    line, holders, n_terms = _recurring(corpus, start)
+    common = holders >= max(_COMMON * corpus.n_docs, 2 * _FEWEST_DOCS)
+    banner = np.flatnonzero(common & (n_terms >= _BANNER) & opens & ~np.append(opens[1:], True))
+    if not len(banner):
+        return corpus
+    banner = banner[np.argsort(line[banner], kind="stable")]
+    bottom = np.searchsorted(corpus.doc, corpus.doc[start[banner]], "right")
+    return _masked(corpus, line[banner], start[banner], start[banner + 1], start[banner + 1], bottom)
+
+
+def _masked(corpus: Corpus, line: Ints, *bounds: Ints) -> Corpus:
+    live = corpus.term >= 0
     share = spread(corpus.doc[live], corpus.term[live], corpus.n_stems) / corpus.n_docs
-    top = np.searchsorted(corpus.doc, corpus.doc[start[closing]])
-    end = np.append(start, len(gap))[closing + 1]
-    term = _mask(corpus.term.copy(), share, line[closing], top, start[closing], end, corpus.weight[start[closing]] > 1)
-    return replace(corpus, term=term)
+    start, end, top, bottom = (tokens.astype(np.int64) for tokens in bounds)
+    return replace(corpus, term=_mask(corpus.term.copy(), share, line, start, end, top, bottom, corpus.weight[start] > 1))
 
 
 @compiled
@@ -55,8 +86,8 @@ def _closing_lines(recurs: Bools, opens: Bools, may_begin: Bools) -> tuple[Ints,
 
 
 @compiled
-def _mask(term: Ints, share: Floats, line: Ints, top: Ints, start: Ints, end: Ints, in_title: Bools) -> Ints:
-    """Blank each line that no earlier word of its documents foretells. Copies of a line are next to each other."""
+def _mask(term: Ints, share: Floats, line: Ints, start: Ints, end: Ints, top: Ints, bottom: Ints, in_title: Bools) -> Ints:
+    """Blank each line that no word from `top` to `bottom` foretells. Copies of a line are next to each other."""
     count, last = np.zeros(len(share), np.int32), np.full(len(share), -1, np.int32)
     owner = np.full(len(share), -1, np.int32)
     first = 0
@@ -69,7 +100,7 @@ def _mask(term: Ints, share: Floats, line: Ints, top: Ints, start: Ints, end: In
                 owner[term[token]] = first
         telling = 0
         for copy in range(first, stop):
-            for token in range(top[copy], min(start[copy], top[copy] + _EVIDENCE)):
+            for token in range(top[copy], min(bottom[copy], top[copy] + _EVIDENCE)):
                 t = term[token]
                 if t >= 0 and last[t] != copy and share[t] < 0.7:
                     last[t] = copy
@@ -77,7 +108,7 @@ def _mask(term: Ints, share: Floats, line: Ints, top: Ints, start: Ints, end: In
                     telling += 1
         foretold = stop - first < _FEWEST_DOCS or (telling < 2 * (stop - first) and not in_title[first])
         for copy in range(first, stop):
-            for token in range(top[copy], min(start[copy], top[copy] + _EVIDENCE)):
+            for token in range(top[copy], min(bottom[copy], top[copy] + _EVIDENCE)):
                 t = term[token]
                 if t >= 0 and count[t]:
                     excess = (count[t] / (stop - first) - share[t]) / (1 - share[t])

@@ -31,6 +31,7 @@ _SCRIPTS = regex.compile(
 # What a word in a script says for that script's commonest language; a stop word says up to 1.
 _SCRIPT_VOTE = {"ja": 2.0, "zh": 0.3, "ko": 1.0, "th": 1.0, "el": 1.0, "hy": 1.0, "ta": 1.0, "bn": 1.0}
 _SHARED_SCRIPT_VOTE = 0.02
+_SILENT_VOTE = 0.3  # for English, of a document that says nothing
 _FEWEST_VOTES = 1.5  # to set one document apart from its list
 
 
@@ -56,11 +57,15 @@ def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
 
     A character n-gram classifier is surer on a lone sentence, but takes longer than the whole clustering.
     """
-    score = _count(tokens.facts(_ballot).take(tokens.word), doc, _ballots()[1], n_docs)
-    total = score.sum(0)
-    # Titles and logs have hardly any stop words, and those few may be anyone's.
-    main = int(total.argmax()) if total.max() > 0.015 * len(doc) else 0
+    ballot, votes = tokens.facts(_ballot), _ballots()[1]
+    score = _count(ballot.take(tokens.word), doc, votes, n_docs)
     best = score.max(1)
+    total = (1 / np.maximum(best, 0.05)) @ score  # a document has one vote
+    total[0] += _SILENT_VOTE * np.count_nonzero(best == 0)
+    main = int(total.argmax())
+    # Titles and logs have hardly any stop words, and a few that look like some: "car" is French, and "fire" Danish.
+    if main and CODES[main] not in _SCRIPT_VOTE and np.count_nonzero(votes[ballot, main]) < min(3 + len(doc) / 100, 15):
+        main = 0
     apart = (best >= np.maximum(_FEWEST_VOTES, 3 * score[:, main])) | (
         (best >= 0.9) & (score[:, main] == 0) & (main > 0)
     )

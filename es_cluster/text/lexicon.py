@@ -32,9 +32,10 @@ _DOMAIN = re.compile(r"(?<=\w\w)\.(?:com|org|net|co\.uk)$")
 _SYLLABLE = re.compile(r"[\u0e00-\u0e7f\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 # The Chinese stop list has hundreds of characters that are also halves of real words. These seldom are.
 _PARTICLES = frozenset("的了是在和与與及或也都就被把将將从從而这這那之吗嗎呢啊很称稱")
-_KOREAN_ENDING = re.compile(
-    r"(?<=..)(?:들)?(?:에서는|에서도|으로는|했습니다|합니다|입니다|에서|에게|으로|부터|까지|보다|에는|했다|한다|하는|하고|"
-    r"하여|된다|됐다|되는|이다|은|는|이|가|을|를|의|에|와|과|도|로)$"
+KOREAN_ENDING = re.compile(
+    r"(?<=\w\w)(?:들)?(?:에서는|에서도|으로는|했습니다|합니다|입니다|에서|에게|으로|부터|까지|보다|에는|했다|한다|하는|하고|"
+    r"하여|된다|됐다|되는|이다|은|는|이|가|을|를|의|에|와|과|도|로)$",
+    re.MULTILINE,
 )
 _CACHE_SIZE = 200_000
 
@@ -100,7 +101,7 @@ def _kind(word: str, root: str, stops: frozenset[str]) -> int:
 
 def _stemmer(code: str) -> Callable[[str], str]:
     if code == "ko":
-        return lambda word: _KOREAN_ENDING.sub("", word)
+        return lambda word: KOREAN_ENDING.sub("", word)
     snowball = Stemmer.Stemmer(NAMES[code] if NAMES[code] in Stemmer.algorithms() else "english", 0)
     stem: Callable[[str], str] = snowball.stemWord  # not for two threads at once, which the vocabulary sees to
     return stem

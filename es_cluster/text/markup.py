@@ -5,21 +5,33 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
+
+import regex
 
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|tt|u"
 _BLOCK = (
-    "article|blockquote|body|br|center|dd|div|dl|dt|footer|h[1-6]|head|header|hr|html|img|li|nav|ol|p|pre|section"
-    "|table|tbody|td|th|thead|title|tr|ul"
+    "article|aside|blockquote|body|br|button|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr"
+    "|html|img|li|main|nav|ol|p|pre|section|table|tbody|td|th|thead|title|tr|ul"
 )
 # Only what is surely a tag goes: news wires put tickers and company names in angle brackets.
-_HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
+_HIDDEN = re.compile(r"<(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.I)
+_FRAME = re.compile(r"<(nav|footer|aside|blockquote)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>", re.IGNORECASE)
 _INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>=]*=[^<>]*)?>", re.IGNORECASE)
 _OTHER_TAG = re.compile(rf"<(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>", re.IGNORECASE)
 _ANY_TAG = re.compile(r"<(?![A-Z]{3}[A-Z.]*>)|<DIV>")  # passes over most tickers at little cost
 _HUGE_ENTITY = re.compile(r"&#\d{8,}")
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:[a-z]{2,8}://[!-~]+|www\.[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+)", re.ASCII)
 _QUOTED = re.compile(r"^(?:>.*|On .{5,200} wrote:\s?)$", re.MULTILINE)
-_TAIL = re.compile(r"\n(?:-- ?\r?\n|-{3,9} ?(?:Original|Forwarded) [Mm]essage|From: .*\n(?:Sent|Date): )")
+_TAIL = re.compile(r"\n(?:-- ?\r?\n|-{3,9} ?Original [Mm]essage|From: .*\n(?:Sent|Date): )")
+_MAIL_HEADER = re.compile(
+    r"^(?:(?:From|To|Cc|Bcc|Sent|Date|Reply-To|Message-I[Dd]|M[Ii][Mm][Ee]-Version|(?:Content|X)-[\w-]+): .*|Subject:"
+    r"|-{3,} ?(?:Original|Forwarded) [Mm]essage.*)",
+    re.MULTILINE,
+)
+_GREETING = re.compile(r"\A\s{0,9}(?:Dear|Hi|Hello|Good (?:morning|afternoon|evening))\b[\w .]{0,40},\r?\n")
+_MARK_RUN = regex.compile(r"(?<=\p{M}{12})\p{M}+")  # normalising a long run takes quadratic time
+_OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the message
 
 
 def plain(texts: Sequence[str]) -> list[str]:
@@ -28,16 +40,28 @@ def plain(texts: Sequence[str]) -> list[str]:
     for trigger, clean in _STEPS:
         if trigger in everything:
             texts = [clean(text) if trigger in text else text for text in texts]
-    return texts if all(map(str.isascii, texts)) else [unicodedata.normalize("NFC", text) for text in texts]
+    return texts if all(map(str.isascii, texts)) else list(map(_composed, texts))
+
+
+def _composed(text: str) -> str:
+    return text if unicodedata.is_normalized("NFC", text) else unicodedata.normalize("NFC", _MARK_RUN.sub("", text))
 
 
 def _without_tags(text: str) -> str:
-    return _OTHER_TAG.sub("\n\n", _INLINE_TAG.sub("", _HIDDEN.sub(" ", text))) if _ANY_TAG.search(text) else text
+    if not _ANY_TAG.search(text):
+        return text
+    whole = _HIDDEN.sub(" ", text)
+    main = _OTHER_TAG.sub("\n\n", _INLINE_TAG.sub("", _FRAME.sub("\n\n", whole)))
+    return main if main.strip() else _OTHER_TAG.sub("\n\n", _INLINE_TAG.sub("", whole))
 
 
-def _without_tail(text: str) -> str:
-    tail = _TAIL.search(text, 20)
-    return text[: tail.start()] if tail else text
+def _without_mail(text: str) -> str:
+    """Cuts a signature or an earlier message off after the writer's own words, and drops the headers of what is left."""
+    for tail in islice(_TAIL.finditer(text), 3):
+        own = _MAIL_HEADER.sub("", text[: tail.start()])
+        if len(own.split()) >= _OWN_WORDS and "Forwarded" not in text[: tail.start()][-60:]:
+            return own
+    return _MAIL_HEADER.sub("", text)
 
 
 def _without_quotes(text: str) -> str:
@@ -47,8 +71,10 @@ def _without_quotes(text: str) -> str:
 _STEPS: list[tuple[str, Callable[[str], str]]] = [
     ("<", _without_tags),
     ("&", lambda text: html.unescape(_HUGE_ENTITY.sub(" ", text))),
-    ("\n--", _without_tail),
-    ("\nFrom: ", _without_tail),
+    ("</", _without_tags),  # those that were escaped
+    (",\n", partial(_GREETING.sub, "")),
+    ("\n--", _without_mail),
+    ("From: ", _without_mail),
     (">", _without_quotes),
     *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
 ]

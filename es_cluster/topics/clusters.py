@@ -114,13 +114,14 @@ def _nested(job: Job, grouping: Grouping, namer: Namer, asked: Ints, cluster: Cl
     docs = np.unique(grouping.original[members])
     if len(docs) < _FEWEST_TO_NEST:
         return cluster
-    options = structs.replace(job.options, levels=job.options.levels - 1, granularity="normal", preset="default")
+    options = structs.replace(job.options, levels=job.options.levels - 1, granularity="normal", preset="default", overlap=False)
     job = replace(job, options=options, tuning=BY_GRANULARITY["normal"])
     inner = partition(job, docs)
     group = np.full(len(grouping.group), -1)
     group[members] = inner.group[np.searchsorted(docs, grouping.original[members])]
     group[np.isin(group, np.flatnonzero(np.bincount(inner.group + 1)[1:] < 2))] = -1
-    counted = np.isin(np.arange(len(group)), docs)
+    counted = np.zeros(len(group), bool)
+    counted[members[np.unique(grouping.original[members], return_index=True)[1]]] = True
     regrouped = Grouping(group, counted, np.zeros_like(counted), grouping.original, inner)
     children, _ = build_clusters(job, regrouped, namer, np.union1d(asked, list(name.stems)).astype(int), cluster)
     return structs.replace(cluster, clusters=children) if len(children) > 1 else cluster

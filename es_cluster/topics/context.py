@@ -10,6 +10,7 @@ from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.graph.similarity import unit
 from es_cluster.results import Notice
 from es_cluster.text import lexicon
+from es_cluster.text.terms import SHORT
 from es_cluster.text.tokens import SPACE, tokenise
 from es_cluster.text.vectors import WordVectors
 from es_cluster.text.vocabulary import enrol
@@ -52,6 +53,7 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     if not any(map(str.strip, [context] if isinstance(context, str) else context)):
         return Steering(space, start)
     vectors = vectors if space.meanings is not None else None
+    space = _with_known_names(space)
     texts = (_split(space, context) if isinstance(context, str) else list(context))[:_MOST_VALUES]
     values = [value for value in _values(space, texts, vectors) if len(value.columns)]
     for value in values:
@@ -75,6 +77,16 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     sure = np.flatnonzero((peers >= _SURE) & (space.terms.df > 1))
     others = _entities(space, sure[sure < space.terms.corpus.n_stems], values) if names else ()
     return Steering(_boosted(space, peers, names), start, values=tuple(values), peers=others)
+
+
+def _with_known_names(space: Space) -> Space:
+    """Titles and text in lower case do not show what is a name, so WordNet's word counts too."""
+    terms = space.terms
+    if terms.corpus.language != "en":
+        return space
+    known = look_up(terms.words)
+    proper = (known["name"] > 0) & ~known["common"]
+    return replace(space, terms=replace(terms, named=np.maximum(terms.named, proper[terms.left] & proper[terms.right])))
 
 
 def _split(space: Space, context: str) -> list[str]:
@@ -114,9 +126,9 @@ def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list
     values = []
     for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
         own = _own_column(space, at)
-        is_name = (
-            bool(terms.named[own[0]] > 0.5 or (text[:1].isupper() and terms.named[own[0]] > 0.1)) if own else False
-        )
+        # The writer's capital counts too, unless it is on an ordinary word.
+        capital = text != text.lower() and not (look_up(text.lower().split())["common"].all() and text.replace(" ", "").isalpha())
+        is_name = bool(own) and (capital or terms.named[own[0]] > (0.5 if text == text.lower() else 0.1))
         # "Boeing" is near "Airbus" too, but it is a rival. Another word for the same thing turns up beside it.
         others = np.flatnonzero(usable & (alike[:, number] >= _SAME_THING) & (alike.argmax(1) == number)).tolist()
         docs = np.bincount(corpus.doc[at[:, 0]], minlength=corpus.n_docs) > 0
@@ -195,7 +207,8 @@ def _peers(space: Space, columns: Ints, values: Sequence[Value], names: bool) ->
         peers = np.clip(peers / 0.2, 0, 1)
     if values and names:
         known = _of_their_kind(space, columns)
-        peers *= 0.99 * _SURE if known else 1  # WordNet is the surer witness
+        # WordNet is the surer witness. And among titles, where all words have capitals, vectors alone are none.
+        peers *= 0.99 * _SURE if known or terms.length <= SHORT else 1
         peers[known] = 1
     peers *= terms.named[:n_stems] if names else 1
     by_column: Floats = np.sqrt(peers[terms.left] * peers[terms.right])

@@ -46,10 +46,13 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     plain = partition(job, distinct)
     group = plain.group[np.searchsorted(distinct, original)]
     labels: Labels = {}
-    if templates := find_templates(terms):
-        group, labels = templates[0], dict(templates[1])
+    barred = " ".join(options.exclude_labels).lower().split()
+    if templates := find_templates(terms.corpus, barred):
+        asked = set((options.query_hint or "").lower().split())
+        group = templates[0]
+        labels = {each: label for each, label in templates[1].items() if not asked.issuperset(label.lower().split())}
     elif not options.context and is_one_form(terms):
-        group = np.where(np.diff(terms.rows.indptr), 0, -1)
+        group = split_rivals(terms, np.where(np.diff(terms.rows.indptr), 0, -1))
     else:
         if is_noise(terms, plain):
             group = np.full_like(group, -1)

@@ -5,7 +5,7 @@ import numpy as np
 from es_cluster.compiled import Floats, Ints
 from es_cluster.text import lexicon
 from es_cluster.text.terms import Terms
-from es_cluster.text.tokens import SENTENCE, SPACE
+from es_cluster.text.tokens import SPACE
 from es_cluster.topics.partition import Partition
 
 _FEWEST_DOCS = 30  # fewer show too little to prove that there is nothing
@@ -16,15 +16,11 @@ def is_one_form(terms: Terms) -> bool:
     """Are the documents one form, filled in with other figures and names each time, as dividend notices are?"""
     corpus = terms.corpus
     df, n = terms.df[: corpus.n_stems], corpus.n_docs
-    if (
-        n < _FEWEST_DOCS
-        or np.count_nonzero(df > 0.7 * n) < 4
-        or np.count_nonzero(corpus.tokens.gap >= SENTENCE) < 3 * n
-    ):
+    if n < _FEWEST_DOCS or np.count_nonzero(df > 0.7 * n) < 4:
         return False
     figures = np.count_nonzero((corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE))
     uses = terms.uses[: corpus.n_stems]
-    fixed, free = uses[df > 0.7 * n].sum(), uses[(df > 2) & (df <= 0.7 * n)].sum()
+    fixed, free = uses[df > 0.7 * n].sum(), (uses * (1 - terms.named[: len(df)] / 2))[(df > 2) & (df <= 0.7 * n)].sum()
     return bool(figures >= 0.2 * (fixed + free) and fixed >= 0.8 * free)
 
 
@@ -36,7 +32,7 @@ def is_noise(terms: Terms, part: Partition) -> bool:
     common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]
     has = held[:, common].toarray().astype(np.float32)
     dealt = np.random.default_rng(0).permuted(has, axis=0)
-    return _association(has) < 1.3 * _association(dealt) + 3 and _best_match(has, part.group[:_DOCS]) < 0.8
+    return _association(has) < 1.3 * _association(dealt) + 3 and _best_match(has, part.group[:_DOCS]) < 0.87
 
 
 def _has_set_phrases(terms: Terms) -> bool:

@@ -1,6 +1,7 @@
 """Kinds of list that have tripped clustering engines, with the right result for each."""
 
 import itertools
+import random
 import re
 
 import pytest
@@ -155,3 +156,53 @@ def test_names_stay_whole_and_headlines_lose_their_capitals(cluster):
         ("Bay", "New Carrow Bay"),
     ):
         assert all(name in label for label in labels if word in label)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2026-03-{day} 10:{day}:07.113 [worker-{day}] com.shop.orders.OrderService - {line}",
+        "Mar {day} 10:{day}:07 edge-{day} shop[4{day}]: {line}",
+        'ts=2026-03-{day}T10:{day}:07Z env={env} msg="{line}" trace={day}af03',
+        "10:{day}:07 {line} env={env}",
+    ],
+)
+def test_what_surrounds_a_log_message_does_not_split_it(form):
+    lines, truth = log_lines()
+    draw = random.Random(0)
+    lines = [form.format(line=line, day=draw.randrange(10, 29), env=draw.choice(["prod", "test"])) for line in lines]
+    result = es_cluster.cluster(lines, exclude_labels=["cache"])
+    assert agreement(result, truth) == 1
+    assert {"user logged in", "miss for key", "GET /api/orders returned 500"} < set(labels_of(result))
+
+
+@pytest.mark.parametrize("spell", [str, str.lower, lambda title: {"title": title}])
+def test_product_titles_group_by_model(spell):
+    draw, models = random.Random(0), ["Pixel 7", "Pixel 8", "Galaxy S23", "Galaxy S24"]
+    truth = draw.choices(models, k=100)
+    extras = [["128GB", "256GB"], ["Black", "Blue", "White"], ["Unlocked", "Renewed", "5G", "Dual SIM"]]
+    result = es_cluster.cluster([spell(" ".join([model, *map(draw.choice, extras)])) for model in truth])
+    assert (agreement(result, truth), result.language) == (1, "en")
+    assert {label.lower() for label in labels_of(result)} == {model.lower() for model in models}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Subject: Help\nFrom: desk@example.org\nDate: Monday\nMessage-ID: <{n}>\n\n{text}",
+        "FYI\n---------- Forwarded message ---------\nFrom: Front Desk\nDate: Monday\n\n{text}",
+        "<nav>{site} pricing, {site} careers</nav><p>{text}</p><blockquote>{site} replied earlier</blockquote>",
+        "{site} stores cookies in your browser and mails a weekly {site} newsletter.\n{text}",
+    ],
+)
+def test_mail_headers_menus_and_banners_make_no_groups(form):
+    texts, truth = tickets(signed=False)
+    draw = random.Random(1)
+    wrapped = [form.format(text=text[9:], n=n, site=draw.choice(["Orbit", "Lumen", "Zenith"])) for n, text in enumerate(texts)]
+    assert agreement(es_cluster.cluster(wrapped), truth) > 0.9
+
+
+def test_a_word_that_is_a_stop_word_elsewhere_does_not_change_the_language():
+    titles = [f"{thing} {rest}" for thing in ("Car", "Fire", "Dog") for rest in ("safety", "insurance", "photos")]
+    assert es_cluster.cluster(titles).language == "en"
+    assert es_cluster.cluster([*TEA, "駅で電車を待つ", "夜は電車が走らない"]).language == "en"

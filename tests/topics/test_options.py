@@ -204,3 +204,19 @@ def test_a_long_list_is_grouped_through_a_sample():
     ]  # so none are copies
     documents = [f"{code}. {text.removeprefix('Hi team,').strip()}" for code, text in zip(codes, texts, strict=False)]
     assert agreement(es_cluster.cluster(documents), [doc % 5 for doc in range(1440)]) > 0.85
+
+
+@pytest.mark.parametrize("spell", [str.lower, str.title])
+def test_names_steer_where_letter_case_shows_none(spell):
+    result = es_cluster.cluster([{"title": spell(document["text"])} for document in FACETED], context="Japan Canada")
+    assert agreement(result, truth("country")) == 1
+
+
+def test_levels_nest_under_a_field_that_parts_copies():
+    texts = tickets(signed=False)[0]
+    result = es_cluster.cluster(
+        [{"text": text, "desk": "ABC"[doc % 3]} for doc, text in enumerate(texts)], context_field="desk", levels=2
+    )
+    assert [len(cluster.clusters) for cluster in result.clusters] == [5, 5, 5]
+    with pytest.raises(es_cluster.OptionError, match=r"\[context_field\]: no document has any of \[dsek\]"):
+        es_cluster.cluster([{"text": text} for text in texts], context_field="dsek")
