@@ -138,7 +138,7 @@ def _readability(
             elif role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
                 good *= 0.3
             elif stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
-                good *= 0.3
+                good *= 0.2
             elif kind[token] == lexicon.NUMBER:
                 good *= 0.8 if versioned[token - 1] else 0.1
             elif not capital[token]:

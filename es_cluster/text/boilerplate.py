@@ -28,7 +28,11 @@ def without_boilerplate(corpus: Corpus) -> Corpus:
 def _recurring(corpus: Corpus, start: Ints) -> tuple[Ints, Ints, Ints]:
     """For the lines that begin at these tokens: a number for its wording, how many documents have that, its terms."""
     line, seen = number(np.add.reduceat(np.append(corpus.keys, 0).take(corpus.term), start))
-    return line, spread(corpus.doc[start], line, len(seen))[line], np.add.reduceat(corpus.term >= 0, start, dtype=np.int32)
+    return (
+        line,
+        spread(corpus.doc[start], line, len(seen))[line],
+        np.add.reduceat(corpus.term >= 0, start, dtype=np.int32),
+    )
 
 
 def _without_closing(corpus: Corpus, start: Ints, new_line: Bools) -> Corpus:
@@ -66,7 +70,9 @@ def _masked(corpus: Corpus, line: Ints, *bounds: Ints) -> Corpus:
     live = corpus.term >= 0
     share = spread(corpus.doc[live], corpus.term[live], corpus.n_stems) / corpus.n_docs
     start, end, top, bottom = (tokens.astype(np.int64) for tokens in bounds)
-    return replace(corpus, term=_mask(corpus.term.copy(), share, line, start, end, top, bottom, corpus.weight[start] > 1))
+    return replace(
+        corpus, term=_mask(corpus.term.copy(), share, line, start, end, top, bottom, corpus.weight[start] > 1)
+    )
 
 
 @compiled
@@ -86,7 +92,9 @@ def _closing_lines(recurs: Bools, opens: Bools, may_begin: Bools) -> tuple[Ints,
 
 
 @compiled
-def _mask(term: Ints, share: Floats, line: Ints, start: Ints, end: Ints, top: Ints, bottom: Ints, in_title: Bools) -> Ints:
+def _mask(
+    term: Ints, share: Floats, line: Ints, start: Ints, end: Ints, top: Ints, bottom: Ints, in_title: Bools
+) -> Ints:
     """Blank each line that no word from `top` to `bottom` foretells. Copies of a line are next to each other."""
     count, last = np.zeros(len(share), np.int32), np.full(len(share), -1, np.int32)
     owner = np.full(len(share), -1, np.int32)

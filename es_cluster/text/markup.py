@@ -56,7 +56,7 @@ def _without_tags(text: str) -> str:
 
 
 def _without_mail(text: str) -> str:
-    """Cuts a signature or an earlier message off after the writer's own words, and drops the headers of what is left."""
+    """Cuts a signature or an earlier message off after the writer's own words, and drops the headers."""
     for tail in islice(_TAIL.finditer(text), 3):
         own = _MAIL_HEADER.sub("", text[: tail.start()])
         if len(own.split()) >= _OWN_WORDS and "Forwarded" not in text[: tail.start()][-60:]:

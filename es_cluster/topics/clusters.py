@@ -114,7 +114,9 @@ def _nested(job: Job, grouping: Grouping, namer: Namer, asked: Ints, cluster: Cl
     docs = np.unique(grouping.original[members])
     if len(docs) < _FEWEST_TO_NEST:
         return cluster
-    options = structs.replace(job.options, levels=job.options.levels - 1, granularity="normal", preset="default", overlap=False)
+    options = structs.replace(
+        job.options, levels=job.options.levels - 1, granularity="normal", preset="default", overlap=False
+    )
     job = replace(job, options=options, tuning=BY_GRANULARITY["normal"])
     inner = partition(job, docs)
     group = np.full(len(grouping.group), -1)

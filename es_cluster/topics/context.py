@@ -127,7 +127,9 @@ def _values(space: Space, texts: list[str], vectors: WordVectors | None) -> list
     for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
         own = _own_column(space, at)
         # The writer's capital counts too, unless it is on an ordinary word.
-        capital = text != text.lower() and not (look_up(text.lower().split())["common"].all() and text.replace(" ", "").isalpha())
+        capital = text != text.lower() and not (
+            look_up(text.lower().split())["common"].all() and text.replace(" ", "").isalpha()
+        )
         is_name = bool(own) and (capital or terms.named[own[0]] > (0.5 if text == text.lower() else 0.1))
         # "Boeing" is near "Airbus" too, but it is a rival. Another word for the same thing turns up beside it.
         others = np.flatnonzero(usable & (alike[:, number] >= _SAME_THING) & (alike.argmax(1) == number)).tolist()

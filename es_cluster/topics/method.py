@@ -56,7 +56,9 @@ def find_topics(
         clusters=clusters,
         unclustered=tuple([doc for doc in range(corpus.n_docs) if doc not in clustered]),
         graph=term_graph(terms, grouping.partition, clusters, namer) if options.graph else TermGraph(),
-        warnings=warnings + steering.warnings + ((_NO_GROUPS,) if len(clusters) < min(2, options.max_clusters or 2) else ()),
+        warnings=warnings
+        + steering.warnings
+        + ((_NO_GROUPS,) if len(clusters) < min(2, options.max_clusters or 2) else ()),
     )
     unsteered = not (options.query_hint or grouping.leading.any())
     return newest_first(result, shares) if ask_index and unsteered and len(clusters) > 2 else result

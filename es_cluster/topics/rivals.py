@@ -20,10 +20,14 @@ def split_rivals(terms: Terms, group: Ints) -> Ints:
     corpus, tokens = terms.corpus, terms.corpus.tokens
     titles = np.count_nonzero(corpus.kind == lexicon.STOP) < _PROSE * len(corpus.kind)
     before = np.append(0, corpus.stem[:-1]).astype(np.int64)
-    after_name = np.append(False, corpus.term[:-1] >= 0) & (tokens.gap == SPACE) & (titles | (terms.named[before] > 0.5))
+    after_name = (
+        np.append(False, corpus.term[:-1] >= 0) & (tokens.gap == SPACE) & (titles | (terms.named[before] > 0.5))
+    )
     initial = tokens.chars[tokens.start] | 32
     digit = initial <= ord("9")
-    numbered = after_name & ~terms.vague[before] & digit & (corpus.kind <= lexicon.NUMBER) & (tokens.end - tokens.start != 4)
+    numbered = (
+        after_name & ~terms.vague[before] & digit & (corpus.kind <= lexicon.NUMBER) & (tokens.end - tokens.start != 4)
+    )
     coded = (corpus.kind == lexicon.CODE) & ~digit & (titles | (tokens.case != LOWER))
     at = np.flatnonzero(numbered | coded)
     family = np.where(numbered[at], before[at], -initial[at])

@@ -198,7 +198,9 @@ def test_product_titles_group_by_model(spell):
 def test_mail_headers_menus_and_banners_make_no_groups(form):
     texts, truth = tickets(signed=False)
     draw = random.Random(1)
-    wrapped = [form.format(text=text[9:], n=n, site=draw.choice(["Orbit", "Lumen", "Zenith"])) for n, text in enumerate(texts)]
+    wrapped = [
+        form.format(text=text[9:], n=n, site=draw.choice(["Orbit", "Lumen", "Zenith"])) for n, text in enumerate(texts)
+    ]
     assert agreement(es_cluster.cluster(wrapped), truth) > 0.9
 
 
