@@ -6,6 +6,7 @@ DATA_DIR holds `ambient`, `agnews-spans` and `reuters21578`. Each list is new to
 """
 
 import argparse
+import gc
 import random
 import resource
 import statistics
@@ -53,6 +54,7 @@ def compare(folder):
         ([doc.record() for doc in hits.docs], hits.query) for hits in read_lines(folder / "ambient", "topics", HitList)
     ]
     rows = []
+    gc.freeze()  # the collector need not walk the benchmark's own data
     with carrot2() as peer:
         for _ in range(300):  # compiles the JVM's hot code, and fills our caches of words
             records = draw.sample(pool["snippets"], 80) + draw.sample(pool["articles"], 20)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Record = str | Mapping[str, Any]
+_MAX_COLLECTION = 100_000_000  # characters
 _DEFAULT_FIELDS = (("title", TITLE_WEIGHT), ("text", 1.0))
 
 
@@ -64,7 +65,7 @@ def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None 
         raise TypeError(f"`query` must be a string, not {type(query).__name__}")
     chosen = parse(ExpandOptions, options)
     read = _read(documents, ClusterOptions(fields=chosen.fields))
-    corpus = analyse(read, chosen.language)
+    corpus = analyse(read, chosen.language, most_text=_MAX_COLLECTION)
     top, scores = top_hits(query, corpus, chosen)
     result = _answer(
         start_expansion(query, [read[hit] for hit in top], scores, chosen, _resources(word_vectors)), corpus

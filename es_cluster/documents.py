@@ -48,7 +48,11 @@ def text_at(record: Mapping[str, Any], path: str) -> str:
 
 
 def read_passages(record: Mapping[str, Any], fields: Sequence[tuple[str, float]]) -> tuple[tuple[str, float], ...]:
-    return tuple([(text_at(record, name)[:MAX_PASSAGE], weight) for name, weight in fields])
+    passages = []
+    for name, weight in fields:
+        text = record.get(name)
+        passages.append(((text if type(text) is str else text_at(record, name))[:MAX_PASSAGE], weight))
+    return tuple(passages)
 
 
 def read_document(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 import scipy.sparse as sp
@@ -96,10 +97,11 @@ def analyse(
     stop_words: Sequence[str] = (),
     keep_words: Sequence[str] = (),
     synonyms: Sequence[Sequence[str]] = (),
+    most_text: int = MAX_TEXT,
 ) -> Corpus:
     """Tokenise and stem. A document's own language goes before `language`, and that before detection."""
     passages = [passage for document in documents for passage in document.passages]
-    texts, warnings = _within_limit([text for text, _ in passages])
+    texts, warnings = _within_limit([text for text, _ in passages], most_text)
     tokens = tokenise(plain(texts))
     doc = np.repeat(np.arange(len(documents), dtype=np.int32), [len(d.passages) for d in documents])[tokens.passage]
     main, spoken, unknown = _languages(documents, language, tokens, doc)
@@ -112,7 +114,7 @@ def analyse(
         english=spoken == 0,
         keys=keys,
         doc=doc,
-        weight=np.array([weight for _, weight in passages], np.float32).take(tokens.passage),
+        weight=np.fromiter(map(itemgetter(1), passages), np.float32, len(passages)).take(tokens.passage),
         kind=kind,
         stem=stem,
         term=np.where(kind <= lexicon.SYLLABLE, stem, np.int32(-1)),
@@ -123,12 +125,12 @@ def analyse(
     )
 
 
-def _within_limit(texts: list[str]) -> tuple[list[str], tuple[Notice, ...]]:
-    if sum(map(len, texts)) <= MAX_TEXT:
+def _within_limit(texts: list[str], limit: int) -> tuple[list[str], tuple[Notice, ...]]:
+    if sum(map(len, texts)) <= limit:
         return texts, ()
     lengths = np.sort(list(map(len, texts)))
     left = np.arange(len(texts), 0, -1)
-    cap = int(((MAX_TEXT - np.cumsum(lengths) + lengths) // left).max())  # the level at which the total just fits
+    cap = int(((limit - np.cumsum(lengths) + lengths) // left).max())  # the level at which the total just fits
     notice = Notice("text_capped", f"The documents are long: the first {cap} characters of each field were read.")
     return [text[:cap] for text in texts], (notice,)
 

@@ -3,9 +3,10 @@
 import html
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 
 import regex
 
@@ -35,12 +36,16 @@ _OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the messag
 
 
 def plain(texts: Sequence[str]) -> list[str]:
-    """The prose of each text. A pattern runs only where a cheap test finds its trigger, first in the whole list."""
-    texts, everything = list(texts), "\n".join(texts)
+    """The prose of each text. A pattern runs only on the texts in which one search of them all finds its trigger."""
+    texts, everything = list(texts), "\0".join(texts)
+    ends = list(accumulate([len(text) + 1 for text in texts]))
     for trigger, clean in _STEPS:
-        if trigger in everything:
-            texts = [clean(text) if trigger in text else text for text in texts]
-    return texts if all(map(str.isascii, texts)) else list(map(_composed, texts))
+        at = everything.find(trigger)
+        while at >= 0:
+            number = bisect(ends, at)
+            texts[number] = clean(texts[number])
+            at = everything.find(trigger, ends[number])
+    return [text if text.isascii() else _composed(text) for text in texts]
 
 
 def _composed(text: str) -> str:
@@ -65,16 +70,16 @@ def _without_mail(text: str) -> str:
 
 
 def _without_quotes(text: str) -> str:
-    return (_QUOTED.sub("", text).strip() or text) if "\n>" in text or text[0] == ">" else text
+    return _QUOTED.sub("", text).strip() or text
 
 
 _STEPS: list[tuple[str, Callable[[str], str]]] = [
     ("<", _without_tags),
     ("&", lambda text: html.unescape(_HUGE_ENTITY.sub(" ", text))),
-    ("</", _without_tags),  # those that were escaped
+    ("&lt;/", _without_tags),
     (",\n", partial(_GREETING.sub, "")),
     ("\n--", _without_mail),
     ("From: ", _without_mail),
-    (">", _without_quotes),
+    ("\n>", _without_quotes),
     *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
 ]

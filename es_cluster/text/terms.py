@@ -57,9 +57,14 @@ class Terms:
         return self.rows.scipy().copy()
 
     @cached_property
+    def lengths(self) -> Ints:
+        """By document: its number of terms."""
+        return np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs)
+
+    @cached_property
     def length(self) -> float:
         """The median number of terms in a document."""
-        return median(np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs))
+        return median(self.lengths)
 
     def spell(self, columns: Ints) -> list[str]:
         """Each column in lower case."""

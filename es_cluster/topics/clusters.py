@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from es_cluster.compiled import Floats, Ints
+from es_cluster.graph.rank import term_rank
 from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
@@ -138,7 +139,8 @@ def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], nam
     mass = (place[part.docs] == np.arange(len(clusters) + 1)[:, None]).astype(np.float32) @ found.held
     owner = np.where(mass.any(0), mass.argmax(0), len(clusters)).tolist()
     ids = [*(cluster.id for cluster in clusters), None]
-    graph, rank = found.graph, (found.rank / found.rank.max(initial=1e-12)).round(4).tolist()
+    graph, walked = found.graph, term_rank(found.graph, found.merit)
+    rank = (walked / walked.max(initial=1e-12)).round(4).tolist()
     return TermGraph(
         nodes=tuple(map(Node, namer.spell(found.column), map(ids.__getitem__, owner), rank)),
         edges=tuple(

@@ -7,7 +7,6 @@ import numpy as np
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
-from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.text.rows import Rows
@@ -24,7 +23,7 @@ class Descriptions:
     column: Ints
     graph: Graph
     module: Ints  # -1 for the query's terms
-    rank: Floats
+    merit: Floats  # where TermRank's walk restarts
     held: Floats  # documents by nodes: the term's weight in the document
     answers: Floats  # documents by modules
 
@@ -39,7 +38,7 @@ def describe(
     resources: Resources,
     tuning: Tuning,
 ) -> Descriptions:
-    """Grow the graph from the `start` columns over the heaviest `eligible` ones, split it, and rank its terms."""
+    """Grow the graph from the `start` columns over the heaviest `eligible` ones, and split it."""
     terms = space.terms
     mass = np.bincount(lexical.indices, lexical.data, terms.n_columns)
     first = np.flatnonzero(start & (mass > 0))[:_MOST_STARTS]
@@ -63,11 +62,10 @@ def describe(
     module = find_modules(graph.only(meet), 1 + (tuning.resolution - 1) * len(column) / tuning.nodes)
     lone = (module < 0) & ~space.asked[column]
     module[lone] = module.max(initial=-1) + 1 + np.arange(np.count_nonzero(lone))
-    rank = term_rank(graph, mass[column] * topical[column])
     if tuning.shuffle_modules:
         module = np.random.default_rng(0).permutation(module)
     reach = (module[:, None] == np.arange(module.max(initial=0) + 1)).astype(np.float32)
     if options.assignment == "smooth":
         for number in range(reach.shape[1]):
             reach[:, number] = np.maximum(reach[:, number], similar[:, module == number].max(1, initial=0))
-    return Descriptions(column, graph, module, rank, held, held @ reach)
+    return Descriptions(column, graph, module, mass[column] * topical[column], held, held @ reach)

@@ -14,7 +14,6 @@ from nltk.stem import PorterStemmer
 
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.graph.growth import Graph, grow
-from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.labels.wording import telling_case
 from es_cluster.options import ClusterOptions, Resources
@@ -98,8 +97,7 @@ def paper_partition(job: Job, docs: Ints) -> Partition:
     nodes = np.flatnonzero(found.graph.step >= 0)
     place = np.cumsum(found.graph.step >= 0, dtype=np.int32) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
-    rank = term_rank(graph, np.ones(len(nodes)))
-    descriptions = Descriptions(found.phrase[nodes], graph, found.module[nodes], rank, lexical.dense(nodes), answers)
+    descriptions = Descriptions(found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.dense(nodes), answers)
     return Partition(docs, group, Points(lexical, np.zeros((len(docs), 0), np.float32)), None, descriptions)
 
 

@@ -57,9 +57,8 @@ def partition(job: Job, docs: Ints) -> Partition:
 
     descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
     # A longer list has room for more subjects, and its sample shows fewer of the ties within each.
-    job = replace(
-        job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * max(math.log2(len(docs) / 200), 0)))
-    )
+    if len(docs) > 200:
+        job = replace(job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(len(docs) / 200))))
     group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
 
     if len(core) < len(docs):

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from es_cluster.documents import Document
-from es_cluster.text import corpus as corpora
 from es_cluster.text.corpus import analyse
 from es_cluster.text.duplicates import originals
 from es_cluster.text.numbering import number
@@ -16,8 +15,8 @@ from es_cluster.text.phrases import find_phrases
 from es_cluster.text.rows import Rows
 
 
-def read(texts):
-    return analyse([Document(((text, 1.0),)) for text in texts], "en")
+def read(texts, **limits):
+    return analyse([Document(((text, 1.0),)) for text in texts], "en", **limits)
 
 
 @given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5)))
@@ -64,8 +63,7 @@ def test_near_copies_point_at_the_first():
     assert originals(read(texts)).tolist() == [0, 1, 0, 3, 4, 5, 0]
 
 
-def test_too_much_text_cuts_the_longest_fields_and_says_so(monkeypatch):
-    monkeypatch.setattr(corpora, "MAX_TEXT", 103)
-    corpus = read(["tea pot", "oak " * 100, "elm " * 200])
+def test_too_much_text_cuts_the_longest_fields_and_says_so():
+    corpus = read(["tea pot", "oak " * 100, "elm " * 200], most_text=103)
     assert np.bincount(corpus.doc).tolist() == [2, 12, 12]
     assert [warning.type for warning in corpus.warnings] == ["text_capped"]

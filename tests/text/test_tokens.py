@@ -46,7 +46,9 @@ def test_tokens_lie_in_order_within_their_passages(passages):
         ("see https://example.org/a?b=c or write to desk@example.org now", "see , or write to , now"),
         ("It still fails.\nOn Monday the desk wrote:\n> Try again\n> later", "It still fails."),
         ("The lift is stuck on floor two.\n-- \nFacilities", "The lift is stuck on floor two."),
-        ("> only a quotation", "> only a quotation"),
+        ("> only\n> a quotation", "> only > a quotation"),
+        ("The <script> tag breaks checkout", "The <script> tag breaks checkout"),
+        ("&lt;p&gt;Escaped&lt;/p&gt;", "Escaped"),
     ],
 )
 def test_only_prose_is_left(text, words):
