@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Record = str | Mapping[str, Any]
-_MAX_COLLECTION = 100_000_000  # characters
+_MAX_CLUSTERED = 6_000_000  # characters in a list; this bounds a worker's time and memory
 _DEFAULT_FIELDS = (("title", TITLE_WEIGHT), ("text", 1.0))
 
 
@@ -65,7 +65,7 @@ def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None 
         raise TypeError(f"`query` must be a string, not {type(query).__name__}")
     chosen = parse(ExpandOptions, options)
     read = _read(documents, ClusterOptions(fields=chosen.fields))
-    corpus = analyse(read, chosen.language, most_text=_MAX_COLLECTION)
+    corpus = analyse(read, chosen.language)
     top, scores = top_hits(query, corpus, chosen)
     result = _answer(
         start_expansion(query, [read[hit] for hit in top], scores, chosen, _resources(word_vectors)), corpus
@@ -113,8 +113,14 @@ def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus"
     from es_cluster.text.boilerplate import without_boilerplate
     from es_cluster.text.corpus import analyse
 
-    lists = options.stop_words, options.keep_words, options.synonyms
-    corpus = analyse(documents, options.language, stop_words=lists[0], keep_words=lists[1], synonyms=lists[2])
+    corpus = analyse(
+        documents,
+        options.language,
+        stop_words=options.stop_words,
+        keep_words=options.keep_words,
+        synonyms=options.synonyms,
+        most_text=_MAX_CLUSTERED,
+    )
     return corpus if options.preset == "paper" else without_boilerplate(corpus)
 
 

@@ -1,7 +1,6 @@
 """Reads reports as who, where, when and what: each token's concept, and each concept's role."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
@@ -16,7 +15,6 @@ from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number, tally
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION
-from es_cluster.text.vocabulary import Vocabulary, enrol
 
 # A family's key is its sort in the high half and one of these, a hypernym or a unit in the low half.
 _AGE, _WEEKDAY, _MONTH, _YEAR = range(4)
@@ -47,17 +45,6 @@ class Reading:
     family: Ints  # a key that coordinate concepts share, or -1
     famous: Bools  # a name that WordNet knows
     ordinary: Bools  # a common word in a name, such as "School"
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The vocabulary is this process's own, and holds the words of other requests."""
-        tokens = replace(self.corpus.tokens, vocabulary=Vocabulary(0))
-        return vars(self) | {"corpus": replace(self.corpus, tokens=tokens)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        corpus = state["corpus"]
-        vocabulary, numbers = enrol(corpus.tokens.words)
-        tokens = replace(corpus.tokens, vocabulary=vocabulary, numbers=numbers)
-        vars(self).update(state, corpus=replace(corpus, tokens=tokens))
 
     def concepts_of(self, stems: Ints) -> Bools:
         """By concept: does it have one of these stems?"""

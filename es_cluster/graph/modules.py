@@ -6,14 +6,13 @@ tests hold it against python-louvain.
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.graph.growth import Graph
 
 
-def find_modules(graph: Graph, resolution: float = 1.0, without: Bools | None = None) -> Ints:
-    """Each node's module, numbered by first node. Nodes in `without`, and those with no edge, get -1."""
-    kept = slice(None) if without is None else ~(without[graph.source] | without[graph.target])
-    return _louvain(graph.source[kept], graph.target[kept], graph.weight[kept], graph.n_nodes, float(resolution))
+def find_modules(graph: Graph, resolution: float = 1.0) -> Ints:
+    """Each node's module, numbered by first node. A node with no edge gets -1."""
+    return _louvain(graph.source, graph.target, graph.weight, graph.n_nodes, float(resolution))
 
 
 @compiled

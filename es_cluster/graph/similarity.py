@@ -79,13 +79,3 @@ def add_products(products: Floats, data: Floats, indices: Ints, indptr: Ints) ->
                 target[held[b]] += factor * value[b]
     for a in range(len(products)):
         products[a, a] = 0
-
-
-def gram(data: Floats, indices: Ints, indptr: Ints, columns: Ints, n_columns: int) -> Floats:
-    """The dense dot products among some columns of a CSR matrix."""
-    place = np.full(n_columns, -1, np.int32)
-    place[columns] = np.arange(len(columns))
-    products = np.zeros((len(columns), len(columns)), np.float32)
-    add_products(products, data, place[indices], indptr.astype(np.int32))
-    np.fill_diagonal(products, np.bincount(place[indices] + 1, data * data, len(columns) + 1)[1:])
-    return products

@@ -32,18 +32,39 @@ def find_candidates(
 ) -> Candidates:
     """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence."""
     corpus, phrases = terms.corpus, terms.phrases
-    doc = corpus.doc[phrases.at]
-    owner = group[doc].astype(np.int16)  # 16 bits sort by radix
-    order = np.argsort(owner, kind="stable")
-    order = order[np.count_nonzero(owner == UNCOUNTED) :]
     size = np.bincount(group[group >= 0])
-    bounds = np.searchsorted(owner[order], np.arange(len(size) + 1, dtype=np.int16))
+    bounds, phrase, at, quality = _by_group(
+        phrases.phrase, phrases.at, quality, corpus.n_stems, corpus.doc, group.astype(np.int32), len(size)
+    )
     found = _find(
-        phrases.phrase[order], phrases.at[order], doc[order], quality[order], bounds, size, phrases.length,
-        corpus.stem, corpus.kind, corpus.tokens.word, corpus.weight > 1, telling,
-        worth.astype(np.float32), alone.astype(np.float32),
+        phrase, at, quality, bounds, size, phrases.length, corpus.doc, corpus.stem, corpus.kind, corpus.tokens.word,
+        corpus.weight, telling, worth.astype(np.float32), alone.astype(np.float32),
     )  # fmt: skip
     return Candidates(*found)
+
+
+@compiled
+def _by_group(
+    phrase: Ints, at: Ints, quality: Floats, n_stems: int, doc: Ints, group: Ints, n_groups: int
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """The occurrences that count, sorted by group and otherwise in their order. Those in no group come first."""
+    bounds = np.zeros(n_groups + 3, np.int32)
+    for i in range(len(at)):
+        if group[doc[at[i]]] != UNCOUNTED and (quality[i] or phrase[i] < n_stems):
+            bounds[group[doc[at[i]]] + 3] += 1
+    for g in range(n_groups + 2):
+        bounds[g + 1] += bounds[g]
+    phrases, ats, qualities = (
+        np.empty(bounds[-1], np.int32),
+        np.empty(bounds[-1], np.int32),
+        np.empty(bounds[-1], np.float32),
+    )
+    for i in range(len(at)):
+        g = group[doc[at[i]]]
+        if g != UNCOUNTED and (quality[i] or phrase[i] < n_stems):
+            phrases[bounds[g + 2]], ats[bounds[g + 2]], qualities[bounds[g + 2]] = phrase[i], at[i], quality[i]
+            bounds[g + 2] += 1
+    return bounds[1:-1], phrases, ats, qualities
 
 
 @inlined
@@ -59,8 +80,8 @@ def _offer(phrase: Ints, score: Floats, low: int, high: int, p: int, value: floa
 
 @compiled
 def _find(
-    phrase: Ints, at: Ints, doc: Ints, quality: Floats, bounds: Ints, size: Ints, length: Ints,
-    stem: Ints, kind: Ints, word: Ints, titled: Bools, telling: Bools, worth: Floats, alone: Floats,
+    phrase: Ints, at: Ints, quality: Floats, bounds: Ints, size: Ints, length: Ints, doc: Ints,
+    stem: Ints, kind: Ints, word: Ints, weight: Floats, telling: Bools, worth: Floats, alone: Floats,
 ) -> tuple[Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
     """The occurrences come sorted by group; group g's lie between `bounds[g]` and `bounds[g + 1]`."""
     n, shape = len(length), (len(size), PHRASES + WORDS)
@@ -71,8 +92,8 @@ def _find(
     uses, reads, headed = np.zeros(n, np.float32), np.zeros(n, np.float32), np.zeros(n, np.float32)
     usual, lead, touched = np.zeros(n, np.int32), np.zeros(n, np.float32), np.empty(n, np.int32)
     for i in range(len(phrase)):
-        total[phrase[i]] += last_doc[phrase[i]] != doc[i]
-        last_doc[phrase[i]] = doc[i]
+        total[phrase[i]] += last_doc[phrase[i]] != doc[at[i]]
+        last_doc[phrase[i]] = doc[at[i]]
     for p in range(n):
         last_doc[p] = -1
     for g in range(len(size)):
@@ -83,10 +104,10 @@ def _find(
                 touched[count], usual[p] = p, token
                 uses[p] = reads[p] = headed[p] = lead[p] = 0
                 count += 1
-            if last_doc[p] != doc[i]:
-                last_doc[p] = doc[i]
+            if last_doc[p] != doc[at[i]]:
+                last_doc[p] = doc[at[i]]
                 inside[p] += 1
-                headed[p] += titled[token]
+                headed[p] += weight[token] > 1
             uses[p] += 1
             reads[p] += quality[i]
             # A running majority vote for the wording, in which running text and good readings count for more.

@@ -67,7 +67,7 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     versioned &= (
         (terms.named[: corpus.n_stems] > 0.5) | (terms.titled[: corpus.n_stems] > 0.6) | (terms.length <= SHORT)
     )
-    amount = (corpus.kind == lexicon.FIGURE) | (corpus.kind == lexicon.NUMBER) | (terms.aside > 0.6)[corpus.stem]
+    amount = (corpus.kind == lexicon.FIGURE) | (corpus.kind == lexicon.NUMBER) | (terms.aside > 0.6).take(corpus.stem)
     return _readability(
         phrases.phrase,
         phrases.at,
@@ -77,7 +77,7 @@ def readability(terms: Terms, telling: Bools) -> Floats:
         capital,
         corpus.kind,
         tokens.gap,
-        versioned[corpus.stem],
+        versioned.take(corpus.stem),
         tokens.case == CAPITAL,
         amount,
         corpus.stem,

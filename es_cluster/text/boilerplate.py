@@ -27,12 +27,9 @@ def without_boilerplate(corpus: Corpus) -> Corpus:
 
 def _recurring(corpus: Corpus, start: Ints) -> tuple[Ints, Ints, Ints]:
     """For the lines that begin at these tokens: a number for its wording, how many documents have that, its terms."""
-    line, seen = number(np.add.reduceat(np.append(corpus.keys, 0).take(corpus.term), start))
-    return (
-        line,
-        spread(corpus.doc[start], line, len(seen))[line],
-        np.add.reduceat(corpus.term >= 0, start, dtype=np.int32),
-    )
+    digest, n_terms = _digests(corpus.term, corpus.keys, start)
+    line, seen = number(digest)
+    return line, spread(corpus.doc.take(start), line, len(seen)).take(line), n_terms
 
 
 def _without_closing(corpus: Corpus, start: Ints, new_line: Bools) -> Corpus:
@@ -67,12 +64,21 @@ def _without_opening(corpus: Corpus, start: Ints) -> Corpus:
 
 
 def _masked(corpus: Corpus, line: Ints, *bounds: Ints) -> Corpus:
-    live = corpus.term >= 0
-    share = spread(corpus.doc[live], corpus.term[live], corpus.n_stems) / corpus.n_docs
+    share = spread(corpus.doc, corpus.term, corpus.n_stems) / corpus.n_docs
     start, end, top, bottom = (tokens.astype(np.int64) for tokens in bounds)
     return replace(
         corpus, term=_mask(corpus.term.copy(), share, line, start, end, top, bottom, corpus.weight[start] > 1)
     )
+
+
+@compiled
+def _digests(term: Ints, keys: Ints, start: Ints) -> tuple[Ints, Ints]:
+    digest, n_terms = np.zeros(len(start), np.int64), np.zeros(len(start), np.int32)
+    for line in range(len(start)):
+        for t in term[start[line] : start[line + 1] if line + 1 < len(start) else len(term)]:
+            digest[line] += keys[t] * (t >= 0)
+            n_terms[line] += t >= 0
+    return digest, n_terms
 
 
 @compiled

@@ -15,9 +15,9 @@ from es_cluster.results import Notice
 from es_cluster.text import languages, lexicon
 from es_cluster.text.markup import plain
 from es_cluster.text.numbering import number, tally
-from es_cluster.text.tokens import SPACE, UPPER, Tokens, tokenise
+from es_cluster.text.tokens import PASSAGE, SPACE, UPPER, Tokens, tokenise
 
-MAX_TEXT = 12_000_000  # characters in one list; past it, the longest fields are cut
+MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest fields are cut
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,8 @@ class Corpus:
     @cached_property
     def place(self) -> Ints:
         """Each token's position in its passage."""
-        lengths = np.bincount(self.tokens.passage)
-        return np.arange(len(self.doc), dtype=np.int32) - np.repeat(
-            (np.cumsum(lengths) - lengths).astype(np.int32), lengths
-        )
+        opening = np.flatnonzero(self.tokens.gap == PASSAGE).astype(np.int32)
+        return np.arange(len(self.doc), dtype=np.int32) - opening.repeat(np.diff(opening, append=len(self.doc)))
 
     def counts(self, weight: Floats | None = None) -> "sp.csr_array[np.float32]":
         """Documents by terms: the sum of a weight for each token, by default its passage's."""
@@ -173,9 +171,10 @@ def _acronyms(tokens: Tokens, kind: Ints) -> Ints:
     at = np.flatnonzero((tokens.case == UPPER) & (kind == lexicon.STOP))
     if not len(at) or not len(at := at[tokens.end[at] - tokens.start[at] <= 3]):
         return at
-    ordinary = np.bincount(tokens.passage, (tokens.case != UPPER) & (kind == lexicon.WORD))
-    shouted = np.bincount(tokens.passage, (tokens.case == UPPER) & (kind == lexicon.WORD))
-    at = at[(ordinary >= 2 * shouted)[tokens.passage[at]]]
+    is_word, n_passages = kind == lexicon.WORD, tokens.passage[-1] + 1
+    words = np.bincount(tokens.passage.compress(is_word), minlength=n_passages)
+    shouted = np.bincount(tokens.passage.compress(is_word & (tokens.case == UPPER)), minlength=n_passages)
+    at = at[(words >= 3 * shouted)[tokens.passage[at]]]
     return at[[tokens.words[word] not in ("and", "or", "not", "ok", "the") for word in tokens.word[at].tolist()]]
 
 

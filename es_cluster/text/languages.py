@@ -64,7 +64,8 @@ def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
     total[0] += _SILENT_VOTE * np.count_nonzero(best == 0)
     main = int(total.argmax())
     # Titles and logs have hardly any stop words, and a few that look like some: "car" is French, and "fire" Danish.
-    if main and CODES[main] not in _SCRIPT_VOTE and np.count_nonzero(votes[ballot, main]) < min(3 + len(doc) / 100, 15):
+    needed = 4 if tokens.text.isascii() else 2  # different ones
+    if main and CODES[main] not in _SCRIPT_VOTE and np.count_nonzero(votes[ballot, main]) < needed:
         main = 0
     apart = (best >= np.maximum(_FEWEST_VOTES, 3 * score[:, main])) | (
         (best >= 0.9) & (score[:, main] == 0) & (main > 0)

@@ -3,12 +3,14 @@
 import html
 import re
 import unicodedata
-from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate, islice
+from itertools import islice
 
+import numpy as np
 import regex
+
+from es_cluster.compiled import Bools, Ints, compiled
 
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|tt|u"
 _BLOCK = (
@@ -36,16 +38,33 @@ _OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the messag
 
 
 def plain(texts: Sequence[str]) -> list[str]:
-    """The prose of each text. A pattern runs only on the texts in which one search of them all finds its trigger."""
-    texts, everything = list(texts), "\0".join(texts)
-    ends = list(accumulate([len(text) + 1 for text in texts]))
-    for trigger, clean in _STEPS:
-        at = everything.find(trigger)
-        while at >= 0:
-            number = bisect(ends, at)
-            texts[number] = clean(texts[number])
-            at = everything.find(trigger, ends[number])
+    """The prose of each text. A pattern runs only on the texts in which one pass over them all finds its trigger."""
+    everything = np.frombuffer("\0".join([*texts, "\0" * _TRIGGERS.shape[1]]).encode("ascii", "replace"), np.uint8)
+    found = _triggered(everything, np.fromiter(map(len, texts), np.int64, len(texts)), _TRIGGERS)
+    texts = list(texts)
+    for step, number in zip(*(places.tolist() for places in found.nonzero()), strict=True):
+        texts[number] = _STEPS[step][1](texts[number])
     return [text if text.isascii() else _composed(text) for text in texts]
+
+
+@compiled
+def _triggered(everything: Ints, lengths: Ints, triggers: Ints) -> Bools:
+    """Triggers by texts. A trigger is a row of characters, padded with zeros."""
+    found, begins = np.zeros((len(triggers), len(lengths)), np.bool_), np.zeros(256, np.bool_)
+    for trigger in triggers:
+        begins[trigger[0]] = True
+    start = 0
+    for text in range(len(lengths)):
+        rest = everything[start:]
+        for i in range(lengths[text]):
+            if begins[rest[i]]:
+                for step in range(len(triggers)):
+                    j = 0
+                    while triggers[step, j] and triggers[step, j] == rest[i + j]:
+                        j += 1
+                    found[step, text] |= triggers[step, j] == 0
+        start += lengths[text] + 1
+    return found
 
 
 def _composed(text: str) -> str:
@@ -83,3 +102,4 @@ _STEPS: list[tuple[str, Callable[[str], str]]] = [
     ("\n>", _without_quotes),
     *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
 ]
+_TRIGGERS = np.array([list(trigger.encode().ljust(8, b"\0")) for trigger, _ in _STEPS], np.uint8)

@@ -33,13 +33,13 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
 
 @compiled
 def spread(doc: Ints, item: Ints, n_items: int) -> Ints:
-    """In how many documents each item occurs. Both arrays are int32, and `doc` ascends."""
-    last = np.full(n_items, -1, np.int32)
-    count = np.zeros(n_items, np.int32)
+    """In how many documents each item occurs. Both arrays are int32, `doc` ascends, and -1 is no item."""
+    last = np.full(n_items + 1, -1, np.int32)
+    count = np.zeros(n_items + 1, np.int32)
     for i in range(len(item)):
         count[item[i]] += last[item[i]] != doc[i]
         last[item[i]] = doc[i]
-    return count
+    return count[:n_items]
 
 
 def tally(doc: Ints, item: Ints, weight: Floats, shape: tuple[int, int]) -> "sp.csr_array[np.float32]":

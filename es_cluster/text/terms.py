@@ -16,7 +16,7 @@ from es_cluster.text.rows import Rows
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE, UPPER
 
 SHORT = 12  # terms in a document that is a mere title or line
-_LEAD = 30  # tokens over which the extra weight of a text's opening fades
+_LEAD = np.exp(-np.arange(300) / 30)  # the extra weight on a text's opening, by token
 _VERSION_SHARE = 0.12  # of the numbers that follow a word, for one of them to be a version and not an amount
 
 
@@ -59,7 +59,7 @@ class Terms:
     @cached_property
     def lengths(self) -> Ints:
         """By document: its number of terms."""
-        return np.bincount(self.corpus.doc[self.corpus.term >= 0], minlength=self.corpus.n_docs)
+        return np.bincount(self.corpus.doc.compress(self.corpus.term >= 0), minlength=self.corpus.n_docs)
 
     @cached_property
     def length(self) -> float:
@@ -100,19 +100,15 @@ def term_matrix(corpus: Corpus) -> Terms:
     usable = version.copy()
     usable[:n_stems], usable[n_stems:] = True, version[n_stems:] | (corpus.term[last] >= 0)
 
-    beginning = np.full((len(corpus.doc), 2), -1, np.int32)  # the word, and the pair, that begin at each token
-    beginning[:, 0] = corpus.term
-    pairs = (column >= n_stems) & usable[column]
-    beginning[at[pairs], 1] = column[pairs]
-    lead = np.exp(corpus.place * np.float32(-1 / _LEAD), dtype=np.float32)
-    weight = np.where(corpus.weight > 1, corpus.weight, corpus.weight * (1 + lead))
-    rows = Rows.summing(corpus.doc.repeat(2), beginning.ravel(), weight.repeat(2), (corpus.n_docs, n_columns))
+    cells = _cells(column, at, usable, n_stems, corpus.doc, corpus.weight, corpus.place)
+    rows = Rows.summing(*cells, (corpus.n_docs, n_columns))
 
     spelling = np.zeros(n_stems, np.int32)
     spelling[corpus.stem[::-1]] = tokens.word[::-1]
-    vague = (np.bincount(corpus.stem, tokens.facts(_vague).take(tokens.word), n_stems) > uses[:n_stems] / 2) & (
-        corpus.language == "en"
-    )
+    vague = (
+        np.bincount(corpus.stem.compress(tokens.facts(_vague).take(tokens.word)), minlength=n_stems)
+        > uses[:n_stems] / 2
+    ) & (corpus.language == "en")
     return Terms(
         corpus=corpus,
         phrases=phrases,
@@ -128,6 +124,27 @@ def term_matrix(corpus: Corpus) -> Terms:
         vague=vague[left] & vague[right],
         version=version,
     )
+
+
+@compiled
+def _cells(
+    column: Ints, at: Ints, usable: Bools, n_stems: int, doc: Ints, weight: Floats, place: Ints
+) -> tuple[Ints, Ints, Floats]:
+    """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
+    docs, columns, weights = np.empty(len(at), np.int32), np.empty(len(at), np.int32), np.empty(len(at), np.float32)
+    n_words = 0
+    while n_words < len(at) and column[n_words] < n_stems:
+        n_words += 1
+    n, pair = 0, n_words
+    for word in range(n_words):
+        lead = _LEAD[min(place[at[word]], len(_LEAD) - 1)]
+        here = weight[at[word]] * (1 if weight[at[word]] > 1 else 1 + lead)
+        docs[n], columns[n], weights[n] = doc[at[word]], column[word], here
+        n += 1
+        if pair < len(at) and at[pair] == at[word]:
+            docs[n], columns[n], weights[n] = doc[at[word]], column[pair], here
+            n, pair = n + usable[column[pair]], pair + 1
+    return docs[:n], columns[:n], weights[:n]
 
 
 def _vague(words: list[str]) -> Bools:

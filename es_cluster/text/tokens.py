@@ -43,6 +43,14 @@ class Tokens:
     vocabulary: Vocabulary
     numbers: Ints  # by word: its number there
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The vocabulary stays behind: it is this process's own, and holds the words of other requests."""
+        return {name: value for name, value in vars(self).items() if name not in ("vocabulary", "numbers")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vocabulary, numbers = enrol(state["words"])
+        vars(self).update(state, vocabulary=vocabulary, numbers=numbers)
+
     def facts(self, fact: Fact) -> NDArray[Any]:
         """By word."""
         return self.vocabulary.look_up(fact, self.numbers)
@@ -113,7 +121,7 @@ def _joins(char: int, before: int, after: int, has_digit: bool) -> bool:
 @compiled
 def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     """`ends` are the passages' end offsets. A newline ends each passage, and one more the text."""
-    size = len(chars)
+    size = len(chars)  # pages that are never written cost nothing
     start, end, passage = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     gaps, cases, hashes = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.int64)
     n = i = 0
@@ -139,6 +147,13 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
             big, small, dots, has_digit = int(kind == _BIG), int(kind == _SMALL), 0, kind == _DIGIT
             if _SMALL <= kind <= _DIGIT:
                 while True:
+                    letters = i
+                    while 97 <= chars[np.uint64(i)] <= 122:  # most of any English text
+                        i += 1
+                    if i > letters:
+                        kind, small = _SMALL, small + i - letters
+                    if chars[i] == 32:
+                        break
                     after = _lookup(classes, chars[i])
                     if _MARK <= after <= _DIGIT:
                         kind = after
@@ -168,8 +183,8 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
                     i += 1
             digest = 0
             for j in range(first, i):
-                digest = (digest ^ (lower[chars[j]] if chars[j] < _TABLE_SIZE else chars[j])) * 0x5851F42D4C957F2D
-                digest ^= digest >> 29
+                char = np.uint32(chars[np.uint64(j)])
+                digest = (digest + int(lower[char] if char < _TABLE_SIZE else chars[j])) * 0x5851F42D4C957F2D
             start[n], end[n], gaps[n], passage[n], hashes[n] = first, i, gap, current, digest
             cases[n] = LOWER if big == 0 else UPPER if big > 1 and small == 0 else CAPITAL
             n += 1

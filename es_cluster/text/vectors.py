@@ -32,11 +32,13 @@ class WordVectors:
             names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
             if not names:
                 raise ValueError("model.safetensors has no word_embeddings table")
-            table = weights.get_tensor(names[0]).astype(np.float32, copy=False)
-        words = table[len(table) // 15 :]  # the first rows are signs and spare slots
-        table -= words.mean(0)
-        axes = np.linalg.eigh(words[::4].T @ words[::4])[1][:, -_DIMENSIONS:]
-        self._table = table @ np.ascontiguousarray(axes)
+            table = weights.get_tensor(names[0])
+        words = table[len(table) // 15 :: 4].astype(np.float32)  # the first rows are signs and spare slots
+        mean = table[len(table) // 15 :].mean(0, np.float32)
+        words -= mean
+        axes = np.ascontiguousarray(np.linalg.eigh(words.T @ words)[1][:, -_DIMENSIONS:])
+        self._table = table @ axes
+        self._table -= mean @ axes
         rank = np.maximum(np.arange(len(table)) - len(table) // 15.3, 0)  # the table is in order of frequency
         self._rarity = (np.log1p(rank / 100) / np.log1p(len(table) / 100)).astype(np.float32)
 

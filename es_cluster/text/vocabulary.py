@@ -14,6 +14,7 @@ from es_cluster.compiled import Ints
 
 Fact = Callable[[list[str]], NDArray[Any]]  # a value, or a row, for each lower-case word
 
+_BATCH = 2_000
 _CAPACITY = 250_000  # words; a full vocabulary gives way to an empty one, and lives on only in unfinished requests
 
 
@@ -39,9 +40,10 @@ class Vocabulary(dict[str, int]):
                 )
             values, known = self._facts[fact]
             new = numbers[~known.take(numbers)]
-            if len(new):
-                values[new] = fact(list(map(self._words.__getitem__, new.tolist())))
-                known[new] = True
+            for start in range(0, len(new), _BATCH):
+                batch = new[start : start + _BATCH]
+                values[batch] = fact(list(map(self._words.__getitem__, batch.tolist())))
+                known[batch] = True
         return values
 
     def look_up(self, fact: Fact, numbers: Ints) -> NDArray[Any]:

@@ -74,7 +74,9 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
 def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
     """Copies make no group, unless they are most of the list, or so short that each is a separate report."""
     copies = np.bincount(original, minlength=len(original))
-    repeats = (copies >= _FEWEST_ALIKE) & ((job.space.terms.lengths <= SHORT) | (2 * np.count_nonzero(copies) < len(group)))
+    repeats = (copies >= _FEWEST_ALIKE) & (
+        (job.space.terms.lengths <= SHORT) | (2 * np.count_nonzero(copies) < len(group))
+    )
     alone = (group < 0) | (np.bincount(group[copies > 0] + 1)[group + 1] < 2)
     return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
 

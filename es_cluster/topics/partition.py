@@ -58,7 +58,9 @@ def partition(job: Job, docs: Ints) -> Partition:
     descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
     # A longer list has room for more subjects, and its sample shows fewer of the ties within each.
     if len(docs) > 200:
-        job = replace(job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(len(docs) / 200))))
+        job = replace(
+            job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(len(docs) / 200)))
+        )
     group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
 
     if len(core) < len(docs):
@@ -75,10 +77,10 @@ def _sample(space: Space, docs: Ints) -> Ints:
     if len(docs) <= size:
         return np.arange(len(docs))
     terms, tf = space.terms, space.tf
-    running = np.concatenate(
-        [[0], np.cumsum(terms.corpus.keys[terms.left][tf.indices] * (tf.indices < terms.corpus.n_stems))]
-    )
-    digest = (running[tf.indptr[docs + 1]] - running[tf.indptr[docs]]) * -0x61C8864680B583EB
+    keys = np.zeros(terms.n_columns, np.int32)
+    keys[: terms.corpus.n_stems] = terms.corpus.keys & 0x7FFFFFFF
+    running = np.cumsum(np.append(np.int32(0), keys.take(tf.indices)), dtype=np.int32)
+    digest = (running[tf.indptr[docs + 1]] - running[tf.indptr[docs]]) * np.int32(-0x61C88647)
     return np.sort(np.argsort(digest, kind="stable")[:size])
 
 

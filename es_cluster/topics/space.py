@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.graph.similarity import add_products, unit
+from es_cluster.compiled import Bools, Floats, Ints, compiled, reduction
+from es_cluster.graph.similarity import add_products
 from es_cluster.text import lexicon
 from es_cluster.text.rows import Rows
 from es_cluster.text.terms import SHORT, Terms
@@ -97,14 +97,32 @@ def place(space: Space, docs: Ints, tf: Rows, weight: Floats, gist_weight: Float
         gist_weight = np.where(space.asked, 0, gist_weight * np.where(terms.vague, 0.2, 1 - terms.aside)).astype(
             np.float32
         )
-        dense = unit(space.meanings.sums(tf, gist_weight))
+        dense = space.meanings.sums(tf, gist_weight)
         dense[~terms.corpus.english[docs]] = 0
     if dense.size:
-        has = dense.any(1)
-        dense = (
-            unit(dense - dense.sum(0) / (int(has.sum()) + 1)) * np.where(has, np.float32(space.blend**0.5), 0)[:, None]
-        )
+        _centre(dense, np.float32(space.blend**0.5))
     return Points(tf._replace(data=data), dense)
+
+
+@reduction
+def _centre(rows: Floats, length: np.float32) -> None:
+    """Make each row its direction away from the rows' mean direction, at `length`. A row of zeros stays so."""
+    mean, has = np.zeros(rows.shape[1], np.float32), np.zeros(len(rows), np.bool_)
+    for again in (False, True):
+        share = np.float32(again / (has.sum() + 1))
+        for i in range(len(rows)):
+            row, squares = rows[i], np.float32(0)
+            if again and not has[i]:
+                continue
+            for j in range(len(row)):
+                row[j] -= share * mean[j]
+                squares += row[j] * row[j]
+            has[i] = squares > 0
+            factor = np.float32((length if again else 1) / np.sqrt(squares + 1e-18))
+            for j in range(len(row)):
+                row[j] *= factor
+            for j in range(0 if again else len(row)):
+                mean[j] += row[j]
 
 
 @compiled

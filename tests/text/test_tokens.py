@@ -1,7 +1,11 @@
+import pickle
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from es_cluster.text import vocabulary
 from es_cluster.text.markup import plain
 from es_cluster.text.tokens import DASH, HYPHEN, PASSAGE, SENTENCE, SPACE, tokenise
 
@@ -53,3 +57,20 @@ def test_tokens_lie_in_order_within_their_passages(passages):
 )
 def test_only_prose_is_left(text, words):
     assert " ".join(plain([text])[0].split()) == words
+
+
+def test_pickled_tokens_carry_no_word_of_another_text():
+    tokenise(["confidential"])
+    pickled = pickle.dumps(tokenise(["green tea"]))
+    assert b"confidential" not in pickled
+    assert pickle.loads(pickled).facts(lambda words: np.array(list(map(len, words)))).tolist() == [5, 3]
+
+
+def test_a_full_vocabulary_gives_way_without_harm_to_a_request_under_way(monkeypatch):
+    def lengths(words):
+        return np.array(list(map(len, words)))
+
+    monkeypatch.setattr(vocabulary, "_CAPACITY", 3)
+    monkeypatch.setattr(vocabulary, "_current", vocabulary.Vocabulary(3))
+    earlier, later = tokenise(["green tea"]), tokenise(["a pot of oolong"])
+    assert (earlier.facts(lengths).tolist(), later.facts(lengths).tolist()) == ([5, 3], [1, 3, 2, 6])
