@@ -10,7 +10,7 @@ from es_cluster.text.wordnet import word_classes
 
 # What a word can be in a noun phrase.
 _UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE, _SHORTHAND = range(9)
-_AS_HEAD = np.array([0.92, 1, 0.8, 0.25, 0.3, 0.15, 0, 0, 0.45], np.float32)
+_AS_HEAD = np.array([0.92, 1, 0.8, 0.25, 0.18, 0.12, 0, 0, 0.45], np.float32)
 _AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9, 0.6], np.float32)
 _JOINERS = frozenset(["of", "&", "and", "for", "de", "la", "del", "van", "von", "der", "da", "di"])
 _NUMERALS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"])

@@ -16,6 +16,7 @@ from es_cluster.topics.grouping import Grouping, Labels
 from es_cluster.topics.partition import Job, Partition, partition
 from es_cluster.topics.tuning import BY_GRANULARITY
 
+_MOST_CLUSTERS = 300  # at one level; a field or a log may have thousands of values
 _FEWEST_TO_NEST = 6
 _OVERLAP = 0.5  # a document joins a further cluster if it is this like it, next to that cluster's own members
 _LEAST_COVER = 0.3  # a group that no word is this true of is no topic
@@ -66,6 +67,7 @@ def _ranked(job: Job, grouping: Grouping) -> tuple[Ints, Floats, Labels]:
     part, smallest = grouping.partition, job.options.smallest_cluster
     numbers, group, size = np.unique(grouping.group, return_inverse=True, return_counts=True)
     kept = (size >= smallest) & (numbers >= 0)
+    kept[np.argsort(-size * kept, kind="stable")[_MOST_CLUSTERS:]] = False
     numbers, size, group = numbers[kept], size[kept], np.where(kept, np.cumsum(kept) - 1, -1)[group]
     if not len(numbers):
         return group, np.zeros((len(group), 0), np.float32), {}
