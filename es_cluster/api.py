@@ -44,7 +44,7 @@ def cluster(
     found them, and `context` a second query to regroup them along. `word_vectors` is a hub name, a folder or "off".
     The other options are those of `ClusterOptions`.
     """
-    chosen = parse(ClusterOptions, {"query_hint": query, "context": context, "graph": True} | options)
+    chosen = parse(ClusterOptions, {"query_hint": query, "context": context or "", "graph": True} | options)
     read = _read(documents, chosen)
     if len(read) > chosen.largest_window:
         raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")

@@ -39,7 +39,7 @@ class Tuning:
     # Two groups merge while their mean likeness, plus `shared_term` times the fit of the best term that they share,
     # exceeds the sum of these costs.
     floor: float = 0.345
-    growth: float = 0.16  # of the floor, for each doubling of the list beyond 200
+    growth: float = 0.26  # of the floor, for each doubling of the list beyond 200
     spread: float = -0.55  # times the standard deviation of all likenesses
     chance: float = 0.16  # times what their likeness to everything would predict
     tightness: float = 0.15  # times their likeness within

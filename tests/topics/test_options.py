@@ -220,3 +220,15 @@ def test_levels_nest_under_a_field_that_parts_copies():
     assert [len(cluster.clusters) for cluster in result.clusters] == [5, 5, 5]
     with pytest.raises(es_cluster.OptionError, match=r"\[context_field\]: no document has any of \[dsek\]"):
         es_cluster.cluster([{"text": text} for text in texts], context_field="dsek")
+
+
+@pytest.mark.parametrize("word", ["jaguar", "mercury"])
+def test_the_senses_of_an_ambiguous_word_are_apart(word):
+    stories = [story for story in SAMPLE if word in f"{story['title']} {story['text']}".lower()]
+    assert agreement(es_cluster.cluster(stories, word), [story["section"] for story in stories]) > 0.7
+
+
+def test_a_name_takes_its_adjective_but_not_a_word_that_merely_begins_alike():
+    documents = [*THREE, "Rain in India", "Rain on the Indian coast", "An individual choice", "Each individual case"]
+    first = es_cluster.cluster(documents, context="India").clusters[0]
+    assert set(first.members) == {18, 19}
