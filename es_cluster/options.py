@@ -38,6 +38,11 @@ def weighted_field(field: str) -> tuple[str, float]:
     return name, float(weight or 1)
 
 
+def written_field(name: str, weight: float) -> str:
+    """The reverse of `weighted_field`."""
+    return name if weight == 1 else f"{name}^{weight:g}"
+
+
 class _TextOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """What clustering and expansion share."""
 

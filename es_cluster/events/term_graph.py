@@ -4,12 +4,12 @@ import numpy as np
 
 from es_cluster.compiled import Ints
 from es_cluster.events.salience import best_of, pair_ids, ranked
+from es_cluster.graph.drawing import drawn
 from es_cluster.graph.growth import grow
-from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.labels.naming import Namer
 from es_cluster.options import ClusterOptions, Resources
-from es_cluster.results import Edge, Node, TermGraph
+from es_cluster.results import TermGraph
 from es_cluster.text.terms import Terms
 
 _NODES = 200
@@ -41,11 +41,6 @@ def term_graph(
         return TermGraph()
     similar = term_similarity(options.similarity, weights, column, terms.spell(column), resources)
     graph = grow(similar, np.arange(len(start)), options.initial_seed)
-    rank = term_rank(graph, np.concatenate([np.full(len(start), mass.max()), mass[chosen]]))
+    restart = np.concatenate([np.full(len(start), mass.max()), mass[chosen]])
     ids = [None] * len(start) + list(map(str, owner[chosen].tolist()))
-    return TermGraph(
-        nodes=tuple(map(Node, namer.spell(column), ids, (rank / rank.max()).round(4).tolist())),
-        edges=tuple(
-            map(Edge, graph.source.tolist(), graph.target.tolist(), graph.weight.astype(float).round(3).tolist())
-        ),
-    )
+    return drawn(graph, restart, namer.spell(column), ids)

@@ -10,7 +10,7 @@ from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import CAPITAL, LOWER, UPPER
 from es_cluster.text.wordnet import word_classes
 
-_CLITICS = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)['’](?=\w\w)|['’]s$", re.IGNORECASE)
+_CLITICS = re.compile(rf"^{lexicon.ELIDED}['’](?=\w\w)|['’]s$", re.IGNORECASE)
 # Marks in the compiled code's output, which no token holds: a word seen only in capitals, and a name's first letter.
 _ONLY_SHOUTED, _RAISE = 1, 2
 _MARKED = re.compile(r"\x01([^\x01]*)\x01")

@@ -62,17 +62,20 @@ class Catalogue(Struct, frozen=True, eq=False):
 Scopes = Sequence[tuple[str | None, Sequence[str]]]  # fields, grouped by the nested path that they are searched under
 
 
-def holds(phrase: str, scopes: Scopes, **settings: float) -> Json:
-    """A clause for the documents that hold a word or phrase. The phrase is data, never query syntax."""
+def multi_matches(text: str, scopes: Scopes, **settings: object) -> list[Json]:
+    """A `multi_match` for each scope. The text is data, never query syntax."""
     found: list[Json] = []
     for nested, fields in scopes:
-        clause: Json = {
-            "multi_match": {"query": phrase, "type": "phrase", "fields": fields, "lenient": True, **settings}
-        }
+        clause: Json = {"multi_match": {"query": text, "fields": fields, "lenient": True, **settings}}
         if nested:
             clause = {"nested": {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}}
         found.append(clause)
-    return any_of(found)
+    return found
+
+
+def holds(phrase: str, scopes: Scopes, **settings: float) -> Json:
+    """A clause for the documents that hold a word or phrase."""
+    return any_of(multi_matches(phrase, scopes, type="phrase", **settings))
 
 
 def any_of(clauses: Sequence[Json]) -> Json:

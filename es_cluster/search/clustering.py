@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from es_cluster import api
-from es_cluster.options import OptionError, Resources, SearchClusterOptions
+from es_cluster.options import OptionError, Resources, SearchClusterOptions, written_field
 from es_cluster.results import Cluster, Clustering, Notice
 from es_cluster.search import lookup
 from es_cluster.search.filters import broad_filter, exact_filter
@@ -99,7 +99,7 @@ class _Writer(Struct, frozen=True):
             "window": len(self.listed),
             "total": window.total,
             "sample": window.sample,
-            "fields": [name if weight == 1 else f"{name}^{weight:g}" for name, weight in window.fields],
+            "fields": [written_field(name, weight) for name, weight in window.fields],
             **({"date_field": window.date_field} if window.date_field else {}),
             "query_hint": self.options.query_hint,
             "context": self.options.context,

@@ -31,7 +31,8 @@ _BY_FIELD = {  # {"match": {"text": "oil"}}, or {"match": {"text": {"query": "oi
     **dict.fromkeys(("neural", "neural_sparse"), "query_text"),
 }
 _WITH_QUERY = ("multi_match", "combined_fields", "semantic", "sparse_vector")
-_SYNTAX = ("query_string", "simple_query_string")
+WITH_SYNTAX = ("query_string", "simple_query_string")
+_SCORE_BOUND = ("min_score", "knn", "retriever", "rank", "sub_searches")
 _UNRANKED = {
     *("match_all", "match_none", "constant_score", "range", "term", "terms", "ids", "exists"),
     *("prefix", "wildcard", "regexp", "script", "geo_bounding_box", "geo_distance", "geo_shape"),
@@ -66,9 +67,9 @@ def clause_words(kind: str, content: Mapping[str, Any]) -> list[str]:
         values = (value for field, value in content.items() if not field.startswith("_"))
         texts = [value.get(_BY_FIELD[kind]) if isinstance(value, Mapping) else value for value in values]
     else:
-        texts = [content.get("query")] if kind in (*_WITH_QUERY, *_SYNTAX) else []
+        texts = [content.get("query")] if kind in (*_WITH_QUERY, *WITH_SYNTAX) else []
     words = [text[:_MAX_WORDS] for text in texts if isinstance(text, str)]
-    return [word for text in words for word in _unparsed(text)] if kind in _SYNTAX else words
+    return [word for text in words for word in _unparsed(text)] if kind in WITH_SYNTAX else words
 
 
 def _unparsed(text: str) -> Iterator[str]:
@@ -118,6 +119,13 @@ def sorted_by_score(body: Mapping[str, Any]) -> bool:
     return bool(first == "_score")
 
 
+def score_bound(body: Mapping[str, Any]) -> str:
+    """The feature, if any, under which a search with other scores would have other matches."""
+    query = body.get("query")
+    hybrid = "hybrid" if isinstance(query, Mapping) and "hybrid" in query else ""  # it must stay outermost
+    return next((key for key in _SCORE_BOUND if key in body), hybrid)
+
+
 def scores(query: Any) -> bool:
     """Whether the query can give one hit a higher score than another."""
     for clause in as_list(query):
@@ -127,7 +135,7 @@ def scores(query: Any) -> bool:
             if kind in ("bool", "dis_max", "nested"):
                 if any(scores(content.get(key)) for key in ("must", "should", "queries", "query")):
                     return True
-            elif kind not in _SYNTAX or clause_words(kind, content):
+            elif kind not in WITH_SYNTAX or clause_words(kind, content):
                 return True
     return False
 

@@ -13,7 +13,7 @@ from es_cluster.results import Notice
 from es_cluster.search import discovery, lookup
 from es_cluster.search.catalogue import Catalogue, list_fields
 from es_cluster.search.hits import Plan, Unread, Window, read_window
-from es_cluster.search.query import query_words, scores, sorted_by_score, without_inner_hits
+from es_cluster.search.query import query_words, score_bound, scores, sorted_by_score, without_inner_hits
 from es_cluster.search.request import SearchRequest, as_list
 from es_cluster.search.steps import Compute, Failure, Steps, TooLarge
 from es_cluster.search.wire import Json, Refused
@@ -30,7 +30,6 @@ _PAGE_ONLY = {
     *("track_scores", "include_named_queries_score", "verbose_pipeline"),
 }
 _RANKING = ("sort", "rescore", "indices_boost")
-_NOT_RANDOM = ("min_score", "knn", "retriever", "rank", "sub_searches")  # their matches depend on their scores
 _RANK_WINDOWS = ("rrf", "linear", "text_similarity_reranker", "pinned", "diversify", "rule")
 _RESULT_WINDOW = re.compile(r"(?:Result window is too large|Batch size is too large).*?\[(\d+)\]")
 _SHORTEST_CUT = 500  # characters of each text; rather than cut to fewer, read fewer hits
@@ -59,7 +58,7 @@ def over_window(request: SearchRequest, wanted: Wanted, work: Work[T], catalogue
         catalogue = yield from list_fields(request)
     plan = _plan(request, wanted, catalogue)
     retries = {"no_text"} if wanted.fields is None and plan.candidates else set()
-    if wanted.sample is None and plan.sample == "top" and not _obstacle_to_random(request.body):
+    if wanted.sample is None and plan.sample == "top" and not score_bound(request.body):
         retries.add("unranked")
     retries.add("not_in_source")
     while True:
@@ -89,18 +88,12 @@ def _read_and_work(
     return window if isinstance(window, Unread) else work(resources, window)
 
 
-def _obstacle_to_random(body: Mapping[str, Any]) -> str | None:
-    query = body.get("query")
-    hybrid = "hybrid" if isinstance(query, Mapping) and "hybrid" in query else None  # it must stay outermost
-    return next((key for key in _NOT_RANDOM if key in body), hybrid)
-
-
 def _plan(request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> Plan:
     body = request.body
     ranked = sorted_by_score(body) and (scores(body.get("query")) or "rescore" in body)
     sample = wanted.sample or ("top" if ranked else "random")
     notices = []
-    if sample == "random" and (obstacle := _obstacle_to_random(body)):
+    if sample == "random" and (obstacle := score_bound(body)):
         sample = "top"
         if wanted.sample:
             notices.append(

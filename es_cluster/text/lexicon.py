@@ -27,7 +27,8 @@ STOP = 5
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
 _CODE = re.compile(r"[^\W\d_]{1,12}-?\d{1,4}(?:\.\d{1,2}){0,2}[^\W\d_]{0,6}\d?|\d[^\W\d_]|2fa|\w+[+#]+")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{6,}")
-_ELISION = re.compile(r"^(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)'(?=\w\w)")
+ELIDED = "(?:[cdjlmnst]|qu|un|d[ae]ll|all|nell|sull)"  # French and Italian words that lean on the next
+_ELISION = re.compile(rf"^{ELIDED}'(?=\w\w)")
 _DOMAIN = re.compile(r"(?<=\w\w)\.(?:com|org|net|co\.uk)$")
 _SYLLABLE = re.compile(r"[\u0e00-\u0e7f\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 # The Chinese stop list has hundreds of characters that are also halves of real words. These seldom are.

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import structs
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.graph.rank import term_rank
+from es_cluster.graph.drawing import drawn
 from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
-from es_cluster.results import Cluster, Edge, Node, TermGraph
+from es_cluster.results import Cluster, TermGraph
 from es_cluster.text.terms import Terms
 from es_cluster.topics.grouping import Grouping, Labels
 from es_cluster.topics.partition import Job, Partition, partition
@@ -141,11 +141,4 @@ def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], nam
     mass = (place[part.docs] == np.arange(len(clusters) + 1)[:, None]).astype(np.float32) @ found.held
     owner = np.where(mass.any(0), mass.argmax(0), len(clusters)).tolist()
     ids = [*(cluster.id for cluster in clusters), None]
-    graph, walked = found.graph, term_rank(found.graph, found.merit)
-    rank = (walked / walked.max(initial=1e-12)).round(4).tolist()
-    return TermGraph(
-        nodes=tuple(map(Node, namer.spell(found.column), map(ids.__getitem__, owner), rank)),
-        edges=tuple(
-            map(Edge, graph.source.tolist(), graph.target.tolist(), graph.weight.astype(float).round(3).tolist())
-        ),
-    )
+    return drawn(found.graph, found.merit, namer.spell(found.column), map(ids.__getitem__, owner))

@@ -61,7 +61,7 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     leading = np.zeros(len(group), bool)
     if steering.focus is not None:
         leading = steering.focus
-        group, labels = _set_apart(job, group, labels, leading, original)
+        group = _set_apart(job, group, leading, original)
     elif steering.values or steering.peers:
         group, labels, leading = _by_value(job, group, labels, steering)
     if any(facets):
@@ -81,14 +81,14 @@ def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
     return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
 
 
-def _set_apart(job: Job, group: Ints, labels: Labels, focus: Bools, original: Ints) -> tuple[Ints, Labels]:
+def _set_apart(job: Job, group: Ints, focus: Bools, original: Ints) -> Ints:
     """The documents in focus form groups of their own; the others keep theirs."""
     docs = np.unique(original[focus])
     inner = partition(job, docs).group[np.searchsorted(docs, original[focus])]
     inner[np.bincount(inner + 1)[inner + 1] < max(job.options.smallest_cluster, _FEWEST_ALIKE)] = -1
     group = group.copy()
     group[focus] = group.max() + 2 + inner  # those that fit no inner group still share the focus
-    return group, labels
+    return group
 
 
 def _by_value(job: Job, group: Ints, labels: Labels, steering: Steering) -> tuple[Ints, Labels, Bools]:

@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 from statistics import median
 
 from es_cluster.documents import text_at
+from es_cluster.options import written_field
 from es_cluster.search import discovery
-from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, Scopes
+from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, Scopes, multi_matches
 from es_cluster.search.expansion.reading import Leaf, is_text, weight_of
 from es_cluster.search.hits import Window
 from es_cluster.search.wire import Json
@@ -18,14 +19,8 @@ _LABEL = 40  # characters; a field with shorter values holds names or categories
 
 
 def any_word(words: str, scopes: Scopes, **settings: object) -> list[Json]:
-    """Clauses, one of which a document matches if it holds any of the words. They are data, never query syntax."""
-    found: list[Json] = []
-    settings |= {"type": "cross_fields", "tie_breaker": TIE_BREAKER, "lenient": True}
-    for nested, fields in scopes:
-        clause = {"multi_match": {"query": words, "fields": fields, **settings}}
-        wrapped = {"path": nested, "query": clause, "score_mode": "max", "ignore_unmapped": True}
-        found.append({"nested": wrapped} if nested else clause)
-    return found
+    """Clauses, one of which a document matches if it holds any of the words."""
+    return multi_matches(words, scopes, type="cross_fields", tie_breaker=TIE_BREAKER, **settings)
 
 
 def likely_prose(given: Sequence[str] | None, catalogue: Catalogue) -> list[str]:
@@ -57,7 +52,7 @@ def own_prose(leaves: Sequence[Leaf], window: Window, catalogue: Catalogue) -> S
                 weights.setdefault(name, weight_of(weight) * leaf.boost)
     read = dict(window.fields)
     names = sorted(weights, key=lambda name: catalogue.source_of(name) not in read)[:_MAX_FIELDS]
-    return weighted_scopes([name if weights[name] == 1 else f"{name}^{weights[name]:g}" for name in names], catalogue)
+    return weighted_scopes([written_field(name, weights[name]) for name in names], catalogue)
 
 
 def _prose_named(pattern: str, window: Window, catalogue: Catalogue) -> Iterator[str]:

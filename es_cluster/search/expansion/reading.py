@@ -7,19 +7,17 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue
-from es_cluster.search.query import clause_words, clauses, sorted_by_score
+from es_cluster.search.query import WITH_SYNTAX, clause_words, clauses, score_bound, sorted_by_score
 from es_cluster.search.request import as_list
 
 Mode = Literal["widen", "rerank", "suggest"]
 Path = tuple[str | int, ...]
 
 _ONE_FIELD = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
-_SYNTAX = ("query_string", "simple_query_string")
-_MANY_FIELDS = ("multi_match", "combined_fields", *_SYNTAX)
+_MANY_FIELDS = ("multi_match", "combined_fields", *WITH_SYNTAX)
 _ANY_WORD = ("match", "best_fields", "most_fields", "cross_fields")
 _OPERATORS = re.compile(r"""[+=&|><!(){}\[\]^"~*?:\\/]|(?<!\w)-|\b(?:AND|NOT)\b""")
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d]).{4,}|[\d.-]{5,}|\w+_\w+")
-_SCORE_BOUND = ("min_score", "knn", "retriever", "rank", "sub_searches")  # what they match depends on scores
 
 
 class Leaf(Struct, frozen=True):
@@ -59,7 +57,7 @@ def read_search(body: Mapping[str, Any], catalogue: Catalogue) -> Reading:
     anywhere = clauses([query, body.get("post_filter"), body.get("retriever")])
     leaves = scoring or [leaf for clause in anywhere if (leaf := read_leaf(*clause, catalogue))]
     words = " ".join(dict.fromkeys(leaf.words for leaf in leaves))
-    bound = next((key for key in _SCORE_BOUND if key in body), "hybrid" if _kind(query)[0] == "hybrid" else "")
+    bound = score_bound(body)
     return Reading(
         words=words,
         leaves=leaves,
@@ -111,7 +109,7 @@ def read_leaf(kind: str, content: Mapping[str, Any], catalogue: Catalogue) -> Le
         return None
     if not (words := " ".join(" ".join(clause_words(kind, content)).encode(errors="ignore").decode().split())):
         return None
-    syntax = kind in _SYNTAX and bool(_OPERATORS.search(settings["query"]))
+    syntax = kind in WITH_SYNTAX and bool(_OPERATORS.search(settings["query"]))
     style = settings.get("type", "best_fields") if kind in _MANY_FIELDS else kind
     every = str(settings.get("operator") or settings.get("default_operator")).lower() == "and"
     strict = every or style not in _ANY_WORD or str(settings.get("minimum_should_match", 1)) != "1"

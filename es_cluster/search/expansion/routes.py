@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpandOptions, parse
+from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpandOptions, parse, written_field
 from es_cluster.results import Notice
 from es_cluster.search.catalogue import Catalogue, any_of, holds, list_fields
 from es_cluster.search.expansion.feedback import learn
@@ -120,7 +120,7 @@ def _expand(
         "mode": mode,
         "original_total": feedback.total,
         "window": feedback.window,
-        "fields": [name if weight == 1 else f"{name}^{weight:g}" for name, weight in feedback.fields],
+        "fields": [written_field(name, weight) for name, weight in feedback.fields],
         "language": expansion.language,
         "terms": terms,
         "query": query,
