@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.events.arrays import after, before, best_of, pair_ids
+from es_cluster.events.concepts import WORDING
 from es_cluster.events.headlines import headlines
-from es_cluster.events.linkage import WORDING
 from es_cluster.events.reading import Reading
-from es_cluster.events.salience import best_of, pair_ids, salience
+from es_cluster.events.salience import Salience
 from es_cluster.labels.spelling import Speller
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.tokens import HYPHEN, LOWER, SPACE
@@ -39,6 +40,7 @@ class Actions:
         self._reading, self._event, self._speller, self._barred, self._at = reading, event, speller, barred, at
         self._doc, self._concept = corpus.doc[at], reading.concept[at]
         self._weight = reading.weight[at] * reading.lead[at]
+        self._salience = Salience(event, self._doc, self._concept)
         # Without WordNet, German's capitals show its nouns, and elsewhere any word may be one.
         foreign = ~corpus.english[self._doc] & ((corpus.language != "de") | (corpus.tokens.case[at] != LOWER))
         owned = reading.cues["possessive"][at - 1] & (reading.happening[at] > 0.5)  # "the seamen's strike"
@@ -60,14 +62,14 @@ class Actions:
         if not len(at):
             return [Kind("")] * (event.max() + 1)
         weight = self._weight * np.where(early[self._doc], 1, 0.25)
-        about = salience(event, self._doc, self._concept, weight) * self._worth
+        about = self._salience.of(weight) * self._worth
         stems = corpus.find(query)
-        asked = reading.concepts_of(stems)[self._concept]
+        asked = reading.asked[self._concept]
         # "Strike" is mostly a verb, but not in a list that was found by it; and there "shot" says "shooting".
         model = self._as_nouns(stems)[self._concept]
         noun = self._noun | ((model >= 0) & (corpus.stem[at] == corpus.stem[model]))
-        modifies = np.roll(self._follows & reading.noun[at], -1)  # as in "strike price"
-        as_head = salience(event, self._doc, self._concept, weight * noun * np.where(modifies, 0.3, 1))
+        modifies = after(self._follows & reading.noun[at])  # as in "strike price"
+        as_head = self._salience.of(weight * noun * np.where(modifies, 0.3, 1))
         happening = np.where(corpus.english[self._doc], 0.15 + reading.happening[at], 1)
         wanted = np.where(reading.kind[at] == wordnet.PERSON, _ASKED_PERSON, _ASKED_NOUN)
         score = np.sqrt(about * as_head * self._worth) * noun * np.maximum(happening, asked * wanted)
@@ -78,12 +80,12 @@ class Actions:
         end = self._objects(about)
         score = np.where(verb, np.where(asked, _ASKED_NOUN, _VERB) * np.where(end > at, 1, 0.7) * about, score)
 
-        modifier = np.roll(about * reading.noun[at] * (reading.kind[at] != wordnet.TIME) * (model < 0), 1)
-        pair, _ = pair_ids(np.roll(self._concept, 1), self._concept)
-        together = salience(event, self._doc, pair, weight * self._follows * noun)
+        modifier = before(about * reading.noun[at] * (reading.kind[at] != wordnet.TIME) * (model < 0))
+        pair, _ = pair_ids(before(self._concept), self._concept)
+        together = Salience(event, self._doc, pair).of(weight * self._follows * noun)
         compound = self._follows & noun & (modifier >= 0.6 * about) & (together >= 0.08 * about)
         # "Seamen's strike" and "bank strike" are kinds of strike; "boy shooting" is a clause.
-        compound &= np.roll((reading.kind[at] != wordnet.PERSON) | reading.cues["plural"][at], 1)
+        compound &= before((reading.kind[at] != wordnet.PERSON) | reading.cues["plural"][at])
         best = self._best(event, score * (1 + 0.2 * compound * modifier * together + 0.01 * weight))
         alone = np.where(model[best] >= 0, model[best], at[best])
         length = np.where(verb, end - at + 1, 1 + compound)[best]
@@ -102,9 +104,8 @@ class Actions:
     def _headlined(self) -> Bools:
         """For each word: is its concept in the headlines of two or more of its event's reports, and at least half?"""
         titled = (self._reading.weight[self._at] > 1) * 1e6
-        size = np.bincount(self._event[self._event >= 0])[self._event[self._doc]]
-        share = salience(self._event, self._doc, self._concept, titled)
-        headlined: Bools = (share > 0.49) & (share * size > 1.9)
+        share = self._salience.of(titled)
+        headlined: Bools = (share > 0.49) & (share * self._salience.size > 1.9)
         return headlined
 
     def _objects(self, about: Floats) -> Ints:
@@ -153,18 +154,19 @@ class Actions:
         reading, corpus, at = self._reading, self._reading.corpus, self._at
         if not len(at):
             return [""] * (stage.max() + 1)
-        own = salience(stage, self._doc, self._concept, self._weight)
-        everywhere = salience(self._event, self._doc, self._concept, self._weight)
-        size, total = (np.bincount(group[group >= 0])[group[self._doc]] for group in (stage, self._event))
+        in_stage = Salience(stage, self._doc, self._concept)
+        own = in_stage.of(self._weight)
+        everywhere = self._salience.of(self._weight)
+        size, total = in_stage.size, self._salience.size
         elsewhere = (everywhere * total - own * size) / np.maximum(total - size, 1)
         noun, verb = self._noun, reading.verb[at]
         acts = verb | (reading.happening[at] > 0.5)
         value = np.maximum(own - elsewhere, 0.3 * own) * np.where(acts, 1, 0.7) * self._worth
 
         # A phrase neither begins nor ends inside a run of nouns.
-        compound = self._follows & noun & np.roll(noun, 1)
+        compound = self._follows & noun & before(noun)
         opens = np.where(compound | (corpus.tokens.gap[at] == HYPHEN), 0.5, 1) * np.where(noun, 1, 0.8)
-        closes = np.where(np.roll(self._follows & noun, -1), 0.4, 1) * np.where(noun | verb, 1, 0.3)
+        closes = np.where(after(self._follows & noun), 0.4, 1) * np.where(noun | verb, 1, 0.3)
         sums, action = np.cumsum(value), np.cumsum(acts)
         score, first = np.zeros(len(at)), at.copy()
         for back in range(_LONGEST):

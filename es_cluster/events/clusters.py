@@ -9,6 +9,7 @@ import numpy as np
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events.actions import Actions
 from es_cluster.events.actors import Actor, find_actors
+from es_cluster.events.arrays import by_group
 from es_cluster.events.headlines import headlines
 from es_cluster.events.labelling import Material, name_events
 from es_cluster.events.reading import Reading
@@ -60,13 +61,14 @@ def build_clusters(
 ) -> tuple[Cluster, ...]:  # fmt: skip
     corpus = reading.corpus
     order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
-    members = np.split(order, np.cumsum(np.bincount(event[order]))[:-1])
+    n_events = int(event.max()) + 1
+    members = by_group(event[order], order.tolist(), n_events)
     day = as_days(dates)
-    stages = find_stages(reading, event, members, day)
-    stage = np.full(len(event), -1)
-    for number, docs in enumerate(docs for parts in stages for docs in parts):
-        stage[docs] = number
-    early = np.isin(stage, [stage[parts[0][0]] for parts in stages]) | np.isnan(day)
+    stage = find_stages(reading, event, day)
+    order = order[np.argsort(stage[order], kind="stable")]
+    in_stage = by_group(stage[order], order.tolist(), stage.max() + 1)
+    stage_of = event[[docs[0] for docs in in_stage]]  # by stage: its event
+    early = (stage == stage_of.searchsorted(event)) | np.isnan(day)
 
     barred = _barred(reading, options.exclude_labels)
     actors = find_actors(reading, event, namer.speller, barred)
@@ -81,26 +83,29 @@ def build_clusters(
     news = actions.news(stage)
     if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
         news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
-    siblings = find_siblings(reading, event, query)
-
-    def build_stage(docs: Ints, fallback: str) -> Stage:
+    siblings = find_siblings(reading, event)
+    stages = []
+    for own, number, docs in zip(news, stage_of.tolist(), in_stage, strict=True):
         start, end = _span(docs, dates)
-        return Stage(label=news[stage[docs[0]]] or fallback, start=start, end=end, members=tuple(docs.tolist()))
-
+        stages.append(Stage(label=own or labels[number], start=start, end=end, members=tuple(docs)))
+    stages_of = by_group(stage_of, stages, n_events)
+    scores = (
+        np.sqrt((np.bincount(event[order], typical[order]) / np.bincount(event[order])).clip(0, 1)).round(3).tolist()
+    )
     return tuple(
         Cluster(
             id=str(number),
             label=label,
-            score=round(float(np.clip(typical[docs].mean(), 0, 1)) ** 0.5, 3),
-            members=tuple(docs.tolist()),
+            score=scores[number],
+            members=tuple(docs),
             phrases=tuple(dict.fromkeys([label, *filter(None, names[number].phrases)])),
             terms=names[number].terms,
             description=names[number].description,
             start=spans[number][0],
             end=spans[number][1],
             entities=tuple(actor.name for actor in actors[number]),
-            stages=tuple([build_stage(part, label) for part in stages[number]]),
-            siblings=tuple(map(str, siblings[number])),
+            stages=tuple(stages_of[number]),
+            siblings=tuple(siblings[number]),
         )
         for number, (label, docs) in enumerate(zip(labels, members, strict=True))
     )
@@ -126,9 +131,9 @@ def _shared_wording(
     return [of_phrases(*next(found)) if learn else of_actors(cast) for learn, cast in zip(learnt, actors, strict=True)]
 
 
-def _span(docs: Ints, dates: Dates) -> tuple[datetime | None, datetime | None]:
-    known = [date for doc in docs.tolist() if (date := dates[doc])]
-    return min(known, default=None), max(known, default=None)
+def _span(docs: list[int], dates: Dates) -> tuple[datetime | None, datetime | None]:
+    known = sorted(filter(None, map(dates.__getitem__, docs)))
+    return (known[0], known[-1]) if known else (None, None)
 
 
 def _barred(reading: Reading, exclude: Sequence[str]) -> Bools:

@@ -1,41 +1,49 @@
 """The small words and endings that show what the words around them are."""
 
-import re
+from collections import Counter
+from string import ascii_lowercase
 
 import numpy as np
 
 from es_cluster.compiled import Bools, Ints
 from es_cluster.text.corpus import Corpus
 
-# Each matches a whole lower-case word.
-_PATTERNS = {
-    "locative": "in|near|bei|à|en|em|w|v|в",
+_GERMAN_ENDINGS = ("e", "em", "en", "er", "es")
+# Lower-case words, and after a hyphen the endings of longer ones.
+_CUES = {
+    "locative": "in near bei à en em w v в",
     "of": "of",
-    "particle": "de|da|do|del|van|von|bin|al",
-    "determiner": "a|an|the|his|her|its|their|this|of",
-    "told": "told|tells",
-    "site": r".+\.(com|org|net)",
-    "possessive": ".+'s",
-    "plural": ".+(s|men)",
-    "past": ".+[^e]ed",
-    "gerund": ".+ing",
-    "years": "years?",
+    "particle": "de da do del van von bin al",
+    "determiner": "a an the his her its their this of",
+    "told": "told tells",
+    "site": "-.com -.org -.net",
+    "possessive": "-'s",
+    "plural": "-s -men",
+    "past": " ".join(f"-{letter}ed" for letter in ascii_lowercase if letter != "e"),
+    "gerund": "-ing",
+    "years": "year years",
     "old": "old",
-    "weekday": "(mon|tues|wednes|thurs|fri|satur|sun)day",
-    "month": "january|february|march|april|june|july|august|september|october|november|december",
-    "year": r"(19|20)\d\d",
-    "German determiner": "d(er|ie|as|en|em|es)|[ia]m|[ia]ns|zu[mr]|vom|beim|(k?ein|sein|ihr)(e[mnrs]?)?"
-    "|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn",
-    "German inflection": ".+e[mnrs]?",
-    "German noun": ".+((ung|heit|keit|schaft|ion|tät)(en)?|nis(sen?)?|ismus)",
+    "weekday": "monday tuesday wednesday thursday friday saturday sunday",
+    "month": "january february march april june july august september october november december",
+    "year": " ".join(map(str, range(1900, 2100))),
+    "German determiner": "der die das den dem des im am ins ans zum zur vom beim zwei drei vier fünf sechs sieben acht "
+    "neun zehn " + " ".join(stem + end for stem in ("ein", "kein", "sein", "ihr") for end in ("", *_GERMAN_ENDINGS)),
+    "German inflection": " ".join(f"-{end}" for end in _GERMAN_ENDINGS),
+    "German noun": "-ung -ungen -heit -heiten -keit -keiten -schaft -schaften -ion -ionen -tät -täten -nis -nisse "
+    "-nissen -ismus",
 }
-_BITS = {name: 1 << bit for bit, name in enumerate(_PATTERNS)}
-_MATCHER = re.compile("".join(f"(?=(?P<g{bit}>(?:{_PATTERNS[name]})$)?)" for name, bit in _BITS.items()))
+_BITS = {name: 1 << bit for bit, name in enumerate(_CUES)}
+_OF_WORD = sum((Counter(dict.fromkeys(_CUES[name].split(), bit)) for name, bit in _BITS.items()), Counter[str]())
+_ENDINGS = {word[1:]: bits for word, bits in _OF_WORD.items() if word[0] == "-"}
+_TAILS = {ending[start:] for ending in _ENDINGS for start in range(len(ending))}
 
 
 def _bits_of(word: str) -> int:
-    match = _MATCHER.match(word)
-    return sum(int(group[1:]) for group, text in match.groupdict().items() if text) if match else 0
+    bits, start = _OF_WORD.get(word, 0), len(word) - 1
+    while start > 0 and (tail := word[start:]) in _TAILS:
+        bits |= _ENDINGS.get(tail, 0)
+        start -= 1
+    return bits
 
 
 def _all_bits(words: list[str]) -> Ints:
@@ -49,4 +57,5 @@ class Cues:
         self._bits: Ints = corpus.tokens.facts(_all_bits).take(corpus.tokens.word)
 
     def __getitem__(self, name: str) -> Bools:
-        return (self._bits & _BITS[name]).astype(bool)
+        marked: Bools = (self._bits & _BITS[name]) != 0
+        return marked

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from es_cluster.compiled import Bools, Ints
+from es_cluster.events.arrays import any_within
 from es_cluster.events.reading import Reading
 from es_cluster.labels.spelling import Speller
 
@@ -19,8 +20,7 @@ def headlines(reading: Reading, speller: Speller, barred: Bools, docs: Ints) -> 
     at = np.append(np.flatnonzero(reading.weight > 1), len(corpus.doc) - 1)
     low, high = (np.searchsorted(corpus.doc[at[:-1]], docs, side) for side in ("left", "right"))
     first, last = at[low], at[high - 1]
-    bars = np.concatenate([[0], np.cumsum(barred)])
-    fit = (high > low) & (last - first < _LONGEST) & (bars[last + 1] == bars[first])
+    fit = (high > low) & (last - first < _LONGEST) & ~any_within(barred, first, last)
     fit &= tokens.passage[first] == tokens.passage[last]
 
     inside = first[fit, None] + np.arange(_LONGEST)

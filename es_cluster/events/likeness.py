@@ -3,40 +3,43 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Bools, Floats
 from es_cluster.documents import Document
+from es_cluster.events.arrays import row_of
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import UNSEEN, Tuning
 from es_cluster.graph.similarity import add_products, unit
+from es_cluster.text.rows import Rows
 from es_cluster.text.vectors import own_vectors
 
 _ORDINARY, _FAMOUS = 0.3, 0.45  # the weights of names that pick out no one event: "School", "Tokyo"
 _OWN_SHARE = 0.2  # of the likeness; an embedding sees the kind of event far better than which one it is
 
+_COMMON = 12  # a column that one row in so many holds is multiplied sooner as part of a dense matrix
 
-def row_cosines(rows: "sp.csr_array[np.float32]") -> Floats:
+
+def row_cosines(rows: Rows) -> Floats:
     """Dense, rows by rows, with a zero diagonal."""
-    columns, n = rows.tocsc(), rows.shape[0]
-    row = columns.indices.astype(np.int32)
-    unit_data = columns.data / np.sqrt(np.bincount(row, columns.data**2).clip(1e-12))[row]
-    products = np.zeros((n, n), np.float32)
-    add_products(products, unit_data.astype(np.float32), row, columns.indptr.astype(np.int32))
+    n, row = rows.shape[0], row_of(rows)
+    data = rows.data / np.sqrt(np.bincount(row, rows.data**2).clip(1e-12), dtype=np.float32).take(row)
+    common = np.bincount(rows.indices) * _COMMON > n
+    dense = rows._replace(data=data).dense(np.flatnonzero(common))
+    products: Floats = dense @ dense.T
+    columns = rows._replace(data=data * ~common.take(rows.indices)).transposed(fewest=2)
+    add_products(products, columns.data, columns.indices, columns.indptr)
     return products
 
 
-def likeness(reading: Reading, asked: Bools, documents: Sequence[Document], tuning: Tuning) -> Floats:
+def likeness(reading: Reading, documents: Sequence[Document], tuning: Tuning) -> Floats:
     """Documents by documents: the cosine of their concepts, the query's aside.
 
     Rarity is counted as if the list had further, unrelated reports. Otherwise, in a list of one event, the names that
     all its reports share would weigh nothing.
     """
-    counts = reading.counts(1.5 * tuning.lead)
-    df = np.bincount(counts.indices, minlength=len(asked)).clip(1)
-    rarity = np.log((len(documents) + UNSEEN) / df) * np.where(asked, 1e-3, 1)
-    counts.data = counts.data / (counts.data + 1) * rarity[counts.indices]
-    link = row_cosines(counts)
+    df = np.bincount(reading.uses.indices, minlength=len(reading.role)).clip(1)
+    rarity = np.log((len(documents) + UNSEEN) / df) * np.where(reading.asked, 1e-3, 1)
+    link = row_cosines(reading.about(1.5 * tuning.lead, 1, rarity))
     own = own_vectors([document.vector for document in documents])
     if own is not None:
         given = own.any(1)
@@ -48,19 +51,17 @@ def likeness(reading: Reading, asked: Bools, documents: Sequence[Document], tuni
     return link
 
 
-def profiles(reading: Reading, asked: Bools, tuning: Tuning) -> "sp.csr_array[np.float32]":
+def profiles(reading: Reading, tuning: Tuning) -> Rows:
     """Documents by concepts, from 0 to 1: how far the report is about each. Its opening says who, where and when."""
-    counts = reading.counts(7 * tuning.lead)
-    weight = np.select([reading.ordinary, reading.famous], [_ORDINARY, _FAMOUS], 1) * ~asked
-    counts.data = (counts.data / (counts.data + 3) * weight[counts.indices]).astype(np.float32)
-    return counts
+    weight = np.where(reading.ordinary, _ORDINARY, np.where(reading.famous, _FAMOUS, 1)) * ~reading.asked
+    return reading.about(7 * tuning.lead, 3, weight)
 
 
 def _agree(facets: list[tuple[str, ...]]) -> Bools:
     """Documents by documents: do they share a value of `context_field`, or does one have none?"""
     values, column = np.unique([value for values in facets for value in values], return_inverse=True)
     sizes = np.array(list(map(len, facets)))
-    cells = np.ones(len(column), np.float32), (np.repeat(np.arange(len(facets)), sizes), column)
-    shared = row_cosines(sp.csr_array(cells, shape=(len(facets), len(values)))) > 0
+    doc = np.repeat(np.arange(len(facets)), sizes)
+    shared = row_cosines(Rows.summing(doc, column, np.ones(len(doc)), (len(facets), len(values)))) > 0
     agree: Bools = shared | (sizes == 0) | (sizes == 0)[:, None]
     return agree

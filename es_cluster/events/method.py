@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Floats, Ints
 from es_cluster.documents import Document
@@ -13,13 +12,14 @@ from es_cluster.events import nouns
 from es_cluster.events.clusters import Dates, as_days, build_clusters, rank_events
 from es_cluster.events.likeness import likeness, profiles
 from es_cluster.events.linkage import agglomerate
-from es_cluster.events.reading import Reading, read
+from es_cluster.events.reading import Reading, concepts_of, read
 from es_cluster.events.term_graph import term_graph
 from es_cluster.events.tuning import BY_GRANULARITY, Tuning
 from es_cluster.labels.naming import Namer
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import Cluster, Clustering, Counts, Notice, Pending, TermGraph
 from es_cluster.text.corpus import Corpus
+from es_cluster.text.rows import Rows
 from es_cluster.text.terms import term_matrix
 
 _NO_CONTEXT = Notice("context_unmatched", "No document mentions the context, so it changed nothing.")
@@ -33,7 +33,7 @@ class _Halfway:
     reading: Reading
     query: Ints  # stems
     link: Floats
-    profiles: "sp.csr_array[np.float32]"
+    profiles: Rows
     question: nouns.Question
     dates: Dates
     options: ClusterOptions
@@ -56,11 +56,10 @@ def find_events(
             method="events", language=corpus.language, clusters=(), unclustered=unclustered, warnings=corpus.warnings
         )
     tuning = tuning or BY_GRANULARITY[options.granularity]
-    reading = read(corpus, tuning)
     query = corpus.find(options.query_hint or "")
-    asked = reading.concepts_of(query)
-    link, about = likeness(reading, asked, documents, tuning), profiles(reading, asked, tuning)
-    question = nouns.ask(reading, link, about, asked)
+    reading = read(corpus, query, tuning)
+    link, about = likeness(reading, documents, tuning), profiles(reading, tuning)
+    question = nouns.ask(reading, link, about)
     dates = [document.date for document in documents]
     halfway = _Halfway(reading, query, link, about, question, dates, options, resources, tuning)
     return Pending(question.lookup, partial(_finish, halfway)) if len(question.pairs) else _finish(halfway, None)
@@ -71,7 +70,7 @@ def _finish(halfway: _Halfway, counts: Counts | None) -> Clustering:
     concepts = nouns.families(reading, nouns.confirmed(reading, halfway.question, counts))
     day = as_days(halfway.dates)
     root = agglomerate(halfway.link, halfway.profiles, concepts, day, options.linkage, halfway.tuning)
-    root[np.bincount(corpus.doc, corpus.term >= 0, corpus.n_docs) == 0] = -1
+    root[np.bincount(corpus.doc.compress(corpus.term >= 0), minlength=corpus.n_docs) == 0] = -1
     wanted = _about_context(reading, options.context)
     event, typical = rank_events(root, halfway.link, wanted, options)
 
@@ -98,8 +97,9 @@ def _about_context(reading: Reading, context: str | Sequence[str]) -> Floats:
     corpus = reading.corpus
     wanted = np.zeros(corpus.n_docs)
     found: list[Ints]
-    if isinstance(context, str):
-        found = [np.flatnonzero(np.append(reading.concepts_of(corpus.find(context)), False)[reading.concept])]
+    if context and isinstance(context, str):
+        meant = concepts_of(corpus, reading.concept, corpus.find(context))
+        found = [np.flatnonzero(np.append(meant, False)[reading.concept])]
     else:
         found = [at[:, 0] for at in corpus.occurrences(context)]
     for at in found:

@@ -9,11 +9,14 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.linkage import LOOKED_UP, NAME, PLACES, Concepts
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.events.arrays import best_of, pair_ids
+from es_cluster.events.concepts import LOOKED_UP, NAME, PLACES, Concepts
 from es_cluster.events.reading import Reading
-from es_cluster.events.salience import best_of, pair_ids, salience
+from es_cluster.events.salience import Salience
 from es_cluster.results import Counts, Lookup
+from es_cluster.text.numbering import number
+from es_cluster.text.rows import Rows
 
 _MOST_PAIRS = 33  # at three phrases each, under 100 filters
 _LEAST_LINK = 0.08  # reports less alike than this stay apart unasked
@@ -32,17 +35,15 @@ class Question:
     lookup: Lookup  # three phrases a pair: the two orders, and a control
 
 
-def ask(reading: Reading, link: Floats, profiles: "sp.csr_array[np.float32]", asked: Bools) -> Question:
+def ask(reading: Reading, link: Floats, profiles: Rows) -> Question:
     """Pairs of names that each head one of two like reports, and that the other report lacks; most alike first."""
     if reading.corpus.language not in _JOINERS:
         return Question(np.zeros((0, 2), np.int64), Lookup((), beside_query=True))
-    docs, concept, mention = _leading_names(reading, asked)
+    docs, concept, mention = _leading_names(reading)
     distinct, column = np.unique(concept, return_inverse=True)
-    lacks = (profiles[docs][:, distinct].toarray() == 0)[:, column]
-    alike = link[np.ix_(docs, docs)] * (lacks & lacks.T)
-    other = alike.argmax(1) if len(docs) else docs
-    strength = alike[np.arange(len(docs)), other]
-    a = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength >= _LEAST_LINK)]
+    lacks = profiles.take(docs).dense(distinct) == 0
+    other, strength = _most_alike(link, docs, lacks, column)
+    a = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
     b = other[a]
     _, first = pair_ids(np.minimum(concept[a], concept[b]), np.maximum(concept[a], concept[b]))
     a, b = a[first[:_MOST_PAIRS]], b[first[:_MOST_PAIRS]]
@@ -56,14 +57,26 @@ def ask(reading: Reading, link: Floats, profiles: "sp.csr_array[np.float32]", as
     return Question(np.column_stack([concept[a], concept[b]]), Lookup(tuple(phrases), beside_query=True))
 
 
-def _leading_names(reading: Reading, asked: Bools) -> tuple[Ints, Ints, Ints]:
+@compiled
+def _most_alike(link: Floats, docs: Ints, lacks: Bools, name: Ints) -> tuple[Ints, Floats]:
+    """For each of `docs`, the most like of the others such that each lacks the other's name; and their link, or 0."""
+    other, strength = np.zeros(len(docs), np.int64), np.zeros(len(docs))
+    for a in range(len(docs)):
+        for b in range(len(docs)):
+            value = link[docs[a], docs[b]]
+            if value >= _LEAST_LINK and value > strength[a] and lacks[a, name[b]] and lacks[b, name[a]]:
+                other[a], strength[a] = b, value
+    return other, strength
+
+
+def _leading_names(reading: Reading) -> tuple[Ints, Ints, Ints]:
     """The reports that have such a name, its last concept, and a mention of it from running text if there is one."""
     names, corpus = reading.names, reading.corpus
     concept = reading.concept[names.last]
-    usable = (reading.role[concept] == NAME) & (reading.family[concept] >> 32 != PLACES) & ~asked[concept]
+    usable = (reading.role[concept] == NAME) & (reading.family[concept] >> 32 != PLACES) & ~reading.asked[concept]
     at = np.flatnonzero(usable & (names.last - names.first < _LONGEST_NAME))
     doc, last = corpus.doc[names.last[at]], names.last[at]
-    score = salience(np.arange(corpus.n_docs), doc, concept[at], reading.weight[last] * reading.lead[last])
+    score = Salience(np.arange(corpus.n_docs), doc, concept[at]).of(reading.weight[last] * reading.lead[last])
     score *= np.where((reading.famous | reading.ordinary)[concept[at]], 0.5, 1) * (
         1 + 0.01 * (corpus.weight[last] <= 1)
     )
@@ -93,5 +106,5 @@ def families(reading: Reading, pairs: Ints) -> Concepts:
     if len(pairs):
         edges = sp.coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(len(family), len(family)))
         family[pairs] = LOOKED_UP << 32 | connected_components(edges, directed=False)[1][pairs].astype(np.int64)
-    keys, ids = np.unique(np.append(family, -1), return_inverse=True)
-    return Concepts(reading.role, ids[:-1] - 1, keys[1:] >> 32)
+    ids, first = number(np.append(-1, family))
+    return Concepts(reading.role, ids[1:] - 1, family[first[1:] - 1] >> 32)

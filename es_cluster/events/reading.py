@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events import verbs
+from es_cluster.events.arrays import after, before
+from es_cluster.events.concepts import FACT, HYPERNYMS, MEASURES, NAME, PEOPLE, PLACES, WORDING
 from es_cluster.events.cues import Cues
-from es_cluster.events.linkage import FACT, HYPERNYMS, MEASURES, NAME, PEOPLE, PLACES, WORDING
 from es_cluster.events.names import Entries, Names, find_names
 from es_cluster.events.tuning import Tuning
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number, tally
+from es_cluster.text.numbering import number
+from es_cluster.text.rows import Rows
 from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION
 
 # A family's key is its sort in the high half and one of these, a hypernym or a unit in the low half.
@@ -31,6 +32,9 @@ class Reading:
     corpus: Corpus
     cues: Cues
     names: Names
+    # Documents by concepts, with the same cells:
+    uses: Rows  # by their `weight`
+    opening: Floats  # by their `weight` and `lead`
     # By token:
     concept: Ints  # or -1
     weight: Floats  # its field's
@@ -45,41 +49,50 @@ class Reading:
     family: Ints  # a key that coordinate concepts share, or -1
     famous: Bools  # a name that WordNet knows
     ordinary: Bools  # a common word in a name, such as "School"
+    action: Bools  # a verb, or a noun such as "arrest"
+    asked: Bools  # the query has it
 
-    def concepts_of(self, stems: Ints) -> Bools:
-        """By concept: does it have one of these stems?"""
-        chosen, found = np.zeros(self.corpus.n_stems, bool), np.zeros(len(self.role) + 1, bool)
-        chosen[stems] = True
-        found[self.concept[chosen[self.corpus.stem]]] = True
-        return found[:-1]
+    def about(self, lead: float, half: float, weight: Floats | Ints) -> Rows:
+        """Documents by concepts: a concept's `weight`, times how far the report is about it, from 0 to 1.
 
-    def counts(self, lead: float, concept: Ints | None = None) -> "sp.csr_array[np.float32]":
-        """Documents by concepts. A use at the head of a report counts `lead` more than one far down."""
-        concept = self.concept if concept is None else concept
-        shape = self.corpus.n_docs, max(len(self.role), int(concept.max()) + 1)
-        return tally(self.corpus.doc, concept, self.weight * (1 + lead * self.lead), shape)
+        A use at the head of a report counts `lead` more than one far down, and `half` uses make a half.
+        """
+        counts = self.uses.data + np.float32(lead) * self.opening
+        return self.uses._replace(data=counts / (counts + half) * weight.astype(np.float32).take(self.uses.indices))
 
 
-def read(corpus: Corpus, tuning: Tuning) -> Reading:
-    entries, cues = _entries(corpus), Cues(corpus)
-    names = find_names(corpus, cues, entries)
+def concepts_of(corpus: Corpus, concept: Ints, stems: Ints) -> Bools:
+    """By concept: does it have one of these stems? `concept` is by token."""
+    chosen, found = np.zeros(corpus.n_stems, bool), np.zeros(concept.max() + 2, bool)
+    chosen[stems] = True
+    found[concept[chosen.take(corpus.stem)]] = True
+    return found[:-1]
+
+
+def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
+    """`query` is stems."""
+    english = corpus.english.take(corpus.doc)
+    entries, cues = _entries(corpus, english), Cues(corpus)
+    names = find_names(corpus, cues, entries, english)
     named = names.mention >= 0
     plain = (corpus.term >= 0) & ~named
     shares = entries["shares"]
-    determined = np.roll(cues["determiner"], 1) & (shares[:, _NOUN] > shares[:, _ADJECTIVE])
+    determined = before(cues["determiner"]) & (shares[:, _NOUN] > shares[:, _ADJECTIVE])
     # WordNet counts "wounded" as an adjective and lacks "tasered"; in news, both tell of an action.
-    past = cues["past"] & corpus.english[corpus.doc]
+    past = cues["past"] & english
     verb = plain & ~determined & ((shares[:, _VERB] >= _HALF) | past)
     noun = plain & ~verb & (determined | (shares[:, _NOUN] >= _HALF))
     family = _dates(corpus, cues, named)
     fact = (family >= 0) | (corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE)
-    place = np.append(names.place, False)[names.mention] & ~entries["common"] & (corpus.term >= 0)
+    place = np.append(names.place, False).take(names.mention) & ~entries["common"] & (corpus.term >= 0)
 
-    key = _keys(corpus, family == _AGE)
+    key = corpus.stem + np.int32(corpus.n_stems) * (family == _AGE)  # an age is not the bare number
     if tuning.wordnet:
-        _fold(key, place & (entries["name_kind"] == wordnet.PLACE), entries["name"])
-        _fold(key, noun & (shares[:, _NOUN] >= _HALF), entries["noun"])
-        _fold(key, verb, entries["verbs"][:, 0])
+        read_as = np.arange(2 * corpus.n_stems)
+        _fold(read_as, key, place & (entries["name_kind"] == wordnet.PLACE), entries["name"])
+        _fold(read_as, key, noun & (shares[:, _NOUN] >= _HALF), entries["noun"])
+        _fold(read_as, key, verb, entries["verbs"][:, 0])
+        key = read_as.take(key)
         at = np.flatnonzero(noun & (entries["hypernym"] > 0))
         family[at] = HYPERNYMS << 32 | entries["hypernym"][at].astype(np.int64)
     family[names.personal & names.core] = PEOPLE << 32
@@ -89,29 +102,35 @@ def read(corpus: Corpus, tuning: Tuning) -> Reading:
 
     meant = np.flatnonzero((corpus.term >= 0) | fact)
     concept = np.full(len(key), -1, np.int32)
-    concept[meant], first = number(key[meant])
+    concept[meant] = number(_in_pairs(corpus, key)[meant])[0]
     if tuning.noun_pairs:
-        concept[meant] = verbs.by_noun_pairs(corpus, concept, verb, (noun | named) & (concept >= 0))[concept[meant]]
-    uses = np.bincount(concept[meant], minlength=len(first))
+        joined = verbs.by_noun_pairs(corpus, concept, verb, (noun | named) & (concept >= 0))
+        concept = np.append(joined, -1).astype(np.int32).take(concept)
+    n_concepts = int(concept.max()) + 1
+    uses = np.bincount(concept[meant], minlength=n_concepts)
 
     def often(marked: Bools, share: float = 0.5) -> Bools:
-        return np.bincount(concept[meant[marked[meant]]], minlength=len(first)) > share * uses
+        return np.bincount(concept.compress(marked) + 1, minlength=n_concepts + 1)[1:] > share * uses
 
     role = np.select([often(fact), often(named)], [FACT, NAME], WORDING)
     generic = ~names.core  # a name's first word picks it out, as in "Riverside High School", unless it is a title
     generic[names.first] &= entries["kind"][names.last] == wordnet.PERSON
     surname = names.last[names.last - names.first == 1]
     generic[surname] &= ~names.personal[surname]
-    families = np.full(len(first), -1)
-    at = meant[family[meant] >= 0]
+    families = np.full(n_concepts, -1)
+    at = np.flatnonzero((family >= 0) & (concept >= 0))
     families[concept[at]] = family[at]
+    weight = np.where(_beside_headline(corpus), np.float32(0.1), corpus.weight)
+    lead = np.maximum(np.exp(corpus.place.astype(np.float32) / -_LEAD), corpus.weight > 1)
     return Reading(
         corpus=corpus,
         cues=cues,
         names=names,
+        uses=Rows.summing(corpus.doc, concept, weight, (corpus.n_docs, n_concepts)),
+        opening=Rows.summing(corpus.doc, concept, weight * lead, (corpus.n_docs, n_concepts)).data,
         concept=concept,
-        weight=np.where(_beside_headline(corpus), np.float32(0.1), corpus.weight),
-        lead=np.where(corpus.weight > 1, 1, np.exp(-corpus.place / np.float32(_LEAD), dtype=np.float32)),
+        weight=weight,
+        lead=lead,
         noun=noun,
         verb=verb,
         happening=entries["happening"] / np.float32(2 * _HALF),
@@ -121,16 +140,18 @@ def read(corpus: Corpus, tuning: Tuning) -> Reading:
         family=np.where(often(family >= 0), families, -1),
         famous=(role == NAME) & often(named & (entries["name"] > 0) & ~names.personal, 0.75),
         ordinary=(role == NAME) & often(named & entries["common"] & generic),
+        action=often(verb | (entries["happening"] > _HALF)),
+        asked=concepts_of(corpus, concept, query),
     )
 
 
-def _entries(corpus: Corpus) -> Entries:
+def _entries(corpus: Corpus, english: Bools) -> Entries:
     """WordNet's entry for each token of an English document; the others' are blank."""
     if corpus.english.any():
         by_word = np.append(corpus.tokens.facts(wordnet.look_up), np.zeros(1, wordnet.ENTRY))
     else:
         by_word = np.zeros(1, wordnet.ENTRY)
-    word = np.where(corpus.english.take(corpus.doc), corpus.tokens.word, np.int64(-1))
+    word = np.where(english, corpus.tokens.word, np.int64(-1))
     return {field: by_word[field].take(word, axis=0) for field in wordnet.ENTRY.names or ()}
 
 
@@ -138,8 +159,8 @@ def _dates(corpus: Corpus, cues: Cues, named: Bools) -> Ints:
     """By token, its family or -1. An age is "7-year-old", "7 years old" or "Ann Lee, 7,"."""
     tokens = corpus.tokens
     family = np.full(len(named), -1)
-    set_off = np.roll(named, 1) & (tokens.gap == PUNCTUATION) & (np.roll(tokens.gap, -1) == PUNCTUATION)
-    spelt_out = np.roll(cues["years"], -1) & np.roll(cues["old"], -2)
+    set_off = before(named) & (tokens.gap == PUNCTUATION) & (after(tokens.gap) == PUNCTUATION)
+    spelt_out = after(cues["years"]) & after(cues["old"], 2)
     family[(corpus.kind == lexicon.NUMBER) & (set_off | spelt_out) & (tokens.end - tokens.start <= 2)] = _AGE
     family[cues["weekday"]] = _WEEKDAY
     family[cues["month"] & (tokens.case != LOWER) & ~named] = _MONTH
@@ -152,8 +173,8 @@ def _measures(corpus: Corpus, figure: Bools) -> tuple[Ints, Ints]:
     at, terms = np.flatnonzero(figure), np.flatnonzero(corpus.term >= 0)
     at = at[at < terms.max(initial=0)]
     unit = terms[np.searchsorted(terms, at)]
-    clause = np.cumsum(corpus.tokens.gap >= PUNCTUATION)
-    near = (unit - at <= 3) & (clause[unit] == clause[at])
+    between = np.minimum(at[:, None] + np.arange(1, 4), unit[:, None])
+    near = (unit - at <= 3) & ((unit == at) | (corpus.tokens.gap[between] < PUNCTUATION).all(1))
     return at[near], corpus.term[unit[near]]
 
 
@@ -169,21 +190,19 @@ def _beside_headline(corpus: Corpus) -> Bools:
     return beside
 
 
-def _keys(corpus: Corpus, age: Bools) -> Ints:
-    """By token: its stem, except that an age is not the bare number, and Chinese is read two characters at a time."""
-    key = corpus.stem.astype(np.int64)
-    key[age] += corpus.n_stems
+def _in_pairs(corpus: Corpus, key: Ints) -> Ints:
+    """Chinese is read two characters at a time."""
+    key = key.astype(np.int64)
     syllable = (corpus.kind == lexicon.SYLLABLE) & (corpus.term >= 0)
-    paired = np.flatnonzero(syllable & np.roll(syllable & (corpus.tokens.gap == GLUED), -1))
+    paired = np.flatnonzero(syllable & after(syllable & (corpus.tokens.gap == GLUED)))
     key[paired] |= (key[paired + 1] + 1) << 32
     return key
 
 
-def _fold(key: Ints, tokens: Bools, synset: Ints) -> None:
-    """Give one key to all the stems whose `tokens` have one synset. A stem moves whole, as noun and as verb."""
+def _fold(read_as: Ints, key: Ints, tokens: Bools, synset: Ints) -> None:
+    """Have `read_as` join all the keys whose `tokens` have one synset. A stem moves whole, as noun and as verb."""
     at = np.flatnonzero(tokens & (synset > 0))
     ids, first = number(synset[at].astype(np.int64))
-    small = key < 1 << 32
-    read_as = np.arange(key[small].max(initial=0) + 1)
-    read_as[key[at]] = key[at[first]][ids]
-    key[small] = read_as[key[small]]
+    keys, moved = read_as.take(key[at]), np.arange(len(read_as))
+    moved[keys] = keys[first].take(ids)
+    read_as[:] = moved[read_as]

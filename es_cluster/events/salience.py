@@ -3,39 +3,24 @@
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.text.numbering import number
+from es_cluster.events.arrays import pair_ids
 
 
-def pair_ids(first: Ints, second: Ints) -> tuple[Ints, Ints]:
-    """An id for each distinct pair of non-negative numbers, and where each id first occurs."""
-    return number(first.astype(np.int64) << 32 | second)
+class Salience:
+    """For one grouping of the reports. `group` is by document, and the other arrays are by use of an item."""
 
+    def __init__(self, group: Ints, doc: Ints, item: Ints) -> None:
+        in_doc, first = pair_ids(doc, item)
+        owner = group.take(doc.take(first))
+        self._in_doc, self._in_group = in_doc.astype(np.intp), pair_ids(owner, item.take(first))[0].astype(np.intp)
+        self._by_use = self._in_group[self._in_doc]
+        self.size: Ints = np.bincount(group[group >= 0]).take(owner)[self._in_doc]  # of the use's group
 
-def salience(group: Ints, doc: Ints, item: Ints, weight: Floats) -> Floats:
-    """For each use of an item, how far the reports of its group are about that item, from 0 to 1.
+    def of(self, weight: Floats) -> Floats:
+        """How far the reports of the use's group are about its item, from 0 to 1.
 
-    `group` is by document, and the other arrays are by use. No one report can say much by repeating itself.
-    """
-    in_doc, first = pair_ids(doc, item)
-    said = np.bincount(in_doc, weight)
-    owner = group[doc[first]]
-    in_group, _ = pair_ids(owner, item[first])
-    mean: Floats = np.bincount(in_group, said / (said + 1))[in_group] / np.bincount(group[group >= 0])[owner]
-    return mean[in_doc]
-
-
-def ranked(group: Ints, score: Floats, n_groups: int, most: int) -> list[list[int]]:
-    """For each group, the positions of its `most` best scores above 0, best first. `group` is by position."""
-    at = np.flatnonzero(score > 0)
-    at = at[np.lexsort((-score[at], group[at]))]
-    bounds = np.searchsorted(group[at], np.arange(n_groups + 1)).tolist()
-    return [at[bounds[g] : min(bounds[g] + most, bounds[g + 1])].tolist() for g in range(n_groups)]
-
-
-def best_of(group: Ints, score: Floats, n_groups: int) -> Ints:
-    """For each group, the first position of its best score above 0, or -1."""
-    top, best = np.zeros(n_groups), np.full(n_groups, -1)
-    np.maximum.at(top, group, score.astype(float))
-    at = np.flatnonzero((score == top[group]) & (score > 0))[::-1]
-    best[group[at]] = at
-    return best
+        No one report can say much by repeating itself.
+        """
+        said = np.bincount(self._in_doc, weight)
+        mean: Floats = np.bincount(self._in_group, said / (said + 1))[self._by_use] / self.size
+        return mean

@@ -1,41 +1,39 @@
 """Coordinate events: the same kind of thing, happening to others."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Floats, Ints
+from es_cluster.events.arrays import by_group, row_of
 from es_cluster.events.likeness import row_cosines
-from es_cluster.events.linkage import FACT, NAME
 from es_cluster.events.reading import Reading
+from es_cluster.text.rows import Rows
 
 _LEAST_KINSHIP, _SURE_KINSHIP = 0.17, 0.35
 _OF_BEST = 0.6  # next to the two events' closest kin: beside another arson, a mere fire is no sibling
 _NEAREST = 10
 _LEAD = 20
+_BY_ROLE = np.array([1, 0.7, 0])
 
 
-def find_siblings(reading: Reading, event: Ints, query: Ints) -> list[list[int]]:
-    """For each event, its siblings, most alike first. If one is among the other's nearest, each lists the other."""
-    kinship = _kinship(reading, event, query)
+def find_siblings(reading: Reading, event: Ints) -> list[list[str]]:
+    """Each event's siblings, most alike first. If one is among the other's nearest, each lists the other."""
+    kinship = _kinship(reading, event)
     n = len(kinship)
     tenth = np.partition(kinship, n - _NEAREST)[:, n - _NEAREST] if n > _NEAREST else np.zeros(n)
+    a, b = np.divmod(np.flatnonzero(kinship >= np.maximum(tenth, _LEAST_KINSHIP)[:, None]), n)
     best = np.sqrt(_OF_BEST * kinship.max(1))
-    near = (kinship >= np.maximum(tenth, _LEAST_KINSHIP)[:, None]) & (
-        kinship >= np.minimum(np.outer(best, best), _SURE_KINSHIP)
-    )
-    near &= near.cumsum(1, dtype=np.int16) <= _NEAREST  # ties
-    a, b = np.nonzero(near | near.T)
+    near = kinship[a, b] >= np.minimum(best[a] * best[b], _SURE_KINSHIP)
+    a, b = a[near], b[near]
+    near = np.arange(len(a)) - a.searchsorted(a) < _NEAREST  # ties
+    a, b = np.divmod(np.union1d((a * n + b)[near], (b * n + a)[near]), n)
     b = b[np.lexsort((-kinship[a, b], a))]
-    return [row.tolist() for row in np.split(b, np.searchsorted(a, np.arange(1, n)))]
+    return by_group(a, np.array(list(map(str, range(n))), object)[b].tolist(), n)
 
 
-def _kinship(reading: Reading, event: Ints, query: Ints) -> Floats:
+def _kinship(reading: Reading, event: Ints) -> Floats:
     """Events by events: the cosine of what their reports open with, the query's words most of all."""
-    counts = reading.counts(_LEAD)
-    counts.data = counts.data / (counts.data + _LEAD)
-    docs = np.flatnonzero(event >= 0)
-    share = 1 / np.bincount(event[docs])[event[docs]]
-    mean = sp.csr_array((share, (event[docs], docs)), shape=(event.max() + 1, len(event))) @ counts
-    weight = np.select([reading.role == FACT, reading.role == NAME], [0, 0.7], 1) * (1 + reading.concepts_of(query))
-    mean.data = mean.data**1.5 * weight[mean.indices]
-    return row_cosines(mean.tocsr().astype(np.float32))
+    docs = np.argsort(event, kind="stable")[np.count_nonzero(event < 0) :]
+    weight = _BY_ROLE[reading.role] * (1 + reading.asked)
+    rows = reading.about(_LEAD, _LEAD, weight ** (1 / 1.5)).take(docs)
+    sums = Rows.summing(event[docs].take(row_of(rows)), rows.indices, rows.data, (event.max() + 1, rows.shape[1]))
+    return row_cosines(sums._replace(data=sums.data * np.sqrt(sums.data)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from es_cluster.compiled import Ints
-from es_cluster.events.salience import best_of, pair_ids, ranked
+from es_cluster.events.arrays import best_of, pair_ids, ranked, row_of
 from es_cluster.graph.drawing import drawn
 from es_cluster.graph.growth import grow
 from es_cluster.graph.similarity import term_similarity
@@ -21,20 +21,19 @@ def term_graph(
 ) -> TermGraph:
     """It grows from the query's terms. Any other term belongs to the event that holds most of its weight."""
     n_events, n_stems = int(event.max()) + 1, terms.corpus.n_stems
-    weights = terms.counts[:, :n_stems]
-    weights.data = np.log1p(weights.data) * np.log((len(event) + 1) / terms.df[weights.indices]).astype(np.float32)
-    cells = weights.tocoo()
-    doc, stem = cells.coords
-    inside = event[doc] >= 0
-    stem, owner = stem[inside], event[doc[inside]]
+    rows = terms.rows
+    rarity = np.log((len(event) + 1) / terms.df.clip(1), dtype=np.float32)
+    weights = rows._replace(data=np.log1p(rows.data) * rarity.take(rows.indices))
+    doc, stem = row_of(rows), rows.indices
+    inside = np.flatnonzero((event >= 0).take(doc) & (stem < n_stems))
+    stem, owner = stem[inside], event.take(doc[inside])
     cell, first = pair_ids(stem, owner)
-    stem, owner, mass = stem[first], owner[first], np.bincount(cell, cells.data[inside]).astype(float)
+    stem, owner, mass = stem[first], owner[first], np.bincount(cell, weights.data[inside]).astype(float)
     heaviest = best_of(stem, mass, n_stems)
     heaviest[query] = -1
     heaviest = heaviest[(heaviest >= 0) & (np.append(owner, 0)[heaviest] < _NODES)]
     most = min(_NODES_AN_EVENT, max(_NODES // n_events, 3))
-    rows = ranked(owner[heaviest], mass[heaviest], n_events, most)
-    chosen = heaviest[[position for row in rows for position in row][:_NODES]]
+    chosen = heaviest[ranked(owner[heaviest], mass[heaviest], most)[:_NODES]]
     start = query[terms.df[query] > 0][:_NODES_AN_EVENT]
     column = np.concatenate([start, stem[chosen]])
     if not len(column):

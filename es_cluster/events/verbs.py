@@ -1,11 +1,11 @@
 """Which verbs tell of the same action (Zhao et al., section 4.1.2)."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Bools, Ints
+from es_cluster.events.arrays import best_of, pair_ids
+from es_cluster.graph.similarity import add_products
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number
 from es_cluster.text.tokens import SENTENCE
 
 _LEAST_COSINE = 0.4
@@ -24,23 +24,29 @@ def by_noun_pairs(corpus: Corpus, concept: Ints, verb: Bools, noun: Bools) -> In
     following = np.searchsorted(nouns, at)
     inside = (following > 0) & (following < len(nouns))
     at, before, after = at[inside], nouns[following[inside] - 1], nouns[following[inside]]
-    sentence = np.cumsum(corpus.tokens.gap >= SENTENCE)
+    starts = np.flatnonzero(corpus.tokens.gap >= SENTENCE)
     # Two verbs of one clause have the same nouns around them, and are no more alike for it.
-    kept = (sentence[before] == sentence[after]) & (np.diff(after, append=-1) != 0)
-    if not kept.any():
+    kept = starts.searchsorted(before, "right") == starts.searchsorted(after, "right")
+    kept &= np.diff(after, append=-1) != 0
+    pair, action = pair_ids(concept[before[kept]], concept[after[kept]])[0], concept[at[kept]]
+    cell, first = pair_ids(pair, action)
+    pair, action = pair[first], action[first]
+    n_verbs = np.bincount(pair)[pair]
+    value = (1 + np.log(np.bincount(cell))) * np.log(_MOST_VERBS / np.minimum(n_verbs, _MOST_VERBS))
+    value /= np.sqrt(np.bincount(action, value**2).clip(1e-12))[action]
+
+    shared = np.flatnonzero((n_verbs > 1) & (value > 0))
+    shared = shared[np.bincount(action[shared])[action[shared]] >= _FEWEST_PAIRS]
+    if not len(shared):
         return read_as
-    pair, _ = number(concept[before[kept]].astype(np.int64) << 32 | concept[after[kept]])
-    contexts = sp.csr_array((np.ones(len(pair)), (concept[at[kept]], pair)), shape=(len(read_as), pair.max() + 1))
-    n_verbs = np.bincount(contexts.indices)[contexts.indices]
-    contexts.data = (1 + np.log(contexts.data)) * np.log(_MOST_VERBS / np.minimum(n_verbs, _MOST_VERBS))
-    contexts.eliminate_zeros()
-    length = np.sqrt(contexts.power(2).sum(axis=1))
-    held = contexts.sign()
-    products = (contexts @ contexts.T).multiply(held @ held.T >= _FEWEST_PAIRS).tocoo()
-    a, b = products.coords
-    cosine = np.where(a == b, 0, products.data / (length[a] * length[b]))
-    order = np.argsort(cosine, kind="stable")
-    order = order[cosine[order] >= _LEAST_COSINE]
+    shared = shared[np.argsort(pair[shared], kind="stable")]
+    verbs, column = np.unique(action[shared], return_inverse=True)
+    ends = np.flatnonzero(np.diff(pair[shared], prepend=-1, append=-1)).astype(np.int32)
+    cosine, n_shared = np.zeros((2, len(verbs), len(verbs)), np.float32)
+    add_products(cosine, value[shared].astype(np.float32), column.astype(np.int32), ends)
+    add_products(n_shared, np.ones(len(shared), np.float32), column.astype(np.int32), ends)
+    a, b = np.nonzero((cosine >= _LEAST_COSINE) & (n_shared >= _FEWEST_PAIRS))
+    best = best_of(a, cosine[a, b], len(verbs))
     nearest = read_as.copy()
-    nearest[a[order]] = b[order]  # the last written is the closest
+    nearest[verbs[best >= 0]] = verbs[b[best[best >= 0]]]
     return np.where(nearest[nearest] == read_as, np.minimum(nearest, read_as), read_as)

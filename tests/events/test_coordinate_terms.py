@@ -21,7 +21,7 @@ def documents(texts):
 
 def concepts(*texts, **switches):
     """The reading of some texts, and the concept of each word in them."""
-    reading = read(analyse(documents(texts)), Tuning(**switches))
+    reading = read(analyse(documents(texts)), np.zeros(0, int), Tuning(**switches))
     tokens = reading.corpus.tokens
     return reading, dict(zip(np.array(tokens.words)[tokens.word].tolist(), reading.concept.tolist(), strict=True))
 

@@ -1,0 +1,16 @@
+"""What a concept can be to an event."""
+
+from typing import NamedTuple
+
+from es_cluster.compiled import Ints
+
+# Its role. Two events of one kind share their wording, and differ in their names and facts.
+WORDING, NAME, FACT = range(3)
+# The sorts of family. An event has one member of a family, and its sibling another.
+DATES, PLACES, PEOPLE, MEASURES, HYPERNYMS, LOOKED_UP = range(6)
+
+
+class Concepts(NamedTuple):
+    role: Ints
+    family: Ints  # numbered from 0, or -1
+    sort: Ints  # by family
