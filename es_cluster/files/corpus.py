@@ -11,7 +11,7 @@ import msgspec
 
 from es_cluster.files.fields import Field, Kind
 from es_cluster.files.json_rows import json_rows
-from es_cluster.files.source import KNOWN_NAMES, FileError, Reading, Row, lines, quoted, suffix
+from es_cluster.files.source import FileError, Reading, Row, lines, quoted, suffix, usual_name
 from es_cluster.files.table_rows import find_table, table_rows
 
 MAX_FIELDS = 1_000
@@ -83,7 +83,7 @@ class Corpus:
             fields[path].see(value, line)
 
         chosen = self._reading.id_field
-        names = [_name(chosen, {})] if chosen else [] if self._reading.new_ids else ["_id", "id"]
+        names = [usual_name(chosen)] if chosen else [] if self._reading.new_ids else ["_id", "id"]
         ids: dict[str, dict[str, int]] = {name: {} for name in names}  # the line of each value
         repeats: dict[str, str] = {}
         for line, row in self._rows(self.notes):
@@ -98,15 +98,10 @@ class Corpus:
         if not fields:
             raise FileError("it holds no documents")
         self._choose_id(next((name for name, seen in ids.items() if seen), None), repeats)
-        for path in fields:
-            parts = path.split(".")
-            if clash := next(filter(fields.__contains__, (".".join(parts[:n]) for n in range(1, len(parts)))), None):
-                raise FileError(
-                    f"{quoted(clash)} is a plain value on line {fields[clash].first_line}, but has {quoted(path)} "
-                    f"under it on line {fields[path].first_line}; an index cannot hold both, so rename one"
-                )
-        if unknown := [name for name in self._reading.as_text if name not in fields]:
-            raise FileError(f"--as-text names {quoted(unknown[0])}, but the fields are {quoted(', '.join(fields))}")
+        _check_nesting(fields)
+        for flag, named in (("--as-date", self._reading.as_date), ("--as-text", self._reading.as_text)):
+            if unknown := [name for name in named if usual_name(name) not in fields and name not in fields]:
+                raise FileError(f"{flag} names {quoted(unknown[0])}, but the fields are {quoted(', '.join(fields))}")
         return fields
 
     def _choose_id(self, name: str | None, repeats: dict[str, str]) -> None:
@@ -125,7 +120,8 @@ def read(path: str | Path, reading: Reading | None = None) -> Corpus:
     path = Path(path)
     with _naming(path):
         if not path.is_file():
-            raise FileError("not a file (a folder or a pipe cannot be read)" if path.exists() else "no such file")
+            other = path.exists() or str(path) == "-"
+            raise FileError("not a file (a folder or a pipe cannot be read)" if other else "no such file")
         if suffix(path) in _OTHER_FORMATS:
             raise FileError(f"{suffix(path)} files cannot be read; save it as CSV, JSON or JSON Lines")
         return Corpus(path, reading or Reading())
@@ -137,6 +133,16 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except FileError as error:
         raise FileError(f"{path}: {error}") from None
+
+
+def _check_nesting(fields: dict[str, Field]) -> None:
+    for path in fields:
+        parts = path.split(".")
+        if clash := next(filter(fields.__contains__, (".".join(parts[:n]) for n in range(1, len(parts)))), None):
+            raise FileError(
+                f"{quoted(clash)} is a plain value on line {fields[clash].first_line}, but has {quoted(path)} "
+                f"under it on line {fields[path].first_line}; an index cannot hold both, so rename one"
+            )
 
 
 def _is_json(path: Path, reading: Reading) -> bool:
@@ -151,8 +157,7 @@ def _is_json(path: Path, reading: Reading) -> bool:
 
 
 def _name(key: str, row: dict[str, Any]) -> str:
-    usual = key.strip().lower()
-    return usual if usual in KNOWN_NAMES and usual not in row else key
+    return key if (usual := usual_name(key)) in row else usual
 
 
 def _id_in(row: dict[str, Any], name: str | None) -> str | None:

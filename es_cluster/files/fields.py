@@ -6,15 +6,17 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from es_cluster.files import dates
-from es_cluster.files.source import DateOrder, FileError, Reading, quoted
+from es_cluster.files.source import DateOrder, FileError, Reading, quoted, usual_name
 
 Kind = Literal["text", "date", "long", "double", "boolean"]
 
-_DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datetime|timestamp|published|created|updated)|[_ ]at)$|[a-z](Date|At)$")
+_DATE_WORDS = "date|datetime|timestamp|published|created|updated|datum|fecha|дата"
+_DATE_NAME = re.compile(rf"(?i:(^|[\W_])({_DATE_WORDS})(_utc)?|[_ ]at)$|[a-z](Date|At)$")
 _NO_VALUE = frozenset({"", "-", "--", "—", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"})
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,2})?)?|-?[0-9][eE][+-][0-9]{2}")
-_LIKE_A_NUMBER = re.compile(r"[-−]?(?!0\d)\d{1,3}([,.\s']\d{3})*([.,]\d+)?")
-_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_LIKE_A_NUMBER = re.compile(r"[-−]?(?!0\d)\d+([,.\s']\d{3})*([.,]\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?(0|[1-9][0-9]{0,17}),[0-9]+")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SPELLINGS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -25,8 +27,9 @@ class Field:
         self.path = path
         self.first_line = first_line
         self._separator = separator
-        self._as_text = path in reading.as_text
-        self._date_expected = bool(_DATE_NAME.search(path))
+        self._as_text = path in {*reading.as_text, *map(usual_name, reading.as_text)}
+        self._as_date = path in {"date", *reading.as_date, *map(usual_name, reading.as_date)}
+        self._date_expected = self._as_date or bool(_DATE_NAME.search(path))
         self._given_order = reading.date_order
         self._orders: list[DateOrder] = [reading.date_order] if reading.date_order else list(dates.ORDERS)
         self._kinds: Counter[Kind] = Counter()
@@ -68,15 +71,17 @@ class Field:
         if self._separator and isinstance(value, str) and len(value) < 40 and self.path != "id":
             if value.lower() in ("true", "false"):
                 return "boolean"
-            # Where cells are parted by semicolons, 1.234 is as likely to be a thousand and more.
-            if _NUMBER.fullmatch(value) and not (self._separator == ";" and _THOUSANDS.fullmatch(value)):
+            # Semicolons part the cells where the comma is the decimal mark. There, 1.234 and 1,234 could be either.
+            if self._separator == ";" and _THOUSANDS.fullmatch(value):
+                return "text"
+            if _NUMBER.fullmatch(value) or (self._separator == ";" and _DECIMAL_COMMA.fullmatch(value)):
                 return "long" if value.lstrip("-").isdigit() else "double"
         return "text"
 
     def settle(self, notes: list[str]) -> tuple[Kind, Callable[[Any], Any] | None]:
         """The field's type, and the function that converts its values, if they need one."""
         kinds = set(self._kinds)
-        if 2 * self._kinds["date"] > self._kinds.total() or (self.path == "date" and kinds):
+        if 2 * self._kinds["date"] > self._kinds.total() or (self._as_date and kinds):
             order = self._date_order()
             return "date", _unless_missing(lambda value: dates.readings(value, expected=self._date_expected)[order])
         if kinds == {"boolean"}:
@@ -84,7 +89,7 @@ class Field:
         if kinds == {"long"}:
             return "long", _unless_missing(int)
         if kinds and kinds <= {"long", "double"}:
-            return "double", _unless_missing(float if self._separator else lambda value: value)
+            return "double", _unless_missing(_as_float if self._separator else lambda value: value)
         numbers = self._kinds["long"] + self._kinds["double"] + self._like_numbers
         if self._first_text and 2 * numbers > self._kinds.total() and self.path != "id":
             notes.append(
@@ -114,6 +119,10 @@ class Field:
 
     def _error(self, place: tuple[int, object], cause: str) -> FileError:
         return FileError(self._about(place, cause))
+
+
+def _as_float(cell: str) -> float:
+    return float(cell.replace(",", "."))
 
 
 def _is_missing(value: object) -> bool:

@@ -94,7 +94,9 @@ def _scan(text: str, first_line: int) -> Iterator[tuple[int, Any]]:
                 value = json.loads(halves.decode("utf-16", "replace"))
         except json.JSONDecodeError as error:
             where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-            raise FileError(f"{where}: not valid JSON ({error.msg.removesuffix(' at')})") from None
+            there = text[error.pos : error.pos + 20].partition("\n")[0]
+            cause = f"{error.msg.removesuffix(' at')} at {quoted(there) if there else 'the end of the line'}"
+            raise FileError(f"{where}: not valid JSON ({cause})") from None
         except ValueError as error:
             raise FileError(f"line {line}: {error}") from None
         except RecursionError:

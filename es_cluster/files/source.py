@@ -27,9 +27,14 @@ class Reading(Struct, frozen=True, kw_only=True):
     header_line: int | None = None
     columns: tuple[str, ...] = ()
     date_order: DateOrder | None = None
+    as_date: tuple[str, ...] = ()
     as_text: tuple[str, ...] = ()
     id_field: str | None = None
     new_ids: bool = False
+
+
+def usual_name(name: str) -> str:
+    return known if (known := name.strip().lower()) in KNOWN_NAMES else name
 
 
 def suffix(path: Path) -> str:

@@ -145,6 +145,7 @@ def test_one_plain_date_settles_the_order_of_all(read):
         ("a.xlsx", "PK", "save it as CSV"),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-12], "ended before"),
         ("a.jsonl", LINES + "{'text': 1}\n", "line 3, column 2: not valid JSON"),
+        ("a.json", "// saved by hand\n[]", 'line 1, column 1: not valid JSON .* at "// saved by hand"'),
         ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n', "line 3: the file ends before its array"),
         ("a.json", '[\n{"text": "a"},\n7]', "line 3: a document must be an object"),
         ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', 'both "a" and "b"'),
@@ -170,6 +171,24 @@ def test_cells_are_typed_only_when_the_whole_column_agrees(read):
         {"text": "b", "stock": None, "price": 2.0, "zip": "98765", "sold": False},
     ]
     assert sources(read("a.csv", "text;price\na;1.234\n"))[0]["price"] == "1.234"
+
+
+def test_a_decimal_comma_is_read_between_semicolons_unless_it_could_mark_thousands(read):
+    corpus = read("a.csv", "text;price;sold\na;1254,80;1,5\nb;-0,125;1,234\nc;3;2\n")
+    assert [(row["price"], row["sold"]) for row in sources(corpus)] == [(1254.8, "1,5"), (-0.125, "1,234"), (3, "2")]
+    assert len(corpus.notes) == 1 and 'line 3: "1,234" in "sold"' in corpus.notes[0]
+    assert read("a.csv", 'text,tags\na,"1,2"\n').fields["tags"] == "text"
+
+
+def test_a_field_can_be_named_as_dates_or_as_text_in_the_case_of_its_header(read):
+    content = "Text;Datum;time;Date\na;14.03.87;1773480600;soon\nb;02.04.87;1773480601;later\n"
+    assert read("a.csv", content, as_text=("Date",)).fields["time"] == "long"
+    first = sources(read("a.csv", content, as_date=("time",), as_text=("Date",)))[0]
+    assert first == {"text": "a", "Datum": "1987-03-14", "time": "2026-03-14T09:30:00+00:00", "date": "soon"}
+    with pytest.raises(files.FileError, match='line 2: "a" in "text" is not a date'):
+        read("a.csv", content, as_date=("Text",))
+    with pytest.raises(files.FileError, match='--as-date names "when"'):
+        read("a.csv", content, as_date=("when",))
 
 
 def test_numbers_that_stay_text_and_totals_are_noted(read):
