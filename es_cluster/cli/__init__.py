@@ -5,8 +5,10 @@ Each command is a module with a docstring, `EXAMPLES`, `declare(parser)` and `ru
 """
 
 import argparse
+import difflib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -34,7 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack the documents' script
     parser = build_parser()
-    args = parser.parse_args(argv)
+    args, unknown = parser.parse_known_args(argv)
+    if unknown:
+        command = getattr(args, "command", parser)
+        command.error(f"unrecognized argument: {unknown[0]}{_advice(unknown[0], command, 'query' in args)}")
     if "run" not in args:
         parser.print_help(sys.stderr)
         return Exit.WRONG_INPUT
@@ -50,6 +55,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.DONE
+
+
+def _advice(unknown: str, command: argparse.ArgumentParser, takes_query: bool) -> str:
+    if not unknown.startswith("--"):
+        return "; if it is part of the query, put the whole query in quotes" if takes_query else ""
+    flags = re.findall(r"--[\w-]+", command.format_help())
+    return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(unknown, flags, n=1, cutoff=0.7))
 
 
 def build_parser() -> argparse.ArgumentParser:

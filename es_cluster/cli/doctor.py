@@ -11,6 +11,7 @@ from msgspec import Struct, to_builtins
 from es_cluster.cli import upstream
 from es_cluster.cli.terminal import Exit, Stop, counted, print_json, progress, say
 from es_cluster.cli.upstream import Upstream
+from es_cluster.options import weighted_field
 from es_cluster.settings import Settings
 
 EXAMPLES = """
@@ -120,7 +121,7 @@ def _index(cluster: Upstream, index: str | None, settings: Settings) -> Iterator
         yield Finding("fail", "clustering", reason, "If the index has text, name its fields with the option fields.")
         return
     yield Finding("ok", "text", f"from {', '.join(found['fields'])}, in the language [{found['language']}]")
-    if not catalogue.searched_as(field.partition("^")[0] for field in found["fields"]):
+    if not catalogue.searched_as(weighted_field(field)[0] for field in found["fields"]):
         advice = "Keyword searches, broad_filter and expansion need that. Map them as text, and load again."
         yield Finding("warn", "text", "none of those fields can be searched by word", advice)
     labels = "; ".join(item["label"] for item in found["clusters"][:3])

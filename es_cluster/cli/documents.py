@@ -30,6 +30,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--id-field", metavar="FIELD", help="The field that holds each document's id. Default: _id or id.")
     add("--new-ids", action="store_true", help="Use no field as the id.")
     add("--date-order", choices=("dmy", "mdy", "ymd"), help="How to read a date such as 01/02/03.")
+    add("--as-date", action="append", default=[], metavar="FIELD", help="Read a field as dates. Repeatable.")
     add("--as-text", action="append", default=[], metavar="FIELD", help="Keep a field as written. Repeatable.")
     add("--encoding", default=files.Reading().encoding, metavar="NAME", help="Such as cp1252. Default: UTF-8.")
     add("--separator", type=_separator, metavar="CHAR", help="Between cells. Default: found among , ; | and tab.")
@@ -44,21 +45,31 @@ def _separator(text: str) -> str:
     return text
 
 
-def read(path: Path, args: argparse.Namespace) -> files.Corpus:
-    if args.id_field and args.new_ids:
-        raise Stop("give --id-field or --new-ids, not both")
-    reading = files.Reading(
+def _reading(args: argparse.Namespace) -> files.Reading:
+    return files.Reading(
         encoding=args.encoding,
         separator=args.separator,
         header_line=args.header_line,
         columns=tuple(name.strip() for name in args.columns.split(",")) if args.columns else (),
         date_order=args.date_order,
+        as_date=tuple(args.as_date),
         as_text=tuple(args.as_text),
         id_field=args.id_field,
         new_ids=args.new_ids,
     )
+
+
+def warn_of_unused_flags(args: argparse.Namespace) -> None:
+    """For a command that was given no file. `--date-order` also serves `--from` and `--to`."""
+    if args.analyzer != "standard" or _reading(args) != files.Reading(date_order=args.date_order):
+        complain("warning", "--analyzer and the other flags for reading a file have no effect without --file")
+
+
+def read(path: Path, args: argparse.Namespace) -> files.Corpus:
+    if args.id_field and args.new_ids:
+        raise Stop("give --id-field or --new-ids, not both")
     with progress(f"Checking {path.name}"):
-        corpus = files.read(path, reading)
+        corpus = files.read(path, _reading(args))
     for note in corpus.notes:
         complain("note", f"{path}: {note}")
     return corpus

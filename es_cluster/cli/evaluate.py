@@ -20,8 +20,7 @@ _COLUMNS = ("ari", "b3", "found", "named", "label_fit", "covered", "strays_out",
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="DATA_DIR", help="A set of lists, or a folder of sets.")
-    add("--method", choices=("topics", "events"), help="Group by subject (default), or by news event.")
-    add("--granularity", choices=("coarse", "normal", "fine"), help="Sections, subjects (default), or stories.")
+    question.declare_method(parser)
     add("--context", metavar="WORDS", help="Use this context in place of each list's own.")
     add("--json", action="store_true", help="Print the scores as JSON.")
     question.declare_options(parser)
@@ -29,9 +28,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    from es_cluster.evaluation.clustering import ours
+    from es_cluster.evaluation.clustering import ours, score_lists
     from es_cluster.evaluation.datasets import DataError, HitList, data_file, data_sets, read_lines
-    from es_cluster.evaluation.scores import mean_scores, score
 
     method = ours(word_vectors=args.word_vectors, **question.read_options(args)[0])
     results = {}
@@ -40,21 +38,22 @@ def run(args: argparse.Namespace) -> Exit:
             if not data_file(folder, "topics") and folder != args.folder:
                 complain("note", f"{folder} holds no hit lists, and is skipped")
                 continue
-            lists, rows = read_lines(folder, "topics", HitList), []
-            with progress(folder.resolve().name, len(lists)) as advance:
-                for hits in lists:
-                    rows.append(score(hits, method(hits)))
-                    advance(1)
-            results[folder.resolve().name] = {"lists": len(lists)} | mean_scores(rows)
+            name, lists = folder.resolve().name, read_lines(folder, "topics", HitList)
+            with progress(name, len(lists)) as advance:
+                results[name] = {"lists": len(lists)} | score_lists(lists, method, advance)
     except DataError as error:
         raise Stop(str(error)) from None
     if args.json:
         print_json(results)
-        return Exit.DONE
+    else:
+        _show(results)
+    return Exit.DONE
+
+
+def _show(results: dict[str, dict[str, float]]) -> None:
     width = max(map(len, results), default=0)
     say((f"{'':<{width}}  lists" + "".join(f"{name:>{max(len(name), 5) + 2}}" for name in _COLUMNS), "bold"))
     for name, scores in results.items():
         cells = [f"{scores[c]:.{1 if c == 'clusters' else 3}f}" if c in scores else "-" for c in _COLUMNS]
         row = "".join(f"{cell:>{max(len(c), 5) + 2}}" for c, cell in zip(_COLUMNS, cells, strict=True))
         say((f"{name:<{width}}", "cyan"), f"  {scores['lists']:>5}", row)
-    return Exit.DONE

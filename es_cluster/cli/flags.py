@@ -25,6 +25,7 @@ def add_command(commands: Any, name: str, description: str, examples: str) -> ar
         formatter_class=functools.partial(argparse.RawDescriptionHelpFormatter, max_help_position=30),
         allow_abbrev=False,
     )
+    parser.set_defaults(command=parser)
     return parser
 
 

@@ -10,9 +10,10 @@ import msgspec
 from es_cluster.cli import documents, upstream
 from es_cluster.cli.bulk import Tally, send_all
 from es_cluster.cli.terminal import Exit, Stop, complain, counted, print_json, progress, say
-from es_cluster.cli.upstream import Json, Upstream
+from es_cluster.cli.upstream import Upstream
 from es_cluster.documents import text_at
 from es_cluster.files import Corpus
+from es_cluster.search.wire import Json
 
 EXAMPLES = """
     es-cluster load news.jsonl.gz --upstream http://localhost:9200 --index news --analyzer english

@@ -3,11 +3,12 @@
 It prints the paper's Table 2 and its synonym comparison, and plots the graphs' growth."""
 
 import argparse
+import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from es_cluster.cli import documents, flags
-from es_cluster.cli.terminal import Exit, Stop, progress, say
+from es_cluster.cli.terminal import Exit, Stop, complain, progress, say
 from es_cluster.documents import TITLE_WEIGHT, read_document, text_at
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 EXAMPLES = """
     es-cluster paper reuters.jsonl.gz --from 1987-03-09 --queries oil bank japan --synonyms crude petroleum energy
 """
+_PLOT = Path("growth.png")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +27,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--synonyms", nargs="+", default=[], metavar="WORD", help="Words whose graphs to compare with the first's.")
     add("--from", dest="start", default="", metavar="DATE", help="Where the time span begins, as 1987-03-09.")
     add("--initial-seed", type=flags.count, default=15, metavar="N", help="The paper's InitialSeed. Default: 15.")
-    add("--plot", type=Path, default=Path("growth.png"), metavar="FILE", help="Default: growth.png.")
+    add("--plot", type=Path, metavar="FILE", help=f"Needs matplotlib. Default: {_PLOT}, if that is not taken.")
     documents.declare(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
     from es_cluster.evaluation.paper import SIZES, analyse_graphs, plot_growth
 
+    if not args.plot and _PLOT.exists():
+        raise Stop(f"{_PLOT} exists; name another file with --plot, or this one to replace it")
     sources = sorted((record.source for record in documents.read(args.file, args)), key=lambda s: text_at(s, "date"))
     collection = [read_document(source, [("title", TITLE_WEIGHT), ("text", 1)]) for source in sources]
     span = [
@@ -43,11 +47,14 @@ def run(args: argparse.Namespace) -> Exit:
         with progress("Growing graphs"):
             analysis = analyse_graphs(span, collection, args.queries, args.synonyms, max(args.initial_seed, 1))
         _report(analysis)
-        plot_growth(analysis, args.plot)
+        if importlib.util.find_spec("matplotlib"):
+            plot_growth(analysis, plot := args.plot or _PLOT)
+            say()
+            say("The growth curves are in ", (str(plot), "bold"), ".")
+        else:
+            complain("warning", "the growth curves were not plotted: that needs `pip install matplotlib`")
     except (LookupError, OSError, ValueError) as error:
         raise Stop(str(error)) from None
-    say()
-    say("The growth curves are in ", (str(args.plot), "bold"), ".")
     return Exit.DONE
 
 

@@ -9,13 +9,19 @@ from typing import Any
 from msgspec import Struct
 
 from es_cluster.cli.terminal import Stop
-from es_cluster.cli.upstream import Json
 from es_cluster.files.dates import readings
-from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse, weighted_field
+from es_cluster.search.wire import Json
 
 # Plain words may hold "AC/DC", "C++", "note: this" or "why?", which Lucene's syntax would refuse or misread.
 _SYNTAX = re.compile(r'"[^"]*"|\b(AND|OR|NOT)\b|(?<!\S)[+-][\w"(]|(?<!\S)[^\W\d][\w.]*:[^\s/]|\w\*|\w~\d?(?!\S)')
 _NAMED_FLAGS = ("context", "method", "granularity", "window", "fields", "date_field")
+
+
+def declare_method(group: Any) -> None:
+    add = group.add_argument
+    add("--method", choices=("topics", "events"), help="Group by subject (default), or by news event.")
+    add("--granularity", choices=("coarse", "normal", "fine"), help="Sections, subjects (default), or stories.")
 
 
 def declare_options(group: Any) -> None:
@@ -122,7 +128,15 @@ def build_query(args: argparse.Namespace, fields: list[str] | None, date_filter:
     return {"bool": {"must": query, "filter": filters}} if filters else query
 
 
+def matches_any_word(args: argparse.Namespace) -> bool:
+    """Whether the query is several plain words, of which a document needs only one."""
+    words = " ".join(args.query)
+    return len(words.split()) > 1 and not args.all_words and not _SYNTAX.search(words)
+
+
 def named_fields(args: argparse.Namespace, fields: list[str] | None) -> list[str]:
     """The fields that the query, the filters and `fields` speak of."""
     typed = re.sub(r'"[^"]*"', '""', " ".join([*args.query, *args.filter]))
-    return [field.partition("^")[0] for field in fields or ()] + re.findall(r"(?<![\w:.])([^\W\d][\w.]*):[^\s/]", typed)
+    return [weighted_field(field)[0] for field in fields or ()] + re.findall(
+        r"(?<![\w:.])([^\W\d][\w.]*):[^\s/]", typed
+    )

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from es_cluster.cli.terminal import Part, complain, counted, one_line, print_data, say
-from es_cluster.cli.upstream import Json, Upstream
+from es_cluster.cli.upstream import Upstream
 from es_cluster.documents import text_at
+from es_cluster.options import weighted_field
+from es_cluster.search.wire import Json
 
 _BAR = 12  # characters for the largest cluster
 # A spreadsheet set to another separator starts a new cell after a semicolon, even inside our quotes.
@@ -33,31 +35,46 @@ def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
     looked_at = 2 * titles  # a story is often there twice
     sources = _sources(upstream, index, [hit for hits in lists for hit in hits[:looked_at]], fields)
 
-    def name_hits(hits: Sequence[Json], indent: str) -> None:
-        for title in list(dict.fromkeys(_title(hit, sources, fields) for hit in hits[:looked_at]))[:titles]:
-            say(indent, ("       · ", "dim"), title, cut=True)
+    def first_titles(hits: Sequence[Json]) -> list[str]:
+        return list(dict.fromkeys(_title(hit, sources, fields) for hit in hits[:looked_at]))[:titles]
 
     say((_summary(found), "dim"))
     largest = max((cluster["size"] for _, cluster in clusters), default=1)
+    in_single_reports = False
     for path, cluster in clusters:
         indent = "    " * (len(path) - 1)
-        if titles and len(path) == 1:
+        single = found["method"] == "events" and cluster["size"] == 1
+        if titles and len(path) == 1 and not (single and in_single_reports):
             say()
+        in_single_reports = single
         bar = "■" * max(round(_BAR * cluster["size"] / largest), 1)
-        say(indent, *_heading(cluster), (f"  {bar}", "cyan"))
         if not titles:
-            continue
-        if words := _other_words(cluster):
-            say(indent, (f"       {words}", "dim"), cut=True)
-        if len(cluster.get("stages", ())) > 1:
-            _show_stages(cluster["stages"], indent)
-        elif not cluster.get("clusters"):
-            name_hits(cluster["hits"], indent)
+            say(indent, _size(cluster), (f"{bar:<{_BAR}}  ", "cyan"), *_heading(cluster))
+        elif single:  # most events are, so each gets one line
+            news = [title for title in first_titles(cluster["hits"]) if title.lower() != cluster["label"].lower()]
+            say(_size(cluster), *_heading(cluster), *((f"  {title}", "dim") for title in news), cut=True)
+        else:
+            say(indent, _size(cluster), *_heading(cluster), (f"  {bar}", "cyan"))
+            _show_details(cluster, first_titles(cluster["hits"]), indent)
     if found["unclustered"]:
         if titles:
             say()
         say((f"{len(found['unclustered']):>5}  in no cluster", "dim"))
-        name_hits(found["unclustered"], "")
+        _show_titles(first_titles(found["unclustered"]), "")
+
+
+def _show_details(cluster: Json, titles: Sequence[str], indent: str) -> None:
+    if words := _other_words(cluster):
+        say(indent, (f"       {words}", "dim"), cut=True)
+    if len(cluster.get("stages", ())) > 1:
+        _show_stages(cluster["stages"], indent)
+    elif not cluster.get("clusters"):
+        _show_titles(titles, indent)
+
+
+def _show_titles(titles: Sequence[str], indent: str) -> None:
+    for title in titles:
+        say(indent, ("       · ", "dim"), title, cut=True)
 
 
 def _title(hit: Json, sources: Sources, fields: Sequence[str]) -> str:
@@ -114,7 +131,7 @@ def _nested(clusters: Sequence[Json], above: tuple[str, ...] = ()) -> Iterator[t
 
 
 def _fields(found: Json) -> list[str]:
-    return [field.partition("^")[0] for field in found["fields"]]
+    return [weighted_field(field)[0] for field in found["fields"]]
 
 
 def _sources(upstream: Upstream, index: str, hits: Sequence[Json], fields: Sequence[str]) -> Sources:
@@ -137,11 +154,16 @@ def _summary(found: Json) -> str:
     return f"{groups} in {'a random' if found['sample'] == 'random' else 'the top'} {found['window']:,} of {matches}"
 
 
+def _size(cluster: Json) -> Part:
+    return f"{cluster['size']:>5}  ", "cyan"
+
+
 def _heading(cluster: Json) -> Iterator[Part]:
-    yield f"{cluster['size']:>5}  ", "cyan"
     yield cluster["label"], "bold"
     if span := _span(cluster):
         yield f"  {span}", "green"
+    if (estimate := cluster.get("estimated_total", 0)) > cluster["size"] > 1:
+        yield f"  about {estimate:,} in all", "dim"
 
 
 def _other_words(cluster: Json) -> str:

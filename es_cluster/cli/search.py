@@ -8,7 +8,8 @@ from pathlib import Path
 
 from es_cluster.cli import documents, flags, question, report, upstream
 from es_cluster.cli.terminal import Exit, Stop, complain, print_json, progress
-from es_cluster.cli.upstream import Json, Upstream
+from es_cluster.cli.upstream import Upstream
+from es_cluster.search.wire import Json
 
 EXAMPLES = """
     es-cluster search oil --upstream http://localhost:9200 --index news
@@ -33,8 +34,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     grouping = parser.add_argument_group("clustering")
     add = grouping.add_argument
     add("--context", metavar="WORDS", help="Regroup the same hits along these words or names.")
-    add("--method", choices=("topics", "events"), help="Group by subject (default), or by news event.")
-    add("--granularity", choices=("coarse", "normal", "fine"), help="Sections, subjects (default), or stories.")
+    question.declare_method(grouping)
     add("--window", metavar="N", help="Hits to cluster. Default: 200, or 1,000 for a random sample.")
     add("--fields", metavar="A,B", help="Where text is searched and read, such as title^2,text. Default: found.")
     add("--date-field", metavar="FIELD", help="For --from, --to and events. Default: the evident one.")
@@ -62,19 +62,24 @@ def run(args: argparse.Namespace) -> Exit:
         dated = clustering.get("date_field") or evident_date(dates)
         if span and dated not in dates:
             advice = f"give --date-field with one of {', '.join(dates)}" if dates else f"[{index}] has none"
-            raise Stop(f"--from and --to need a date field: {advice}")
+            retype = "; --as-date FIELD reads one as dates" if args.file else ""
+            raise Stop(f"--from and --to need a date field: {advice}{retype}")
         query = question.build_query(args, clustering.get("fields"), {"range": {dated: span}} if span else None)
         page: Json = {"query": query, "size": args.size if args.json else 0, "track_total_hits": True}
         with progress("Clustering (the first time on a machine takes a minute)"), source.explaining():
             reply = source.client(settings).search(index=index, clustering=clustering, expansion=expansion, **page)
         if not reply["hits"]["total"]["value"]:
             _explain_no_match(source, index, question.named_fields(args, clustering.get("fields")))
+            if span:
+                _name_the_dates(source, index, str(dated))
         if args.json:
             print_json(reply)
         elif args.csv:
             report.write_csv(source, index, reply, [*filter(None, [dated]), *clustering.get("hit_fields", ())])
         else:
             report.show(source, index, reply, titles=args.titles)
+            if question.matches_any_word(args) and reply["hits"]["total"]["value"]:
+                complain("note", "a match needs only one of the words; --all-words asks for all")
     return Exit.FAILED if report.report_trouble(reply) else Exit.DONE
 
 
@@ -87,3 +92,11 @@ def _explain_no_match(source: Upstream, index: str, named: list[str]) -> None:
         if name not in known and "*" not in name and not name.startswith("_"):
             hint = "".join(f"; did you mean [{near}]?" for near in difflib.get_close_matches(name, known, n=1))
             complain("warning", f"[{index}] has no field [{name}]{hint}")
+
+
+def _name_the_dates(source: Upstream, index: str, field: str) -> None:
+    ends = {end: {end: {"field": field, "format": "strict_date_optional_time"}} for end in ("min", "max")}
+    found = source.json("POST", [index, "_search"], {"size": 0, "aggs": ends}).get("aggregations")
+    if found and found["min"]["value"] is not None:
+        first, last = (found[end]["value_as_string"].partition("T")[0] for end in ends)
+        complain("note", f"the dates in [{index}] run from {first} to {last}")

@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> Exit:
             raise Stop("--index names the index of --file; in front of a cluster, the proxy serves every index")
         if not settings.upstream:
             raise Stop("give --upstream URL or --file DOCS, or try `es-cluster demo`")
+        documents.warn_of_unused_flags(args)
         return keep_serving(settings, lambda url: _announce(url, ", ".join(settings.upstream)))
     name = documents.index_name(args.index, args.file)
     corpus = documents.read(args.file, args)

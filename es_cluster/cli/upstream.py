@@ -13,13 +13,12 @@ import msgspec
 
 from es_cluster.cli import documents, flags
 from es_cluster.cli.terminal import Exit, Stop
+from es_cluster.search.wire import Json, read_body, reason_of
 from es_cluster.settings import PREFIX, Settings
 
 if TYPE_CHECKING:
     from es_cluster.client import Client, Connection
     from es_cluster.search.catalogue import Catalogue
-
-Json = dict[str, Any]
 
 _ADVICE = {  # by status, or by a word in the reason why there was none
     401: f"Log in with --user NAME, or set {PREFIX}API_KEY.",
@@ -107,6 +106,7 @@ def cluster_or_file(args: argparse.Namespace, settings: Settings) -> Iterator[tu
     from es_cluster.client import Connection
 
     if not args.file:
+        documents.warn_of_unused_flags(args)
         cluster = connect(args, settings)
         cluster.version()
         if not args.index:
@@ -158,8 +158,6 @@ class Upstream:
         **params: str,
     ) -> tuple[int, Json]:
         """The status and the reply. An error status stops the command, unless it is one to `expect`."""
-        from es_cluster.search.wire import read_body, reason_of
-
         target = "/" + "/".join(quote(segment, safe=",*") for segment in path)
         with self.explaining():
             reply = self.connection.send(method, target, params, body, content_type)

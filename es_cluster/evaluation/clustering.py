@@ -21,5 +21,9 @@ def ours(**options: Any) -> Method:
     return method
 
 
-def score_lists(lists: Iterable[HitList], method: Method) -> Scores:
-    return mean_scores([score(hits, method(hits)) for hits in lists])
+def score_lists(lists: Iterable[HitList], method: Method, advance: Callable[[int], None] = lambda _: None) -> Scores:
+    rows = []
+    for hits in lists:
+        rows.append(score(hits, method(hits)))
+        advance(1)
+    return mean_scores(rows)

@@ -83,11 +83,5 @@ def _b_cubed(truth: Bools, found: Bools) -> float:
 
 def _label_fits(hits: HitList, said: list[set[str]], member: Bools) -> list[float]:
     texts = [_stems(f"{doc.title} {doc.text}") for doc in hits.docs]
-    return [
-        float(
-            _f1(np.array([[stem in text for stem in stems] for text in texts], bool), member[:, [number]]).max(
-                initial=0
-            )
-        )
-        for number, stems in enumerate(said)
-    ]
+    holders = (np.array([[stem in text for stem in stems] for text in texts], bool) for stems in said)
+    return [float(_f1(holds, member[:, [number]]).max(initial=0)) for number, holds in enumerate(holders)]

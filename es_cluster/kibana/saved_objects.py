@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.panels import context, events, graph, terms, topics
+from es_cluster.options import weighted_field
 from es_cluster.search.wire import Json
 
 MARK = "Made by es-cluster."  # ends each description, and is how `install` knows its own objects
@@ -75,7 +76,7 @@ def _visualization(dashboard: Dashboard, name: str, panel: _Panel) -> Json:
 def _documents(dashboard: Dashboard, data_view_id: str) -> Json:
     reference = {"name": "kibanaSavedObjectMeta.searchSourceJSON.index", "type": DATA_VIEW, "id": data_view_id}
     attributes = _described(f"Documents: {dashboard.index}", "The matches.", indexRefName=reference["name"])
-    columns = [field.partition("^")[0] for field in dashboard.options.get("fields", ["_source"])]
+    columns = [weighted_field(field)[0] for field in dashboard.options.get("fields", ["_source"])]
     return _saved(
         "search", object_id(dashboard, "documents"), attributes | {"columns": columns, "sort": []}, [reference]
     )

@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_evaluate_names_what_is_wrong_with_a_file(run, tmp_path, content, messag
     assert (outcome.code, message in outcome.err) == (2, True)
 
 
-def test_paper_prints_its_table_and_plots_the_growth(run, tmp_path):
+def test_paper_prints_its_table_and_plots_the_growth(run, tmp_path, monkeypatch):
     draw = random.Random(0)
     texts = [". ".join(draw.sample(draw.choice([TEA, BICYCLES, VOLCANOES]), 2)) for _ in range(1000)]
     documents = write_lines(tmp_path / "docs.jsonl", [{"text": text, "date": "2026-01-01"} for text in texts])
@@ -63,6 +64,12 @@ def test_paper_prints_its_table_and_plots_the_growth(run, tmp_path):
     ]
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert "[coffee] is in none" in run("paper", documents, "--queries", "coffee", "--plot", plot).err
+
+    monkeypatch.chdir(tmp_path)
+    assert "growth.png exists" in run("paper", documents, "--queries", "tea").err
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    bare = run("paper", documents, "--queries", "tea", "--plot", "other.png")
+    assert bare.code == 0 and "Documents" in bare.out and "pip install matplotlib" in bare.err
 
 
 def test_a_collection_file_weighs_the_pairs_that_the_hits_hold_and_adds_no_term(run, tmp_path, monkeypatch):

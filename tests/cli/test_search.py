@@ -79,6 +79,29 @@ def test_events_are_printed_with_their_dates_and_stages(run):
     assert all(f"{stage['start'][:10]} {stage['label']}" in printed for stage in event["stages"])
 
 
+def test_a_single_report_takes_one_line(run):
+    flags = ("search", *SAMPLE, "--method", "events")
+    singles = [event for event in run(*flags, "--json").json["ext"]["clustering"]["clusters"] if event["size"] == 1]
+    printed = run(*flags).out
+    assert len(re.findall(r"(?m)^    1  (?!in no cluster).*\n(?!       )", printed)) == len(singles) > 1
+
+
+def test_a_random_sample_gives_each_cluster_its_likely_size(run):
+    flags = ("search", *SAMPLE, "--window", 80)
+    first = run(*flags, "--json").json["ext"]["clustering"]["clusters"][0]
+    lines = run(*flags, "--titles", 0).out.splitlines()
+    assert lines[1].endswith(f"  {first['label']}  about {first['estimated_total']} in all")
+    assert "in all" not in run("search", *SAMPLE).out
+
+
+def test_notes_say_why_a_search_may_surprise(run, opensearch, index):
+    run("load", files.SAMPLE, "--upstream", opensearch, "--index", index)
+    for source in (SAMPLE, ("--upstream", opensearch, "--index", index)):
+        assert "run from 2026-03-01 to 2026-04-30" in run("search", *source, "--to", "1999").err
+    assert "--all-words" in run("search", "jaguar coupe", *SAMPLE).err
+    assert "--all-words" not in run("search", '"black jaguar"', *SAMPLE).err
+
+
 def test_expansion_is_shown_and_takes_its_own_options(run):
     flags = ("search", "measles", *SAMPLE, "-o", "expansion.max_terms=3")
     terms = [term["term"] for term in run(*flags, "--json").json["ext"]["expansion"]["terms"]]
