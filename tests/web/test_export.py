@@ -49,9 +49,11 @@ def test_csv_has_a_row_for_each_hit(ui, news, ask, stories):
 def test_no_csv_cell_can_run_as_a_formula(ui, make_index):
     formulas = ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1"]
     plain = ['a",=1+1,"b', "two\n=lines", "naïve"]
-    index = make_index({"_id": text, "title": text, "text": f"{text} in a note"} for text in formulas + plain)
+    index = make_index(
+        {"_id": text, "title": text, "text": f"{text} in a note"} for text in [*formulas, *plain, "a;=1"]
+    )
     rows = downloaded(ui.open(index=index))
-    expected = [f"'{text}" for text in formulas] + plain
+    expected = [f"'{text}" for text in formulas] + plain + ["a;'=1"]
     assert sorted((row["_id"], row["title"], row["text"]) for row in rows) == sorted(
         (text, text, f"{text} in a note") for text in expected
     )

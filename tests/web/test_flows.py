@@ -159,6 +159,15 @@ def test_events_show_stages_on_a_timeline_and_fold_single_reports(ui, news, ask)
     assert len(ui.texts("article")) == staged["size"]
 
 
+def test_a_stray_report_does_not_stretch_the_timeline(ui, make_index):
+    fire = "A fire destroyed the Harnby sawmill, and firefighters from Averil fought the blaze."
+    reports = [{"text": f"{fire} Day {n}.", "date": f"2026-03-0{n}"} for n in (1, 2, 3)]
+    index = make_index([*reports, {"text": "Solmara elected a new mayor.", "date": "2020-01-01"}])
+    ui.open(index=index, method="events", view="timeline")
+    [period], [whole] = ui.boxes("#timeline > div .period"), ui.boxes("#timeline")
+    assert ui.texts("#timeline summary") == ["1 single report"] and period["width"] > 0.8 * whole["width"]
+
+
 def test_suggested_terms_are_accepted_or_dropped(ui, proxy, news, stories):
     suggested = [term["term"] for term in ok(proxy, "GET", f"/{news}/_expand?q=fire")["terms"]]
     hits = ui.open(index=news, q="fire").ids()

@@ -29,7 +29,9 @@ def check_search_box(ui):
         assert ui.page.is_visible("#results") or ui.texts("#message h2") == ["Nothing matches"], text
     jaguars, cars = ui.search("jaguar").ids(), ui.search("jaguar coupe").ids()
     assert cars and ui.search("jaguar -coupe").ids() == jaguars - cars
-    assert ui.search("jaguar | mercury").ids() > jaguars
+    either = ui.search("jaguar | mercury").ids()
+    assert either > jaguars and ui.search("jaguar OR mercury").ids() == either
+    assert ui.search("jaguar AND NOT coupe").ids() == jaguars - cars
     assert set() < ui.search('"electric jaguar"').ids() < jaguars
 
 

@@ -7,6 +7,12 @@ export const PAGE = 25;
 const ADDED_TERM_BOOST = 0.5;
 const EXCLUDED = /(?:^|\s)-("[^"]*"?|\S+)/g;
 
+// People bring Lucene's operators with them. Between quotes, or with nothing to work on, they are words.
+const SPELT = /"[^"]*"?|(?<=\S\s+)(AND|OR)\s+(?=\S)|(?<!\S)(NOT)\s+(?=\S)/g;
+const SIGNS = { AND: "", OR: "| ", NOT: "-" };
+
+const withSigns = (q) => q.replace(SPELT, (found, between, before) => SIGNS[between ?? before] ?? found);
+
 const anyOf = (clauses) => (clauses.length === 1 ? clauses[0] : { bool: { should: clauses, minimum_should_match: 1 } });
 
 /** Run a text clause over the index's fields, entering nested objects where they hold some. */
@@ -20,7 +26,8 @@ function overFields(schema, clause) {
 }
 
 /** The search box and the accepted terms. `simple_query_string` is the one syntax that no text can break. */
-export function textQuery({ q, add }, schema) {
+export function textQuery({ q: written, add }, schema) {
+  const q = withSigns(written);
   if (!q) return { match_all: {} };
   const flags = "PHRASE|NOT|PREFIX|OR|WHITESPACE";
   const typed = (query) =>
@@ -37,7 +44,10 @@ export function textQuery({ q, add }, schema) {
 }
 
 /** The words that the search asks for, without its operators and the words that it excludes. */
-export const queryWords = (q) => q.replace(EXCLUDED, " ").match(/[^\s"|*]+/g) ?? [];
+export const queryWords = (q) =>
+  withSigns(q)
+    .replace(EXCLUDED, " ")
+    .match(/[^\s"|*]+/g) ?? [];
 
 export function rangeClause(field, first, last) {
   const iso = (time) => (time === null ? undefined : new Date(time).toISOString());

@@ -2,9 +2,11 @@
 
 const HEAD = ["cluster", "label", "_index", "_id", "date", "title", "text"];
 
-export function cell(value) {
-  const text = String(value ?? "");
-  const inert = /^([\t\r\n]|\s*[=+\-@＝＋－＠])/.test(text) ? `'${text}` : text;
+// A spreadsheet set to another separator starts a new cell after a semicolon, even inside our quotes.
+const FORMULA = /^(?=[\t\r\n])|(?<=^|;)(?=[\s"]*[=+\-@＝＋－＠])/g;
+
+function cell(value) {
+  const inert = String(value ?? "").replace(FORMULA, "'");
   return `"${inert.replaceAll('"', '""')}"`;
 }
 

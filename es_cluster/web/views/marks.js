@@ -46,5 +46,5 @@ export function passage(text, pattern) {
     if (variety(near) > best) [start, best] = [near, variety(near)];
   }
   const cut = flat.slice(start, start + PASSAGE);
-  return (start ? "… " : "") + (start + PASSAGE < flat.length ? `${cut.replace(/ \S{0,20}$/, "")} …` : cut);
+  return (start ? "… " : "") + (start + PASSAGE < flat.length ? `${cut.replace(/ \S{0,20}$/, "")}\u00a0…` : cut);
 }

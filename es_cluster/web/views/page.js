@@ -62,7 +62,7 @@ function revealOpenRow(pane) {
   if (!row) return;
   row.closest("details")?.setAttribute("open", "");
   const [inner, outer] = [row, pane].map((node) => node.getBoundingClientRect());
-  const top = pane.querySelector(".axis")?.getBoundingClientRect().bottom ?? outer.top;
+  const top = outer.top + (pane.querySelector(".axis")?.offsetHeight ?? 0);
   pane.scrollTop += Math.min(inner.top - top, Math.max(0, inner.bottom - outer.bottom));
 }
 

@@ -12,17 +12,24 @@ const FEW_ROWS = 5; // with no more, there is room to list every event's stages
 
 export function drawTimeline({ main, singles, events }, width) {
   const [rows, singleRows] = [main, singles].map((groups) => groups.map(rowOf).filter(({ times }) => times.length));
-  const times = [...rows, ...singleRows].flatMap((row) => row.times);
-  if (!times.length) return fill(byId("timeline"), el("p", { class: "message" }, "No cluster here has dates."));
+  if (!rows.length && !singleRows.length) {
+    return fill(byId("timeline"), el("p", { class: "message" }, "No cluster here has dates."));
+  }
+  const draw = (some) => chart(events ? some.toSorted((a, b) => a.start - b.start) : some, width);
+  // Single reports get an axis of their own, since one stray would squeeze all the events into a corner.
+  fill(byId("timeline"), rows.length && draw(rows), foldSingles(singleRows, draw, !rows.length)).scrollTop = 0;
+}
 
+function chart(rows, width) {
+  const times = rows.flatMap((row) => row.times);
   const margin = (Math.max(...times) - Math.min(...times)) * 0.03 || HOUR;
   const [first, last] = [Math.min(...times) - margin, Math.max(...times) + margin];
   const at = (time) => (100 * (time - first)) / (last - first);
   const marks = ticks(first, last, width / TICK_WIDTH).filter(({ time }) => at(time) > 3 && at(time) < 97);
   const left = (time) => ({ style: { left: `${at(time)}%` } });
-  const draw = (some) => (events ? some.toSorted((a, b) => a.start - b.start) : some).map((row) => drawRow(row, at));
-  fill(
-    byId("timeline"),
+  return el(
+    "div",
+    {},
     el(
       "div",
       { class: "axis" },
@@ -32,10 +39,9 @@ export function drawTimeline({ main, singles, events }, width) {
       "div",
       { class: rows.length <= FEW_ROWS ? "rows few" : "rows" },
       marks.map(({ time }) => el("span", { class: "rule", ...left(time) })),
-      draw(rows),
-      foldSingles(singleRows, draw, !rows.length),
+      rows.map((row) => drawRow(row, at)),
     ),
-  ).scrollTop = 0;
+  );
 }
 
 function rowOf(group) {
