@@ -64,9 +64,11 @@ def mark(kind: str, name: str, data: str | None = None, *, style: str | None = N
 
 
 def wrapped(text: str, width: str, font_size: str | float) -> str:
-    """The lines of `text`. Words stay whole, unless a run of letters would fill two lines, as Chinese does."""
+    """The lines of `text`. Words stay whole, but for a run of two lines in a script such as Chinese."""
     letters = f"max(4, floor(({width}) / ({LETTER_WIDTH} * {font_size})))"
-    line = rf"'(.{{1,' + {letters} + '}})(?:\\s+|$)|(\\S{{' + {letters} + '}})(?=\\S{{' + {letters} + '}})|(\\S+)\\s*'"
+    run = rf"\\S{{' + {letters} + '}}"
+    not_alphabetic = r"(?![!-\u04ff]{4})"  # Latin, Greek and Cyrillic
+    line = rf"'(.{{1,' + {letters} + '}})(?:\\s+|$)|{not_alphabetic}({run})(?={run})|(\\S+)\\s*'"
     return rf"split(trim(replace({text}, regexp({line}, 'g'), '$1$2$3\n')), '\n')"
 
 

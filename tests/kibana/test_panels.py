@@ -201,6 +201,19 @@ def test_a_label_without_spaces_is_wrapped(open_dashboard):
     largest(host)["label"] = "港" * 60
     lines = host.draw().marks("topics", "label").locator("tspan", has_text="港").all_text_contents()
     assert len(lines) > 1
+    largest(host)["label"] = "port" * 15
+    assert len(host.draw().marks("topics", "label").get_by_text("port").all_text_contents()) <= 1
+
+
+def test_a_tile_says_nothing_twice(open_dashboard):
+    host = open_dashboard("topics").refresh()
+    answer(host)["clusters"] = [
+        largest(host)
+        | {"label": "Green tea", "terms": [{"term": term} for term in ("tea", "kettle", "green", "cup")]}
+        | {"hits": [{"_source": {"title": title}} for title in ("One", "One", "Two")]}
+    ]
+    assert host.draw().texts("topics", "terms") == ["kettle, cup"]
+    assert host.texts("topics", "example") == ["• One", "• Two"]
 
 
 @products

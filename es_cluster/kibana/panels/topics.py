@@ -34,7 +34,11 @@ def spec(dashboard: Dashboard) -> Json:
 
 def _layout() -> list[Json]:
     size = [{"signal": "width"}, {"signal": "room"}]
-    terms = wrapped("join(pluck(slice(datum.terms, 0, 6), 'term'), ', ')", "datum.inner_width", 10)
+    further_terms = " + ".join(
+        f"({term} && indexof(lower(datum.label), lower({term}.term)) < 0 ? {term}.term + ', ' : '')"
+        for term in (f"datum.terms[{n}]" for n in range(8))  # expressions cannot filter a list
+    )
+    terms = wrapped("datum.further_terms", "datum.inner_width", 10)
     return [
         {"type": "nest"},
         {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size}
@@ -53,6 +57,7 @@ def _layout() -> list[Json]:
             r" : split(join(slice(datum.all_lines, 0, datum.fit), '\n') + '…', '\n')",
             used="length(datum.lines) * datum.leading",
             spare_lines="datum.font < 11 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
+            further_terms=further_terms,
             term_lines=f"slice({terms}, 0, datum.spare_lines)",
         ),
     ]
@@ -62,9 +67,11 @@ def _examples() -> list[Json]:
     """The titles of the first hits, in the tiles that have room left for them."""
     return [
         where("datum.inner_width > 150"),
-        {"type": "flatten", "fields": ["examples"], "as": ["example"], "index": "line"},
-        *formulas(offset="datum.used + 34 + 14 * length(datum.term_lines) + 17 * datum.line"),
-        where("datum.example && datum.offset + 16 < datum.inner_height"),
+        {"type": "flatten", "fields": ["examples"], "as": ["example"], "index": "standing"},
+        where("datum.example && indexof(datum.examples, datum.example) == datum.standing"),  # a story may come twice
+        {"type": "window", "groupby": ["id"], "ops": ["row_number"], "as": ["line"]},
+        *formulas(offset="datum.used + 17 + 14 * length(datum.term_lines) + 17 * datum.line"),
+        where("datum.offset + 16 < datum.inner_height"),
     ]
 
 
