@@ -1,20 +1,17 @@
 # Build from the repository's root: docker build -f docker/Dockerfile -t es-cluster .
 FROM python:3.11-slim AS base
 # Code compiled for a generic processor is reused on any machine of the same architecture.
+# The base image has no bytecode for the standard library, so that is baked into one folder with the packages'.
 ENV PATH=/opt/es-cluster/venv/bin:$PATH \
     HF_HOME=/opt/es-cluster/hub \
     NUMBA_CACHE_DIR=/opt/es-cluster/compiled \
-    NUMBA_CPU_NAME=generic
+    NUMBA_CPU_NAME=generic \
+    PYTHONPYCACHEPREFIX=/opt/es-cluster/bytecode
 
 FROM base AS build
+RUN apt-get update && apt-get install -y --no-install-recommends binutils
 COPY . /src
-RUN python -m venv --without-pip /opt/es-cluster/venv \
- && pip --python /opt/es-cluster/venv/bin/python install --no-cache-dir /src \
- && find /opt/es-cluster/venv -type d -name tests -not -path "*/numpy/*" -prune -exec rm -r {} + \
- && python /src/docker/bake.py /opt/es-cluster \
- && chmod -R a+rX /opt/es-cluster \
- && chown -R 10001:0 /opt/es-cluster/compiled \
- && chmod -R g+w /opt/es-cluster/compiled
+RUN sh /src/docker/install.sh /src /opt/es-cluster
 
 FROM base
 COPY --from=build /opt/es-cluster /opt/es-cluster
