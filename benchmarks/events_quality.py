@@ -20,7 +20,7 @@ from es_cluster import api
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
 from es_cluster.evaluation.scores import score
 from es_cluster.events import find_events
-from es_cluster.events.tuning import NO_FAMILIES, NO_PENALTY, NO_TIME, Tuning
+from es_cluster.events.tuning import NO_EPISODES, NO_FAMILIES, NO_PENALTY, NO_TIME, Tuning
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import Clustering
 
@@ -34,7 +34,8 @@ PARTS = {
     "No noun-pair contexts": ({"noun_pairs": False}, "average"),
     "No weight on openings": ({"lead": 0.0}, "average"),
     "No allowance for size": ({"lopsided": 0.0}, "average"),
-    "No dates": (NO_TIME, "average"),
+    "No joining of episodes": (NO_EPISODES, "average"),
+    "No dates": (NO_TIME | NO_EPISODES, "average"),
     "Single link": ({}, "single"),
     "Complete link": ({}, "complete"),
 }

@@ -17,6 +17,7 @@ _MOST_ACTORS = 6
 _LONGEST = 4  # tokens
 _BY_LENGTH = np.array([0, 1, 1, 0.85, 0.6])
 _AS_PART = 0.6  # what "Memphis Police" says for "Memphis"
+_USUAL = 0.4  # of a first word's score: "Acme Tools" stands for "Acme", but not a rare "Acme Canada"
 _FAINTEST = 0.2  # of the best actor's score
 
 
@@ -24,6 +25,7 @@ class Actor(Struct, frozen=True, gc=False):
     name: str
     concepts: list[int]
     place: bool
+    firm: bool
     score: float
 
 
@@ -48,12 +50,16 @@ def find_actors(reading: Reading, event: Ints, speller: Speller, barred: Bools) 
     owner, concepts = event[doc[chosen]], concepts[chosen]
     concepts = np.where(concepts < 0, concepts[:, -1:], concepts)
     place = ((share(item, place) > 0.3) & ~reading.demonym[last])[chosen]
+    firm = (share(item, after(reading.cues["legal form"])[last]) > 0)[chosen]
     first, length, score = first[chosen], length[chosen], score[chosen]
+    first = np.where(length == 1, _homelands(reading, first), first)
     shown_as = _distinct(owner, concepts, length, place, score, len(reading.role))
     kept = np.flatnonzero(shown_as >= 0)
     shown = shown_as[kept]
     written = speller.write(first[shown], length[shown])
-    actors = map(Actor, written, concepts[shown].tolist(), place[shown].tolist(), score[kept].tolist())
+    actors = map(
+        Actor, written, concepts[shown].tolist(), place[shown].tolist(), firm[shown].tolist(), score[kept].tolist()
+    )
     return list(map(_presentable, by_group(owner[kept], list(actors), n_events)))
 
 
@@ -77,15 +83,27 @@ def _candidates(reading: Reading, barred: Bools) -> tuple[Ints, Ints, Floats, Bo
     surname = names.last[(names.first < names.last) & names.personal[names.last] & core[names.last] & ~names.place]
     weights = np.where(slight, 0.3, 1), np.where(wrapped[whole], 1, _AS_PART), np.ones(len(surname))
     place = np.concatenate([names.place, alone[reading.corpus.stem[last]], np.zeros(len(surname), bool)])
-    first, last = np.concatenate([names.first, first, surname]), np.concatenate([names.last, last, surname])
-    kept = (last - first < _LONGEST) & ~any_within(barred, first, last)
+    legal = reading.cues["legal form"]
+    bare = names.last - legal[names.last] - (legal[names.last] & legal[names.last - 1])  # "Acme Co Ltd" is "Acme"
+    first, last = np.concatenate([names.first, first, surname]), np.concatenate([bare, last, surname])
+    kept = (first <= last) & (last - first < _LONGEST) & ~any_within(barred, first, last)
     return first[kept], last[kept], np.concatenate(weights)[kept], place[kept]
 
 
+def _homelands(reading: Reading, at: Ints) -> Ints:
+    """For "Iranians", a token that says "Iran", if any report has one."""
+    names = reading.names
+    places = names.first[names.place & (names.first == names.last) & ~reading.demonym[names.first]][::-1]
+    token = np.full(len(reading.role) + 1, -1)
+    token[reading.concept[places]] = places
+    return np.where(reading.demonym[at] & (token[reading.concept[at]] >= 0), token[reading.concept[at]], at)
+
+
 def _credits(reading: Reading, first: Ints, last: Ints) -> Bools:
-    """Is it only a source or a unit? "(AP)", "Example.com", "told Reuters", "0336 GMT"."""
+    """Is it only a source, a ticker or a unit? "(AP)", "<TX>", "Example.com", "told Reuters", "0336 GMT"."""
     tokens, kind = reading.corpus.tokens, reading.corpus.kind[first - 1]
-    bracketed = tokens.chars[tokens.start[first] - 1] == ord("(")
+    opener = tokens.chars[tokens.start[first] - 1]
+    bracketed = (opener == ord("(")) | ((opener == ord("<")) & (first == last))
     told = reading.cues["told"][first - 1]
     unit = ((kind == lexicon.NUMBER) | (kind == lexicon.FIGURE)) & (tokens.case[first] == UPPER)
     credit: Bools = bracketed | told | (unit & (tokens.gap[first] == SPACE)) | reading.cues["site"][last]
@@ -109,12 +127,10 @@ def _distinct(event: Ints, concepts: Ints, length: Ints, place: Bools, score: Fl
         if new:
             shown_as[i], n_shown, other = i, n_shown + 1, best
             while length[i] == 1 and not place[i] and shown_as[i] == i and other < len(event):
-                matches = 0
-                for token in range(_LONGEST):
-                    matches += concepts[other, token] == concepts[i, 0]
                 if event[other] != event[i]:
                     break
-                if 0 < matches < _LONGEST and length[other] <= 3:
+                opens, closes = concepts[other, 0] == concepts[i, 0], concepts[other, -1] == concepts[i, 0]
+                if opens != closes and length[other] <= 3 and (closes or score[other] >= _USUAL * score[i]):
                     shown_as[i] = other
                 other += 1
             for token in range(_LONGEST):

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.actions import Actions
 from es_cluster.events.actors import Actor, find_actors
 from es_cluster.events.arrays import by_group
-from es_cluster.events.headlines import headlines
+from es_cluster.events.headlines import find_headlines
+from es_cluster.events.kinds import find_kinds
 from es_cluster.events.labelling import Material, name_events
+from es_cluster.events.news import find_news
+from es_cluster.events.openings import Openings
 from es_cluster.events.reading import Reading
 from es_cluster.events.siblings import find_siblings
 from es_cluster.events.stages import find_stages
@@ -22,6 +24,8 @@ from es_cluster.options import ClusterOptions
 from es_cluster.results import Cluster, Stage, Term
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import Terms
+
+_COPIES = 0.7  # a mean link
 
 Dates = Sequence[datetime | None]
 
@@ -63,6 +67,8 @@ def build_clusters(
     order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
     n_events = int(event.max()) + 1
     members = by_group(event[order], order.tolist(), n_events)
+    size = np.bincount(event[order])
+    cohesion = (np.bincount(event[order], typical[order]) / size).clip(0, 1)
     day = as_days(dates)
     stage = find_stages(reading, event, day)
     order = order[np.argsort(stage[order], kind="stable")]
@@ -72,15 +78,23 @@ def build_clusters(
 
     barred = _barred(reading, options.exclude_labels)
     actors = find_actors(reading, event, namer.speller, barred)
-    actions = Actions(reading, event, namer.speller, barred, terms.vague)
+    poor = (terms.vague | (terms.aside > 0.5))[: corpus.n_stems]
     spans = [_span(docs, dates) for docs in members]
-    kinds = actions.kinds(options.query_hint or "", early)
-    typical_headlines = headlines(reading, namer.speller, barred, np.array([docs[0] for docs in members]))
+    openings = Openings(reading, event, namer.speller, barred, poor)
+    kinds = find_kinds(
+        reading, openings, event, np.where(cohesion > _COPIES, 1, size), early, barred, options.query_hint or "", query
+    )
+    typical_headlines, news = find_headlines(reading, event, stage, namer.speller, barred)
     names = _shared_wording(corpus, namer, event, query, actors)
     topics = [name.label for name in names]
     material = list(map(Material, actors, kinds, typical_headlines, topics, [start for start, _ in spans]))
     labels = name_events(material, corpus.language == "en", options.exclude_labels)
-    news = actions.news(stage)
+    if not all(news):
+        untitled = np.isin(event, stage_of[[not own for own in news]])
+        phrases = find_news(
+            reading, Openings(reading, np.where(untitled, event, -1), namer.speller, barred, poor), stage
+        )
+        news = [own or phrases.get(number, "") for number, own in enumerate(news)]
     if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
         news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
     siblings = find_siblings(reading, event)
@@ -89,9 +103,7 @@ def build_clusters(
         start, end = _span(docs, dates)
         stages.append(Stage(label=own or labels[number], start=start, end=end, members=tuple(docs)))
     stages_of = by_group(stage_of, stages, n_events)
-    scores = (
-        np.sqrt((np.bincount(event[order], typical[order]) / np.bincount(event[order])).clip(0, 1)).round(3).tolist()
-    )
+    scores = np.sqrt(cohesion).round(3).tolist()
     return tuple(
         Cluster(
             id=str(number),

@@ -8,15 +8,18 @@ import numpy as np
 from es_cluster.compiled import Bools, Ints
 from es_cluster.text.corpus import Corpus
 
+_LEGAL_FORMS = ("inc", "corp", "co", "cos", "ltd", "plc", "llc", "lp", "gmbh", "ag", "sa", "nv", "bv", "ab", "pty")
 _GERMAN_ENDINGS = ("e", "em", "en", "er", "es")
 # Lower-case words, and after a hyphen the endings of longer ones.
 _CUES = {
     "locative": "in near bei à en em w v в",
     "of": "of",
+    "preposition": "after against amid as at before by despite during for from in on over under with",
     "particle": "de da do del van von bin al",
     "determiner": "a an the his her its their this of",
     "told": "told tells",
     "site": "-.com -.org -.net",
+    "legal form": " ".join(f"{form} {form}'s" for form in _LEGAL_FORMS),
     "possessive": "-'s",
     "plural": "-s -men",
     "past": " ".join(f"-{letter}ed" for letter in ascii_lowercase if letter != "e"),

@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import count
 from typing import NamedTuple
 
-from es_cluster.events.actions import Kind
 from es_cluster.events.actors import Actor
+from es_cluster.events.kinds import Kind
 
-_FAVOURED = 2.0  # an incident is known by its place, and a deed by its doer, unless another name is far more talked of
+_FAVOURED = 2.0  # an incident is known by its place or firm, and a deed by its doer, if no name is far more talked of
 _LEAST_SCORE = 0.03
 _STRONG = 0.4  # of the main actor's score
 _NAMELESS = "Report"
@@ -47,7 +47,7 @@ def _choices(event: Material, english: bool, named_in: Counter[str], barred: lis
     actors, kind = [actor for actor in event.actors if actor.score >= _LEAST_SCORE], event.kind
 
     def fitness(actor: Actor) -> float:
-        favoured = actor.place if kind.subject is None else kind.subject in actor.concepts
+        favoured = actor.place or actor.firm if kind.subject is None else kind.subject in actor.concepts
         return actor.score * (_FAVOURED if favoured else 1)
 
     main = max(actors, key=fitness, default=None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats
+from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.documents import Document
 from es_cluster.events.arrays import row_of
 from es_cluster.events.reading import Reading
@@ -29,6 +29,16 @@ def row_cosines(rows: Rows) -> Floats:
     columns = rows._replace(data=data * ~common.take(rows.indices)).transposed(fewest=2)
     add_products(products, columns.data, columns.indices, columns.indptr)
     return products
+
+
+def group_means(rows: Rows, group: Ints) -> Rows:
+    """The mean of each group's rows. Rows of group -1 are left out."""
+    order = np.argsort(group, kind="stable")[np.count_nonzero(group < 0) :]
+    rows = rows.take(order)
+    row = group[order].take(row_of(rows))
+    return Rows.summing(
+        row, rows.indices, rows.data / np.bincount(group[order]).take(row), (group.max() + 1, rows.shape[1])
+    )
 
 
 def likeness(reading: Reading, documents: Sequence[Document], tuning: Tuning) -> Floats:

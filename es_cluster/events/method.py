@@ -10,6 +10,7 @@ from es_cluster.compiled import Floats, Ints
 from es_cluster.documents import Document
 from es_cluster.events import nouns
 from es_cluster.events.clusters import Dates, as_days, build_clusters, rank_events
+from es_cluster.events.episodes import join_episodes
 from es_cluster.events.likeness import likeness, profiles
 from es_cluster.events.linkage import agglomerate
 from es_cluster.events.reading import Reading, concepts_of, read
@@ -70,6 +71,7 @@ def _finish(halfway: _Halfway, counts: Counts | None) -> Clustering:
     concepts = nouns.families(reading, nouns.confirmed(reading, halfway.question, counts))
     day = as_days(halfway.dates)
     root = agglomerate(halfway.link, halfway.profiles, concepts, day, options.linkage, halfway.tuning)
+    root = join_episodes(reading, root, halfway.link, day, halfway.tuning)
     root[np.bincount(corpus.doc.compress(corpus.term >= 0), minlength=corpus.n_docs) == 0] = -1
     wanted = _about_context(reading, options.context)
     event, typical = rank_events(root, halfway.link, wanted, options)

@@ -44,6 +44,7 @@ class Reading:
     happening: Floats  # the share of its senses as a noun that are acts or events
     kind: Ints  # what it stands for as a noun, as in `wordnet`
     demonym: Bools
+    proper: Bools  # WordNet knows it as a name, and hardly otherwise
     # By concept:
     role: Ints
     family: Ints  # a key that coordinate concepts share, or -1
@@ -73,6 +74,7 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
     """`query` is stems."""
     english = corpus.english.take(corpus.doc)
     entries, cues = _entries(corpus, english), Cues(corpus)
+    entries["common"] |= cues["legal form"]
     names = find_names(corpus, cues, entries, english)
     named = names.mention >= 0
     plain = (corpus.term >= 0) & ~named
@@ -135,7 +137,8 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
         verb=verb,
         happening=entries["happening"] / np.float32(2 * _HALF),
         kind=entries["kind"],
-        demonym=entries["demonym"],
+        demonym=np.bincount(corpus.stem.compress(entries["demonym"]), minlength=corpus.n_stems).take(corpus.stem) > 0,
+        proper=(entries["name"] > 0) & ~entries["common"],
         role=role,
         family=np.where(often(family >= 0), families, -1),
         famous=(role == NAME) & often(named & (entries["name"] > 0) & ~names.personal, 0.75),

@@ -24,3 +24,11 @@ class Salience:
         said = np.bincount(self._in_doc, weight)
         mean: Floats = np.bincount(self._in_group, said / (said + 1))[self._by_use] / self.size
         return mean
+
+
+def novelty(part: Salience, whole: Salience, weight: Floats) -> Floats:
+    """For each use, how much more its part of a group is about the item than the rest is."""
+    own = part.of(weight)
+    elsewhere = (whole.of(weight) * whole.size - own * part.size) / np.maximum(whole.size - part.size, 1)
+    new: Floats = np.maximum(own - elsewhere, 0.3 * own)
+    return new

@@ -3,10 +3,9 @@
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.events.arrays import by_group, row_of
-from es_cluster.events.likeness import row_cosines
+from es_cluster.events.arrays import by_group
+from es_cluster.events.likeness import group_means, row_cosines
 from es_cluster.events.reading import Reading
-from es_cluster.text.rows import Rows
 
 _LEAST_KINSHIP, _SURE_KINSHIP = 0.17, 0.35
 _OF_BEST = 0.6  # next to the two events' closest kin: beside another arson, a mere fire is no sibling
@@ -32,8 +31,6 @@ def find_siblings(reading: Reading, event: Ints) -> list[list[str]]:
 
 def _kinship(reading: Reading, event: Ints) -> Floats:
     """Events by events: the cosine of what their reports open with, the query's words most of all."""
-    docs = np.argsort(event, kind="stable")[np.count_nonzero(event < 0) :]
     weight = _BY_ROLE[reading.role] * (1 + reading.asked)
-    rows = reading.about(_LEAD, _LEAD, weight ** (1 / 1.5)).take(docs)
-    sums = Rows.summing(event[docs].take(row_of(rows)), rows.indices, rows.data, (event.max() + 1, rows.shape[1]))
-    return row_cosines(sums._replace(data=sums.data * np.sqrt(sums.data)))
+    means = group_means(reading.about(_LEAD, _LEAD, weight ** (1 / 1.5)), event)
+    return row_cosines(means._replace(data=means.data * np.sqrt(means.data)))

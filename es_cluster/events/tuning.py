@@ -34,13 +34,16 @@ class Tuning(NamedTuple):
     months: float = 0.9
     recurrence: float = 1.2  # what a gap of days adds to the coordinate degree, in proportion
 
+    episodes: float = 0.5  # how alike the openings of two groups must be, for one to go on with the other's story
+
 
 NO_FAMILIES: dict[str, Any] = dict.fromkeys(["dates", "places", "people", "measures", "hypernyms", "lookup"], 0.0)
 NO_PENALTY: dict[str, Any] = NO_FAMILIES | dict.fromkeys(["wording", "names", "facts"], 0.0)
 NO_TIME: dict[str, Any] = dict.fromkeys(["days", "months", "recurrence"], 0.0)
+NO_EPISODES: dict[str, Any] = {"episodes": 2.0}
 
 BY_GRANULARITY = {
     "coarse": Tuning(cut=0.07, **NO_PENALTY, **NO_TIME),  # coordinate events stay together
     "normal": Tuning(),
-    "fine": Tuning(cut=0.2),
+    "fine": Tuning(cut=0.2, **NO_EPISODES),
 }

@@ -174,3 +174,18 @@ RIVALS = [
     "Visitors recall a crowded fair in Quenby, opened on Monday by Ottilie Sarn with 300 stands from Jessop, Kirrow, "
     "Lumenta and Mossvale Glass. Prizes went to Wyke, Yarrow Tools, Talbrook and Norvex.",
 ]
+
+
+def walkout(title, text, day):
+    return report(title, f"The Vardane seamen's strike keeps ships idle in port, the union said. {text}", day)
+
+
+# One strike in two episodes, which share little but what a search for it says.
+SEAMEN = [
+    walkout("Vardane seamen strike for pay", "Wages lag behind inflation, and talks on overtime broke down.", 0),
+    walkout("Vardane seamen strike as talks fail", "Owners refused overtime, though wages trail inflation.", 1),
+    walkout("Mediator steps into Vardane seamen's strike", "Talks resume on wages, inflation and overtime.", 2),
+    walkout("Vardane seamen's strike empties depots", "Refineries await tankers, and petrol is rationed.", 3),
+    walkout("Fuel short in Vardane seamen's strike", "Troops guard refineries while tankers hold petrol.", 4),
+    walkout("Queues grow in Vardane seamen's strike", "Motorists want petrol; tankers lie off refineries.", 5),
+]

@@ -32,6 +32,52 @@ def test_a_deed_is_named_after_its_doer(events):
     assert [cluster.label for cluster in events(reports).clusters] == ["Odile Marchbank resigns"]
 
 
+def test_a_thing_that_was_searched_for_is_not_what_happened(events):
+    reports = [
+        report("Vardane cocoa crop rots", "Cocoa pods are rotting in Vardane, where cocoa growers fear ruin."),
+        report("Cocoa crop rots across Vardane farms", "Rot has spread through the cocoa crop of Vardane."),
+    ]
+    assert [cluster.label for cluster in events(reports, "cocoa").clusters] == ["Vardane cocoa crop rots"]
+
+
+def test_a_lone_report_is_not_named_after_a_passing_mention(events):
+    aid = report("Pellam lends oil to its neighbour", "An earthquake next door has led Pellam to lend oil.")
+    assert events([aid], "earthquake").clusters[0].label == "Pellam lends oil to its neighbour"
+
+
+def test_a_firm_is_named_without_its_legal_form_or_ticker(events):
+    text = "Shares rose in Tolmouth as Norvex Inc <NVX> faced a takeover. A buyer wants Norvex Inc, dealers said."
+    (event,) = events([report("NORVEX <NVX> IN TAKEOVER", text)], "takeover").clusters
+    assert (event.label, event.entities) == ("Norvex takeover", ("Norvex", "Tolmouth"))
+
+
+def test_a_people_stands_for_its_country(events):
+    vote = report("Australians vote in election", "Many Australians queued, as Australians do in an election.")
+    wool = report("Wool piles up", "Sheds in Australia are full of Australian wool, and mills stand idle.")
+    assert "Australia election" in [cluster.label for cluster in events([vote, wool], "election").clusters]
+
+
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [
+        ("NORTHERN KETTLE <NK> SHUTS PERU PLANT IN APRIL", "Northern Kettle shuts Peru plant in April"),
+        ("B AND Q OPENS NEW YORK SHOP", "B and Q opens New York shop"),
+        ("Mill to spend millions on new machines at its plant in the hills", "Mill to spend millions on new machines"),
+        ("Mill owner is wounded by a loom, after years of warnings", "Mill owner is wounded by a loom"),
+    ],
+)
+def test_a_headline_is_short_and_keeps_its_names(events, title, label):
+    text = "The news came from Northern Kettle of New York, whose kettle works are the largest of the northern towns."
+    assert events([report(title, text)]).clusters[0].label == label
+
+
+def test_a_stage_has_its_own_headline_or_else_a_phrase(events):
+    for stage in events(FERRY, "ferry").clusters[0].stages:
+        assert stage.label in [FERRY[member]["title"] for member in stage.members]
+    (untitled,) = events([one | {"title": ""} for one in FERRY], "ferry").clusters
+    assert any("toll" in stage.label and len(stage.label.split()) <= 4 for stage in untitled.stages)
+
+
 def test_a_story_comes_back_in_its_four_stages(events):
     (ferry,) = events(FERRY, "ferry").clusters
     assert stages(ferry) == FERRY_STAGES

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.events.stories import FERRY, GERMAN, QUAKES, SHOOTINGS, STRIKE, groups, report, undated
+from tests.events.stories import FERRY, GERMAN, QUAKES, SEAMEN, SHOOTINGS, STRIKE, groups, report, undated
 
 MIXED = FERRY + STRIKE + SHOOTINGS + QUAKES
 MIXED_EVENTS = [list(range(12)), [12, 13], [14, 16], [15, 17], [18, 19], [20]]
@@ -39,6 +39,16 @@ def test_a_mixed_list_needs_no_dates(events, kept):
 def test_a_recurring_incident_is_a_new_event_and_a_long_story_is_not(events):
     assert groups(events(QUAKES, "earthquake")) == [[0, 1], [2]]
     assert groups(events(FERRY, "ferry")) == [list(range(12))]
+
+
+def test_a_story_that_fills_the_list_is_one_event(events):
+    assert groups(events(SEAMEN, "vardane port seamen strike")) == [list(range(6))]
+    assert groups(events(SEAMEN, "vardane port seamen strike", granularity="fine")) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_an_episode_must_follow_without_a_pause(events):
+    later = [report(one["title"], one["text"], 90 + day) for day, one in enumerate(SEAMEN[3:])]
+    assert groups(events(SEAMEN[:3] + later, "vardane port seamen strike")) == [[0, 1, 2], [3, 4, 5]]
 
 
 def test_text_in_capitals(events):

@@ -1,0 +1,105 @@
+"""Joins the episodes of a running story, which the linkage leaves apart.
+
+The linkage weighs a word by its rarity in the list. Where one story fills the list, its own names and words are the
+common ones, and what is left tells its episodes apart. Here rarity plays no part, and the query's words count too.
+That would join any two look-alike events, so it is done only where one follows the other without a pause.
+"""
+
+import numpy as np
+
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.events.arrays import best_of
+from es_cluster.events.concepts import FACT, NAME
+from es_cluster.events.likeness import group_means
+from es_cluster.events.reading import Reading
+from es_cluster.events.tuning import Tuning
+from es_cluster.text.rows import Rows
+
+_STORY = 3  # reports
+_PAUSE = 1.5  # days; a story of many reports may also pause for about as long as it has run
+_LEAST_LINK = 0.6  # of the cut
+_SAME_NAMES = 0.45
+_ORDINARY = 0.3
+_MENTIONED = 0.05  # how far the story must be about the episode's main name
+# A group that is this much more about something than the story is, as a bank strike is about banks, is no episode.
+_OWN_SUBJECT, _BY_CHANCE = 0.72, 0.25
+_ROUNDS = 3
+
+
+def join_episodes(reading: Reading, root: Ints, link: Floats, day: Floats, tuning: Tuning) -> Ints:
+    """`root` and the result give, for each document, one document of its event."""
+    for _ in range(_ROUNDS):
+        roots, group = np.unique(root, return_inverse=True)
+        story, episode = _in_a_row(group, link, day, _LEAST_LINK * tuning.cut)
+        if not len(story):
+            break
+        means = _openings(reading, group, np.union1d(story, episode))
+        size, joins = np.bincount(group), np.arange(len(roots))
+        named, worded = (reading.role == NAME) & ~reading.ordinary, reading.role != FACT
+        goes_on = _go_on(means.data, means.indices, means.indptr, story, episode, size, named, worded, tuning.episodes)
+        if not goes_on.any():
+            break
+        joins[episode[goes_on]] = story[goes_on]
+        while (joins != joins[joins]).any():
+            joins = joins[joins]
+        root = roots[joins[group]]
+    return root
+
+
+def _in_a_row(group: Ints, link: Floats, day: Floats, least: float) -> tuple[Ints, Ints]:
+    """Groups, each with the larger story close in time that it has the best mean link to, if that is above `least`."""
+    order, size = np.argsort(group, kind="stable"), np.bincount(group)
+    starts = np.cumsum(size) - size
+    first, last = np.fmin.reduceat(day[order], starts), np.fmax.reduceat(day[order], starts)
+    stories = np.flatnonzero((size >= _STORY) & ~np.isnan(first))
+    if not len(stories):
+        return stories, stories
+    sums = np.stack([link[order[starts[story] :][: size[story]]].sum(0) for story in stories.tolist()])
+    mean = np.add.reduceat(sums[:, order], starts, axis=1) / size / size[stories, None]
+    row, episode = np.nonzero(mean > least)
+    story = stories[row]
+    pause = np.maximum(first[story] - last[episode], first[episode] - last[story])
+    kept = pause <= _PAUSE + (last - first)[story] * (1 - _STORY / size[story])
+    kept &= (size[episode] < size[story]) | ((size[episode] == size[story]) & (episode > story))
+    best = best_of(episode, mean[row, episode] * kept, len(size))
+    return story[best[best >= 0]], episode[best[best >= 0]]
+
+
+def _openings(reading: Reading, group: Ints, judged: Ints) -> Rows:
+    """Groups by concepts: how far the reports are about each, on average. Only the `judged` rows are filled."""
+    rows = reading.about(7, 3, np.where(reading.ordinary, _ORDINARY, 1))
+    return group_means(rows, np.where(np.isin(group, judged), group, -1))
+
+
+@compiled
+def _go_on(
+    data: Floats, indices: Ints, ends: Ints, story: Ints, episode: Ints, size: Ints, named: Bools, worded: Bools,
+    least: float,
+) -> Bools:  # fmt: skip
+    """For each pair: do they open with the same things, and has the episode no subject of its own?"""
+    goes_on, told = np.zeros(len(story), np.bool_), np.zeros(len(named))
+    for pair in range(len(story)):
+        a, b = story[pair], episode[pair]
+        sums = np.zeros((2, 3))  # for all words, and for names: the product, and each side's square
+        for cell in range(ends[a], ends[a + 1]):
+            concept, told[indices[cell]] = indices[cell], data[cell]
+            sums[0, 1] += worded[concept] * data[cell] ** 4
+            sums[1, 1] += named[concept] * data[cell] ** 4
+        own = main = main_told = 0.0
+        for cell in range(ends[b], ends[b + 1]):
+            concept, value = indices[cell], data[cell]
+            for row, counts in enumerate((worded[concept], named[concept])):
+                sums[row, 0] += counts * (value * told[concept]) ** 2
+                sums[row, 2] += counts * value**4
+            own = max(own, worded[concept] * (value - told[concept]))
+            if named[concept] and value > main:
+                main, main_told = value, told[concept]
+        for cell in range(ends[a], ends[a + 1]):
+            told[indices[cell]] = 0
+        goes_on[pair] = (
+            sums[0, 0] > least * np.sqrt(sums[0, 1] * sums[0, 2])
+            and sums[1, 0] > _SAME_NAMES * np.sqrt(sums[1, 1] * sums[1, 2])
+            and main_told > _MENTIONED
+            and own < _OWN_SUBJECT + _BY_CHANCE / size[b]
+        )
+    return goes_on
