@@ -48,7 +48,7 @@ VARIANTS = [
     ("No lending along the graph's edges", {"lending": 0}, {}),
     ("No cores", {"core_fit": 2}, {}),
     ("No merging by a shared term", {"shared_term": 0, "described": 0, "floor": 0.3}, {}),
-    ("No topicality", {"topicality": 0, "gist_topicality": 0}, {}),
+    ("No topicality", {"topicality": 0}, {}),
     ("No diffusion", {"diffusion": 0, "own_likeness": 1, "floor": 0.15}, {}),
     ("No word vectors", {}, {"word_vectors": "off"}),
     ('`preset: "paper"`', {}, {"preset": "paper"}),

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache
 from os import environ
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from msgspec import structs
 
-from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_passages, values_at
+from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_plain_documents, values_at
 from es_cluster.options import (
     DEFAULT_WORD_VECTORS,
     ClusterOptions,
@@ -49,7 +49,7 @@ def cluster(
     if len(read) > chosen.largest_window:
         raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")
     corpus = _analyse(read, chosen)
-    return _answer(_method(corpus, read, chosen, _resources(word_vectors), ask_index=False), corpus)
+    return _answer(_method(corpus, read, chosen, named_resources(word_vectors), ask_index=False), corpus)
 
 
 def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None = None, **options: Any) -> Expansion:
@@ -68,7 +68,7 @@ def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None 
     corpus = analyse(read, chosen.language)
     top, scores = top_hits(query, corpus, chosen)
     result = _answer(
-        start_expansion(query, [read[hit] for hit in top], scores, chosen, _resources(word_vectors)), corpus
+        start_expansion(query, [read[hit] for hit in top], scores, chosen, named_resources(word_vectors)), corpus
     )
     return structs.replace(result, warnings=tuple(dict.fromkeys(corpus.warnings + result.warnings)))
 
@@ -79,13 +79,20 @@ def settle(word_vectors: str = DEFAULT_WORD_VECTORS, collection: str | None = No
     return Resources(word_vectors=word_vectors, vectors_folder=folder, vectors_problem=problem, collection=collection)
 
 
+def named_resources(word_vectors: str | None = None, collection: str | None = None) -> Resources:
+    """`settle` for the library, done once. What is not given comes from the environment."""
+    name = word_vectors or environ.get("ES_CLUSTER_WORD_VECTORS") or DEFAULT_WORD_VECTORS
+    return _settled(name, collection or environ.get("ES_CLUSTER_COLLECTION"))
+
+
 def warm_up(resources: Resources) -> None:
     """Load the word vectors and the compiled code, compiling it if this machine has not yet."""
-    from es_cluster.text.exercise import DOCUMENTS
+    from es_cluster.text.exercise import DOCUMENTS, LONG_LIST
 
     options = ClusterOptions(query_hint="report", context="harbour", graph=True)
     for outcome in (
         start_clustering(DOCUMENTS, options, resources),
+        start_clustering(LONG_LIST, ClusterOptions(), resources),
         start_clustering(DOCUMENTS, structs.replace(options, method="events"), resources),
         start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources),
     ):
@@ -144,11 +151,6 @@ def _answer(outcome: Result | Pending[Result], corpus: "Corpus") -> Result:
     return outcome.finish(Counts(corpus.n_docs, counts))
 
 
-def _resources(word_vectors: str | None) -> Resources:
-    name = word_vectors or environ.get("ES_CLUSTER_WORD_VECTORS") or DEFAULT_WORD_VECTORS
-    return _settled(name, environ.get("ES_CLUSTER_COLLECTION"))
-
-
 _settled = cache(settle)
 
 
@@ -158,30 +160,31 @@ def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
     weighted = [weighted_field(field) for field in options.fields] if options.fields else _DEFAULT_FIELDS
     records, dated = list(records), options.method == "events"
     plain = not (dated or options.vector_field or options.language_field or options.context_field)
-    documents = []
-    for position, record in enumerate(records):
-        if isinstance(record, str):
-            documents.append(Document(((record[:MAX_PASSAGE], 1.0),)))
-        elif plain and type(record) is dict and "vector" not in record:
-            documents.append(Document(read_passages(record, weighted)))
-        elif isinstance(record, Mapping):
-            document = read_document(
-                record,
-                weighted,
-                date=_date(record, options.date_field or "date", position) if dated else None,
-                vector_field=options.vector_field or ("vector" if "vector" in record else None),
-                language_field=options.language_field,
-                context_field=options.context_field,
-            )
-            documents.append(document)
-        else:
-            raise TypeError(f"document {position} must be a string or a mapping, not {type(record).__name__}")
+    if plain and all(type(record) is dict and "vector" not in record for record in records):
+        documents = read_plain_documents(cast(list[Mapping[str, Any]], records), weighted)
+    else:
+        documents = [_document(record, position, weighted, options) for position, record in enumerate(records)]
     if not any(text for document in documents for text, _ in document.passages):
         _check_present(records, "fields", [name for name, _ in weighted])
     for option in ("context_field", "date_field", "language_field", "vector_field"):
         if name := getattr(options, option):
             _check_present(records, option, [name])
     return documents
+
+
+def _document(record: Record, position: int, fields: Sequence[tuple[str, float]], options: ClusterOptions) -> Document:
+    if isinstance(record, str):
+        return Document(((record[:MAX_PASSAGE], 1.0),))
+    if not isinstance(record, Mapping):
+        raise TypeError(f"document {position} must be a string or a mapping, not {type(record).__name__}")
+    return read_document(
+        record,
+        fields,
+        date=_date(record, options.date_field or "date", position) if options.method == "events" else None,
+        vector_field=options.vector_field or ("vector" if "vector" in record else None),
+        language_field=options.language_field,
+        context_field=options.context_field,
+    )
 
 
 def _check_present(records: Sequence[Record], option: str, names: Sequence[str]) -> None:

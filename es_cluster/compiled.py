@@ -1,14 +1,17 @@
-"""The decorator for hot loops, and the array types that they share.
+"""The decorators for hot loops, and the array types that they share.
 
-numba notices a change only in the file that defines a function, so compiled functions never call across files.
+On a short list a numpy call costs more than its work, so a step that every request takes is one compiled loop.
 """
 
 import contextlib
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,6 +23,8 @@ Floats = NDArray[np.floating[Any]]
 
 def compiled(function: Function, *, reordered: bool = False) -> Function:
     """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
+    # numba's cache notices a change only in the function's own file, but it files the code under this name.
+    function.__qualname__ += f"_{_borrowed(function):x}"
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy", fastmath=reordered)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         dispatcher.enable_caching()
@@ -32,5 +37,20 @@ def reduction(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A helper of compiled functions in the same file."""
+    """A small helper of compiled functions."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def _borrowed(function: Callable[..., Any]) -> int:
+    """A checksum of the files from which the function's module imports compiled functions, and so on from theirs."""
+    if function.__module__ not in _checksums:
+        imported = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
+        lenders = {other.__module__: other for other in imported if other.__module__ != function.__module__}
+        sources = (
+            Path(other.__code__.co_filename).read_bytes() + b"%x" % _borrowed(other) for other in lenders.values()
+        )
+        _checksums[function.__module__] = zlib.crc32(b"".join(sources))
+    return _checksums[function.__module__]
+
+
+_checksums: dict[str, int] = {}

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from es_cluster.compiled import Floats
-from es_cluster.graph.growth import neighbours
+from es_cluster.graph.nearest import neighbours
 from es_cluster.options import OptionError
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
@@ -48,9 +48,13 @@ def from_collection(similar: Floats, words: list[str], path: str | None) -> None
     if path is None:
         raise OptionError("option [similarity]: `collection` needs a file, named by the setting `collection`")
     language, row_of, cosines = _load(path)
-    rows = np.array([row_of.get(key, -1) for key in lexicon.look_up(*enrol(words), language)[0].tolist()], int)
+    rows = np.array([row_of.get(key, -1) for key in _keys(words, language)], int)
     known = np.flatnonzero(rows >= 0)
     similar[np.ix_(known, known)] = cosines[rows[known]][:, rows[known]].toarray()
+
+
+def _keys(words: list[str], language: str) -> list[int]:
+    return list((lexicon.entries(*enrol(words), language) >> 3).tolist())
 
 
 @cache
@@ -64,5 +68,5 @@ def _load(path: str) -> tuple[str, dict[int, int], "sp.csr_array[np.float32]"]:
         raise RuntimeError(f"the setting [collection] does not name a readable collection file: {error}") from None
     n = len(words)
     cosines = sp.csr_array((cosine.ravel(), (np.arange(n).repeat(nearest.shape[1]), nearest.ravel())), shape=(n, n))
-    keys = lexicon.look_up(*enrol(words.tolist()), language)[0].tolist()
+    keys = _keys(words.tolist(), language)
     return language, {key: row for row, key in enumerate(keys)}, cosines.maximum(cosines.T)

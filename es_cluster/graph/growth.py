@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.graph.nearest import key_space, largest
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,6 @@ class Graph:
     def n_nodes(self) -> int:
         return len(self.step)
 
-    def only(self, edges: Bools) -> "Graph":
-        return Graph(self.source[edges], self.target[edges], self.weight[edges], self.step)
-
 
 def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, restart: bool = True) -> Graph:
     """A clique of `start`, then each new node's k nearest, with k = `initial_seed` / the nodes added the step before.
@@ -31,32 +29,6 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
     and `restart=False`: k never falls under `fewest`, and growth that stalls begins again at the best unreached node.
     """
     return Graph(*_grow(similar, start.astype(np.int32), initial_seed, fewest, restart))
-
-
-@compiled
-def neighbours(similar: Floats, k: int) -> tuple[Ints, Floats]:
-    """Each row's k largest positive cells, largest first: their columns and values. Where it has fewer, zeros."""
-    nearest, closeness = np.zeros((len(similar), k + 1), np.int32), np.zeros((len(similar), k + 1), np.float32)
-    for row in range(len(similar)):
-        _largest(similar[row], k, nearest[row], closeness[row])
-    return nearest[:, :k].copy(), closeness[:, :k].copy()
-
-
-@inlined
-def _largest(row: Floats, k: int, nearest: Ints, closeness: Floats) -> int:
-    """An insertion sort of a row's k largest positive cells into arrays with room for k + 1. Returns their number."""
-    found, least = 0, np.float32(0)
-    for b in range(len(row) if k else 0):
-        if row[b] > least:
-            i = found
-            while i and closeness[i - 1] < row[b]:
-                nearest[i], closeness[i] = nearest[i - 1], closeness[i - 1]
-                i -= 1
-            nearest[i], closeness[i] = b, row[b]
-            found = min(found + 1, k)
-            if found == k:
-                least = closeness[k - 1]
-    return found
 
 
 @compiled
@@ -69,7 +41,7 @@ def _grow(
     queue = np.empty(n, np.int32)
     room = len(start) ** 2 + n * min(n, max(initial_seed, fewest))
     source, target, weight = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
-    nearest, closeness = np.empty(n + 1, np.int32), np.empty(n + 1, np.float32)
+    bits, keys, nearest = similar.view(np.int32), key_space(n), np.empty(n, np.int32)
     visited = added = edges = unreached = now = 0
     for a in start:
         for i in range(added):
@@ -94,10 +66,10 @@ def _grow(
         while visited < frontier:
             a = queue[visited]
             visited += 1
-            for i in range(_largest(similar[a], k, nearest, closeness)):
+            for i in range(largest(bits[a], k, keys, nearest)):
                 b = nearest[i]
                 if not linked[a, b]:
-                    source[edges], target[edges], weight[edges] = a, b, closeness[i]
+                    source[edges], target[edges], weight[edges] = a, b, similar[a, b]
                     linked[a, b] = linked[b, a] = True
                     edges += 1
                 if step[b] < 0:

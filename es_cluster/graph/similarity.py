@@ -26,24 +26,35 @@ def term_similarity(
     """
     vectors = word_vectors(resources)
     blend = {"vectors": 1.0, "blend": blend}.get(kind, 0.0) if vectors else 0.0
-    data = np.ones_like(weights.data) if kind == "cooccurrence" else weights.data
-    place = np.full(weights.shape[1], -1, np.int32)
-    place[nodes] = np.arange(len(nodes))
-    similar = np.zeros((len(nodes), len(nodes)), np.float32)
+    held = Rows(weights.data, weights.indices, weights.indptr, weights.shape).columns(nodes)
     if vectors and blend:
-        rows = unit(vectors.of(words) if meanings is None else meanings) * np.float32(blend**0.5)
+        rows = unit(vectors.of(words) if meanings is None else meanings)
+        rows *= np.float32(blend**0.5)
         similar = rows @ rows.T
+    else:
+        similar = np.zeros((len(nodes), len(nodes)), np.float32)
     if kind == "cooccurrence":
-        add_products(similar, data, place[weights.indices], weights.indptr)
+        add_products(similar, np.ones_like(held.data), held.indices, held.indptr)
         similar /= max(similar.max(initial=0), 1)
         return similar
-    node = place[weights.indices]
-    lengths = np.sqrt(np.bincount(node + 1, data * data, len(nodes) + 1)) + 1e-12
-    add_products(similar, data * ((1 - blend) ** 0.5 / lengths).astype(np.float32)[node + 1], node, weights.indptr)
+    add_products(similar, _unit_columns(held, (1 - blend) ** 0.5), held.indices, held.indptr)
     if kind == "collection":
         from_collection(similar, words, resources.collection)
         np.fill_diagonal(similar, 0)
     return similar
+
+
+@compiled
+def _unit_columns(matrix: Rows, length: float) -> Floats:
+    data, indices, _, (_, n_columns) = matrix
+    factor, scaled = np.zeros(n_columns), np.empty(len(data), np.float32)
+    for cell in range(len(data)):
+        factor[indices[cell]] += data[cell] ** 2
+    for column in range(n_columns):
+        factor[column] = length / (np.sqrt(factor[column]) + 1e-12)
+    for cell in range(len(data)):
+        scaled[cell] = data[cell] * factor[indices[cell]]
+    return scaled
 
 
 @reduction

@@ -1,12 +1,15 @@
 """Each group's best phrases and words: true of its members, and of few others."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.labels import UNCOUNTED
+from es_cluster.labels.best import offer
 from es_cluster.text import lexicon
+from es_cluster.text.corpus import Text
+from es_cluster.text.phrases import Phrases
 from es_cluster.text.terms import Terms
 
 PHRASES, WORDS = 14, 8  # kept for each group
@@ -14,14 +17,17 @@ _LEAST_SHARE = 0.3  # of the members, that should have a phrase word for word
 _VAGUE = 0.16  # a phrase needs a word that is worth more
 _BY_WORDS = np.array([0, 0.8, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
 _BY_SYLLABLES = np.array([0, 0.2, 0.85, 0.95, 1, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4], np.float32)
+# What is summed over a phrase's occurrences in one group. _LEAD is that of its usual wording over the others.
+_USES, _READS, _HEADED, _LEAD = range(4)
+# In how many documents a phrase stands, in all and in the group; the last of them; and where its usual wording begins.
+_TOTAL, _INSIDE, _LAST, _USUAL = range(4)
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     """Groups by candidates: PHRASES for labels, then WORDS for terms, each best first. An empty slot scores 0."""
 
-    phrase: Ints
     at: Ints  # where the members' usual wording of it begins
+    length: Ints
     score: Floats
     cover: Floats  # the share of the members that have its best word
     fit: Floats  # the F1 with which that word picks them out
@@ -31,140 +37,119 @@ def find_candidates(
     terms: Terms, group: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools
 ) -> Candidates:
     """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence."""
-    corpus, phrases = terms.corpus, terms.phrases
-    size = np.bincount(group[group >= 0])
-    bounds, phrase, at, quality = _by_group(
-        phrases.phrase, phrases.at, quality, corpus.n_stems, corpus.doc, group.astype(np.int32), len(size)
-    )
-    found = _find(
-        phrase, at, quality, bounds, size, phrases.length, corpus.doc, corpus.stem, corpus.kind, corpus.tokens.word,
-        corpus.weight, telling, worth.astype(np.float32), alone.astype(np.float32),
-    )  # fmt: skip
-    return Candidates(*found)
+    text, phrases = terms.corpus.text, terms.phrases
+    sorted_by_group = _by_group(text.doc, phrases, quality, group.astype(np.int64, copy=False))
+    return _find(text, phrases, quality, telling, worth, alone, *sorted_by_group)
 
 
 @compiled
-def _by_group(
-    phrase: Ints, at: Ints, quality: Floats, n_stems: int, doc: Ints, group: Ints, n_groups: int
-) -> tuple[Ints, Ints, Ints, Floats]:
-    """The occurrences that count, sorted by group and otherwise in their order. Those in no group come first."""
-    bounds = np.zeros(n_groups + 3, np.int32)
+def _by_group(doc: Ints, phrases: Phrases, quality: Floats, group: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The occurrences that count, by group; each group's bounds among them; its size; and each phrase's counts."""
+    phrase, at, n_groups = phrases.phrase, phrases.at, group.max() + 1
+    size, bounds = np.zeros(n_groups - UNCOUNTED, np.int32), np.zeros(n_groups + 4, np.int32)  # none are at the end
+    for g in group:
+        size[g] += 1
+    counts = np.zeros((len(phrases.df), 4), np.int32)
+    kept, owner, n = np.empty(len(at) + 1, np.int32), np.empty(len(at) + 1, np.int32), 0
     for i in range(len(at)):
-        if group[doc[at[i]]] != UNCOUNTED and (quality[i] or phrase[i] < n_stems):
-            bounds[group[doc[at[i]]] + 3] += 1
-    for g in range(n_groups + 2):
-        bounds[g + 1] += bounds[g]
-    phrases, ats, qualities = (
-        np.empty(bounds[-1], np.int32),
-        np.empty(bounds[-1], np.int32),
-        np.empty(bounds[-1], np.float32),
-    )
-    for i in range(len(at)):
-        g = group[doc[at[i]]]
-        if g != UNCOUNTED and (quality[i] or phrase[i] < n_stems):
-            phrases[bounds[g + 2]], ats[bounds[g + 2]], qualities[bounds[g + 2]] = phrase[i], at[i], quality[i]
-            bounds[g + 2] += 1
-    return bounds[1:-1], phrases, ats, qualities
-
-
-@inlined
-def _offer(phrase: Ints, score: Floats, low: int, high: int, p: int, value: float) -> None:
-    """Insert into the slots from `low` up to `high`, if it is good enough."""
-    i = high - 1
-    if value > score[i]:
-        while i > low and score[i - 1] < value:
-            phrase[i], score[i] = phrase[i - 1], score[i - 1]
-            i -= 1
-        phrase[i], score[i] = p, value
+        p, d = phrase[i], doc[at[i]]
+        g = group[d]
+        counted = (g != UNCOUNTED) & ((quality[i] != 0) | (phrases.length[p] == 1))
+        counts[p, _TOTAL] += counted & (counts[p, _LAST] != -1 - d)
+        counts[p, _LAST] = -1 - d if counted else counts[p, _LAST]
+        kept[n], owner[n] = i, g
+        n += counted & (g >= 0) & ((phrases.df[p] > 1) | (size[g] == 1))
+    for g in owner[:n]:
+        bounds[g + 2] += 1
+    for g in range(n_groups):
+        bounds[g + 2] += bounds[g + 1]
+    order = np.empty(n, np.int32)
+    for i in range(n):
+        order[bounds[owner[i] + 1]] = kept[i]
+        bounds[owner[i] + 1] += 1
+    return order, bounds, size[:n_groups], counts
 
 
 @compiled
 def _find(
-    phrase: Ints, at: Ints, quality: Floats, bounds: Ints, size: Ints, length: Ints, doc: Ints,
-    stem: Ints, kind: Ints, word: Ints, weight: Floats, telling: Bools, worth: Floats, alone: Floats,
-) -> tuple[Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
-    """The occurrences come sorted by group; group g's lie between `bounds[g]` and `bounds[g + 1]`."""
-    n, shape = len(length), (len(size), PHRASES + WORDS)
-    best, best_at = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
+    text: Text, phrases: Phrases, quality: Floats, telling: Bools, worth: Floats, alone: Floats,
+    order: Ints, bounds: Ints, size: Ints, counts: Ints,
+) -> Candidates:  # fmt: skip
+    length, shape = phrases.length, (len(size), PHRASES + WORDS)
+    best, best_at, lengths = np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(shape, np.int32)
     score, cover, fits = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    witness = np.zeros(n, np.int32)  # the best word in a phrase, or the phrase itself
-    total, inside, last_doc = np.zeros(n, np.int32), np.zeros(n, np.int32), np.full(n, -1, np.int32)
-    uses, reads, headed = np.zeros(n, np.float32), np.zeros(n, np.float32), np.zeros(n, np.float32)
-    usual, lead, touched = np.zeros(n, np.int32), np.zeros(n, np.float32), np.empty(n, np.int32)
-    for i in range(len(phrase)):
-        total[phrase[i]] += last_doc[phrase[i]] != doc[at[i]]
-        last_doc[phrase[i]] = doc[at[i]]
-    for p in range(n):
-        last_doc[p] = -1
+    witness = np.zeros(len(length), np.int32)  # the best word in a phrase, or the phrase itself
+    sums, touched = np.empty((len(length), 4), np.float32), np.empty(len(length) + 1, np.int32)
     for g in range(len(size)):
-        count = 0
-        for i in range(bounds[g], bounds[g + 1]):
-            p, token = phrase[i], at[i]
-            if not inside[p]:
-                touched[count], usual[p] = p, token
-                uses[p] = reads[p] = headed[p] = lead[p] = 0
-                count += 1
-            if last_doc[p] != doc[at[i]]:
-                last_doc[p] = doc[at[i]]
-                inside[p] += 1
-                headed[p] += weight[token] > 1
-            uses[p] += 1
-            reads[p] += quality[i]
-            # A running majority vote for the wording, in which running text and good readings count for more.
-            vote, end = (quality[i] + 0.01) * (1 + telling[token]), length[p] - 1
-            if word[token] == word[usual[p]] and word[token + end] == word[usual[p] + end]:
-                lead[p] += vote
-                if telling[token] and not telling[usual[p]]:
-                    usual[p] = token
-            elif vote > lead[p]:
-                usual[p], lead[p] = token, vote - lead[p]
-            else:
-                lead[p] -= vote
-        for p in touched[:count]:
-            if inside[p] < min(2, size[g]):
-                continue
-            fit, own, words, least = 2 * inside[p] / (size[g] + total[p]), 0.0, 0, 1.0
+        own = order[bounds[g] : bounds[g + 1]]
+        n = _gather(text, phrases, quality, telling, own, min(2, size[g]), counts, sums, touched)
+        for p in touched[:n]:
+            inside, first = counts[p, _INSIDE], counts[p, _USUAL]
+            fit, truth, words, least = 2 * inside / (size[g] + counts[p, _TOTAL]), 0.0, 0, 1.0
             given, most = 0, 0.0  # words of the query, and the highest worth
-            for token in range(usual[p], usual[p] + length[p]):
-                t = stem[token]
-                if kind[token] == lexicon.STOP:
+            for token in range(first, first + length[p]):
+                t, kind = text.stem[token], text.kind[token]
+                if kind == lexicon.STOP:
                     continue
-                words += 1
-                given += worth[t] == 0
-                most = max(most, worth[t])
-                if kind[token] == lexicon.WORD or kind[token] == lexicon.CODE:
-                    value, by = worth[t] * 2 * inside[t] / (size[g] + total[t]), t
+                words, given, most = words + 1, given + (worth[t] == 0), max(most, worth[t])
+                value, by = worth[t] * fit, p
+                if kind <= lexicon.CODE:
+                    value, by = max(value, worth[t] * 2 * counts[t, _INSIDE] / (size[g] + counts[t, _TOTAL])), t
                     least = min(least, 1 if worth[t] == 0 else 0.5 + worth[t])
-                else:
-                    value, by = worth[t] * fit, p
-                value = max(value, worth[t] * fit)
-                if value > own:
-                    own, witness[p] = value, by
-            syllables = kind[usual[p]] == lexicon.SYLLABLE
+                if value > truth:
+                    truth, witness[p] = value, by
+            syllables = text.kind[first] == lexicon.SYLLABLE
             form = _BY_SYLLABLES[words] if syllables else _BY_WORDS[min(words, 5)]
             if given and not syllables:
                 form = min(form, 0.92 if words - given == 1 else 1)
             if words > 1:
-                form *= min(1, inside[p] / size[g] / _LEAST_SHARE)
-            if words == 1 and length[p] == 1 and syllables:
-                own *= 0.5
-            value = (
-                (np.sqrt(own * fit) if own else 0)
-                * form
-                * least
-                * (reads[p] / uses[p])
-                * (1 + 0.25 * headed[p] / inside[p])
-            )
+                form *= min(1, inside / size[g] / _LEAST_SHARE)
             if length[p] == 1:
-                value *= alone[p]
-            if most <= _VAGUE:
-                value = 0
-            _offer(best[g], score[g], 0, PHRASES, p, value)
+                form, truth = form * alone[p], truth * (0.5 if syllables else 1)
+            form *= least * sums[p, _READS] / sums[p, _USES] * (1 + 0.25 * sums[p, _HEADED] / inside)
+            offer(best, score, g, 0, PHRASES, p, np.sqrt(truth * fit) * form * (most > _VAGUE))
             if length[p] == 1 + syllables and words == length[p]:
-                _offer(best[g], score[g], PHRASES, PHRASES + WORDS, p, own)
+                offer(best, score, g, PHRASES, PHRASES + WORDS, p, truth)
         for slot in range(PHRASES + WORDS):
-            best_at[g, slot], by = usual[best[g, slot]], witness[best[g, slot]]
-            cover[g, slot], fits[g, slot] = inside[by] / size[g], 2 * inside[by] / (size[g] + total[by])
-        for p in touched[:count]:
-            inside[p] = 0
-    return best, best_at, score, cover, fits
+            p = best[g, slot]
+            best_at[g, slot], lengths[g, slot], inside = counts[p, _USUAL], length[p], counts[witness[p], _INSIDE]
+            cover[g, slot], fits[g, slot] = inside / size[g], 2 * inside / (size[g] + counts[witness[p], _TOTAL])
+        for i in own:
+            counts[phrases.phrase[i], _INSIDE] = 0
+    return Candidates(best_at, lengths, score, cover, fits)
+
+
+@compiled
+def _gather(
+    text: Text, phrases: Phrases, quality: Floats, telling: Bools, own: Ints, fewest: int,
+    counts: Ints, sums: Floats, touched: Ints,
+) -> int:  # fmt: skip
+    """Fill in `counts` and `sums` from a group's `own` occurrences. Returns how many phrases `fewest` members have,
+    which it lists in `touched`."""
+    phrase, at, doc, word = phrases.phrase, phrases.at, text.doc, text.word
+    for i in own:
+        counts[phrase[i], _INSIDE] += counts[phrase[i], _LAST] != doc[at[i]]
+        counts[phrase[i], _LAST] = doc[at[i]]
+    shared, n_shared, n = np.empty(len(own) + 1, np.int32), 0, 0
+    for i in own:
+        shared[n_shared], counts[phrase[i], _LAST] = i, -1
+        n_shared += counts[phrase[i], _INSIDE] >= fewest
+    for i in shared[:n_shared]:
+        p, token = phrase[i], at[i]
+        if counts[p, _LAST] < 0:
+            touched[n], counts[p, _USUAL], n = p, token, n + 1
+            sums[p, _USES] = sums[p, _READS] = sums[p, _HEADED] = sums[p, _LEAD] = 0
+        sums[p, _USES] += 1
+        sums[p, _READS] += quality[i]
+        sums[p, _HEADED] += (counts[p, _LAST] != doc[token]) & (text.weight[token] > 1)
+        counts[p, _LAST] = doc[token]
+        # A running majority vote for the wording, in which running text and good readings count for more.
+        vote, usual, end = (
+            (quality[i] + np.float32(0.01)) * (1 + telling[token]),
+            counts[p, _USUAL],
+            phrases.length[p] - 1,
+        )
+        same = (word[token] == word[usual]) & (word[token + end] == word[usual + end])
+        wins = (same & (telling[token] > telling[usual])) | ((not same) & (vote > sums[p, _LEAD]))
+        counts[p, _USUAL], sums[p, _LEAD] = usual + wins * (token - usual), abs(sums[p, _LEAD] + (2 * same - 1) * vote)
+    return n

@@ -6,7 +6,7 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Ints, compiled, inlined
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Corpus
+from es_cluster.text.corpus import Corpus, Text
 from es_cluster.text.tokens import CAPITAL, LOWER, UPPER
 from es_cluster.text.wordnet import word_classes
 
@@ -23,20 +23,22 @@ class Speller:
     def __init__(self, corpus: Corpus, telling: Bools) -> None:
         self._corpus, self._telling = corpus, telling
         tokens = corpus.tokens
-        self._model = _models(tokens.word, tokens.case, tokens.start, tokens.end, telling, len(tokens.words))
+        self._model = _models(tokens.word, tokens.case, tokens.start, tokens.end, telling, len(tokens.numbers))
 
     def write(self, first: Ints, length: Ints) -> list[str]:
         """The phrases that begin at the tokens `first`."""
         tokens = self._corpus.tokens
-        chars = _write(
-            first.astype(np.int32), length.astype(np.int32), tokens.chars, tokens.start, tokens.end,
-            tokens.word, tokens.case, self._corpus.kind, self._telling, self._model,
-        )  # fmt: skip
+        first, length = first.astype(np.int32, copy=False), length.astype(np.int32, copy=False)
+        chars = _write(first, length, tokens.chars, tokens.start, tokens.end, self._corpus.text, self._telling, self._model)
         text = str(chars.data, "utf-32-le")
         text = _FIRST.sub(lambda found: found[1].upper(), _MARKED.sub(_unshouted, text))
+        text = text.replace("'s\n", "\n")
         if self._corpus.language == "ko":
             text = lexicon.KOREAN_ENDING.sub("", text)
-        return [_CLITICS.sub("", line) if "'" in line or "’" in line else line for line in text.split("\n")[:-1]]
+        lines = text.split("\n")[:-1]
+        if "'" not in text and "’" not in text:
+            return lines
+        return [_CLITICS.sub("", line) if "'" in line or "’" in line else line for line in lines]
 
 
 def _unshouted(found: re.Match[str]) -> str:
@@ -48,16 +50,17 @@ def _unshouted(found: re.Match[str]) -> str:
 @compiled
 def _models(word: Ints, case: Ints, start: Ints, end: Ints, telling: Bools, n_words: int) -> Ints:
     """By word: the first token that shows its usual case, or -1. Failing running text, a headline will do."""
-    lean, model = np.zeros(n_words, np.int32), np.full(n_words, -1, np.int32)
+    lean, model = np.zeros(n_words, np.int32), np.empty(n_words, np.int32)
+    best = np.zeros(n_words, np.int64)
     for token in range(len(word)):
-        lean[word[token]] += telling[token] * (3 if case[token] == LOWER else -2)
+        lean[word[token]] += telling[token] * (5 * (case[token] == LOWER) - 2)
     for token in range(len(word)):
-        w = word[token]
-        if telling[token]:
-            if (case[token] == LOWER) == (lean[w] > 0) and (model[w] < 0 or not telling[model[w]]):
-                model[w] = token
-        elif model[w] < 0 and (case[token] == LOWER or (case[token] == CAPITAL and end[token] - start[token] > 3)):
-            model[w] = token
+        usual = telling[token] & ((case[token] == LOWER) == (lean[word[token]] > 0))
+        plain = (case[token] == LOWER) | ((case[token] == CAPITAL) & (end[token] - start[token] > 3))
+        rank = 2 * usual + (plain & (not telling[token]))
+        best[word[token]] = max(best[word[token]], (rank << 32) - token)
+    for w in range(n_words):
+        model[w] = -best[w] & 0xFFFFFFFF if best[w] else -1
     return model
 
 
@@ -69,11 +72,10 @@ def _put(out: Ints, filled: int, char: int) -> int:
 
 @compiled
 def _write(
-    firsts: Ints, lengths: Ints, chars: Ints, start: Ints, end: Ints,
-    word: Ints, case: Ints, kind: Ints, telling: Bools, models: Ints,
-) -> Ints:  # fmt: skip
+    firsts: Ints, lengths: Ints, chars: Ints, start: Ints, end: Ints, text: Text, telling: Bools, models: Ints
+) -> Ints:
     """The phrases, a line each."""
-    room = 0
+    word, case, kind, room = text.word, text.case, text.kind, 0
     for i in range(len(firsts)):
         room += end[firsts[i] + lengths[i] - 1] - start[firsts[i]] + 2 * lengths[i] + 2
     out, filled = np.empty(room, np.int32), 0

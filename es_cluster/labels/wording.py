@@ -4,9 +4,11 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.text import lexicon
-from es_cluster.text.terms import SHORT, Terms
+from es_cluster.text.corpus import Text
+from es_cluster.text.phrases import Phrases
+from es_cluster.text.terms import SHORT, Terms, is_amount
 from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, SENTENCE, SPACE
-from es_cluster.text.wordnet import word_classes
+from es_cluster.text.wordnet import class_shares
 
 # What a word can be in a noun phrase.
 _UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE, _SHORTHAND = range(9)
@@ -18,17 +20,15 @@ _VOWELS = frozenset("aeiou")
 _SHORT_STOP_WORD = 3  # letters; in other languages these are the joiners
 
 
-def _english_role(word: str) -> int:
+def _english_role(word: str, noun: float, verb: float, adjective: float, adverb: float) -> int:
     if word in _JOINERS or word == "the":
         return _ARTICLE if word == "the" else _JOINER
     if word.endswith(".com"):
         return _SHORTHAND
     if word in _NUMERALS:
         return _VERB  # as poor in a label, unless it is part of a name
-    classes = word_classes(lexicon.bare(word))
-    if classes is None:
+    if not (noun or verb or adjective or adverb):
         return _SHORTHAND if word.isalpha() and _VOWELS.isdisjoint(word) and word.isascii() else _UNKNOWN
-    noun, verb, adjective, adverb = classes
     if noun >= 0.15:
         return _NOUN if noun >= 0.5 else _ADJECTIVE if adjective > verb else _NOUN_OR_VERB
     if word.endswith(("ing", "ed")):
@@ -37,7 +37,8 @@ def _english_role(word: str) -> int:
 
 
 def _english_roles(words: list[str]) -> Ints:
-    return np.fromiter(map(_english_role, words), np.uint8, len(words))
+    shares = class_shares(list(map(lexicon.bare, words))).T.tolist()
+    return np.fromiter(map(_english_role, words, *shares), np.uint8, len(words))
 
 
 def telling_case(terms: Terms) -> Bools:
@@ -50,10 +51,9 @@ def readability(terms: Terms, telling: Bools) -> Floats:
     """From 0 to 1, for each occurrence in `terms.phrases`."""
     corpus, tokens, phrases = terms.corpus, terms.corpus.tokens, terms.phrases
     if corpus.language == "en":
-        recurs = np.zeros(len(tokens.words), bool)  # a word of one document is in no phrase
-        recurs[tokens.word] = terms.df.take(corpus.stem) != 1
-        by_word = np.zeros(len(tokens.words), np.uint8)
-        by_word[recurs] = tokens.vocabulary.look_up(_english_roles, tokens.numbers[recurs])
+        recurring = _recurring_words(corpus.text, phrases.df, len(tokens.numbers))  # no other is in a phrase
+        by_word = np.zeros(len(tokens.numbers), np.uint8)
+        by_word[recurring] = tokens.vocabulary.look_up(_english_roles, tokens.numbers.compress(recurring))
         role = by_word.take(tokens.word)
     else:
         role = np.zeros(len(tokens.word), np.uint8)
@@ -61,27 +61,19 @@ def readability(terms: Terms, telling: Bools) -> Floats:
         role[(corpus.kind == lexicon.STOP) & (tokens.gap == GLUED)] = _ARTICLE
         if corpus.language == "de":  # every noun has a capital
             role[telling & (tokens.case == LOWER) & (corpus.kind == lexicon.WORD)] = _ADJECTIVE
-    capital = telling & (tokens.case != LOWER) & (corpus.language != "de")
     versioned = np.zeros(corpus.n_stems, bool)
-    versioned[terms.left[terms.version]] = True
-    versioned &= (
-        (terms.named[: corpus.n_stems] > 0.5) | (terms.titled[: corpus.n_stems] > 0.6) | (terms.length <= SHORT)
-    )
-    amount = (corpus.kind == lexicon.FIGURE) | (corpus.kind == lexicon.NUMBER) | (terms.aside > 0.6).take(corpus.stem)
-    return _readability(
-        phrases.phrase,
-        phrases.at,
-        phrases.length,
-        phrases.df,
-        role,
-        capital,
-        corpus.kind,
-        tokens.gap,
-        versioned.take(corpus.stem),
-        tokens.case == CAPITAL,
-        amount,
-        corpus.stem,
-    )
+    family = terms.left.compress(terms.version)
+    versioned[family] = (terms.named.take(family) > 0.5) | (terms.titled.take(family) > 0.6) | (terms.length <= SHORT)
+    capital = telling & (tokens.case != LOWER) if corpus.language != "de" else np.zeros_like(telling)
+    return _readability(corpus.text, phrases, role, capital, versioned, terms.aside)
+
+
+@compiled
+def _recurring_words(text: Text, df: Ints, n_words: int) -> Bools:
+    recurring = np.zeros(n_words, np.bool_)
+    for token in range(len(text.word)):
+        recurring[text.word[token]] |= (df[text.stem[token]] > 1) | (text.kind[token] == lexicon.STOP)
+    return recurring
 
 
 @compiled
@@ -90,76 +82,66 @@ def _telling_case(gap: Ints, case: Ints, kind: Ints) -> Bools:
     start = words = small = 0
     for token in range(len(gap) + 1):
         if token == len(gap) or gap[token] >= SENTENCE:
-            if 4 * small > words:
-                for i in range(start + 1, token):
-                    telling[i] = True
+            telling[start + 1 : token] = 4 * small > words
             start, words, small = token, 0, 0
-        if token < len(gap) and kind[token] == lexicon.WORD:
-            words += 1
-            small += case[token] == LOWER
+        if token < len(gap):
+            words += kind[token] == lexicon.WORD
+            small += (kind[token] == lexicon.WORD) & (case[token] == LOWER)
     return telling
 
 
 @compiled
-def _readability(
-    phrase: Ints,
-    at: Ints,
-    length: Ints,
-    df: Ints,
-    role: Ints,
-    capital: Bools,
-    kind: Ints,
-    gap: Ints,
-    versioned: Bools,
-    titlecase: Bools,
-    amount: Bools,
-    stem: Ints,
-) -> Floats:
+def _edges(text: Text, role: Ints, capital: Bools, aside: Floats) -> tuple[Floats, Floats]:
+    """By token: how well a phrase would begin there, and end there, given what it cuts off."""
+    gap, kind, stem = text.gap, text.kind, text.stem
+    opening, closing = np.ones(len(gap), np.float32), np.ones(len(gap), np.float32)
+    amount = np.empty(len(gap), np.bool_)
+    for token in range(len(gap)):
+        amount[token] = is_amount(kind[token]) | (aside[stem[token]] > 0.6)
+    for before in range(len(gap) - 1):
+        after = np.uint64(before + 1)
+        spaced, hyphen, name = gap[after] == SPACE, gap[after] == HYPHEN, capital[before] & capital[after]
+        cuts_name, cuts_word = spaced & name & (kind[before] == lexicon.WORD), hyphen & (kind[before] != lexicon.NUMBER)
+        opening[after] = (0.4 if spaced & amount[before] else 1.0) * (0.3 if cuts_word else 0.65 if cuts_name else 1.0)
+        goes_on = spaced & (kind[after] == lexicon.WORD)
+        closing[before] = (
+            0.3 if hyphen else 0.55 if goes_on & name else 0.9 if goes_on & (role[after] == _NOUN) else 1.0
+        )
+    return opening, closing
+
+
+@compiled
+def _readability(text: Text, phrases: Phrases, role: Ints, capital: Bools, versioned: Bools, aside: Floats) -> Floats:
     """Longest phrases first, so that each knows how common the good phrases around it are."""
-    quality = np.zeros(len(phrase), np.float32)
-    around, around_length = np.zeros(len(gap) + 1, np.float32), np.zeros(len(gap) + 1, np.int32)
-    for i in range(len(phrase) - 1, -1, -1):
-        first, n = at[i], length[phrase[i]]
+    gap, case, kind, stem = text.gap, text.case, text.kind, text.stem
+    opening, closing = _edges(text, role, capital, aside)
+    quality = np.zeros(len(phrases.at), np.float32)
+    around, around_length = np.zeros(len(gap) + 1, np.float32), np.zeros(len(gap) + 1, np.uint8)
+    for i in range(len(quality) - 1, -1, -1):
+        first, n, df = phrases.at[i], phrases.length[phrases.phrase[i]], phrases.df[phrases.phrase[i]]
         last = first + n - 1
-        if kind[last] == lexicon.NUMBER:
-            good = 0.9 * (n > 1 and versioned[last - 1])
-        elif kind[last] == lexicon.STOP:
-            good = 0
-        else:
-            good = 1 if capital[last] and (n > 1 or role[last] != _ADJECTIVE) else _AS_HEAD[role[last]]
+        good = max(_AS_HEAD[role[last]], np.float32(capital[last] & ((n > 1) | (role[last] != _ADJECTIVE))))
+        if kind[last] == lexicon.NUMBER or kind[last] == lexicon.STOP:
+            good = 0.9 * (n > 1 and kind[last] == lexicon.NUMBER and versioned[stem[last - 1]])
         if good == 0:
             if around_length[first] == n + 1:  # "Food and" passes on what "Food and Drug" says of "Food"
                 around_length[first] = n
             continue
         for token in range(first, last):
             if kind[token] == lexicon.STOP and role[token] < _JOINER:
-                in_name = kind[token + 1] == lexicon.WORD and titlecase[token - 1] and titlecase[token + 1]
+                in_name = kind[token + 1] == lexicon.WORD and case[token - 1] == case[token + 1] == CAPITAL
                 good *= 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
             elif role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
                 good *= 0.3
             elif stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
                 good *= 0.2
             elif kind[token] == lexicon.NUMBER:
-                good *= 0.8 if versioned[token - 1] else 0.1
+                good *= 0.8 if versioned[stem[token - 1]] else 0.1
             elif not capital[token]:
                 good *= _AS_MODIFIER[role[token]]
-        before = first - 1 - (first > 1 and kind[first - 1] == lexicon.STOP and gap[first] <= SPACE)
-        wider = around[first] * (around_length[first] == n + 1)
-        wider = max(wider, around[before] * (around_length[before] == n + 1))
-        around[first], around_length[first] = df[phrase[i]] * good, n
-        good *= 1 - 0.6 * min(wider / df[phrase[i]], 1) ** 3
-        if gap[first] == SPACE and amount[first - 1]:
-            good *= 0.4
-        if gap[first] == HYPHEN and kind[first - 1] != lexicon.NUMBER:
-            good *= 0.3
-        elif gap[first] == SPACE and capital[first] and capital[first - 1] and kind[first - 1] == lexicon.WORD:
-            good *= 0.65
-        if last + 1 < len(gap) and gap[last + 1] == HYPHEN:
-            good *= 0.3
-        elif last + 1 < len(gap) and gap[last + 1] == SPACE and kind[last + 1] == lexicon.WORD:
-            if capital[last] and capital[last + 1]:
-                good *= 0.55
-            elif role[last + 1] == _NOUN:
-                good *= 0.9
-        quality[i] = good
+        before = first - 1 - ((first > 1) & (kind[first - 1] == lexicon.STOP) & (gap[first] <= SPACE))
+        wider = around[first] * np.float32(around_length[first] == n + 1)
+        wider = max(wider, around[before] * np.float32(around_length[before] == n + 1))
+        around[first], around_length[first] = df * good, n
+        quality[i] = good * (1 - 0.6 * min(wider / np.float32(df), 1) ** 3) * opening[first] * closing[last]
     return quality

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from operator import itemgetter
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.compiled import Bools, Floats, Ints, compiled
 from es_cluster.documents import Document
 from es_cluster.results import Notice
 from es_cluster.text import languages, lexicon
@@ -18,6 +18,19 @@ from es_cluster.text.numbering import number, tally
 from es_cluster.text.tokens import PASSAGE, SPACE, UPPER, Tokens, tokenise
 
 MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest fields are cut
+
+
+class Text(NamedTuple):
+    """The arrays by token of a `Corpus` and its `Tokens`, in a form that compiled code takes."""
+
+    gap: Ints
+    case: Ints
+    word: Ints
+    doc: Ints
+    weight: Floats
+    kind: Ints
+    stem: Ints
+    term: Ints
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,11 @@ class Corpus:
         return len(self.keys)
 
     @cached_property
+    def text(self) -> Text:
+        tokens = self.tokens
+        return Text(tokens.gap, tokens.case, tokens.word, self.doc, self.weight, self.kind, self.stem, self.term)
+
+    @cached_property
     def place(self) -> Ints:
         """Each token's position in its passage."""
         opening = np.flatnonzero(self.tokens.gap == PASSAGE).astype(np.int32)
@@ -59,20 +77,18 @@ class Corpus:
         if not any(texts):
             return [(self.stem[:0], self.kind[:0])] * len(texts)
         tokens = tokenise(plain(texts))
-        keys, kinds = lexicon.look_up(tokens.vocabulary, tokens.numbers, self.language)
-        stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :][tokens.word]
+        entries = lexicon.entries(tokens.vocabulary, tokens.numbers, self.language)
+        keys, stem, kind, _ = _stems(entries, tokens.word, tokens.gap, tokens.case)
+        stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :].take(stem)
         stems[stems >= self.n_stems] = -1
         cuts = tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)).tolist()
-        kind = kinds[tokens.word]
-        kind[_acronyms(tokens, kind)] = lexicon.WORD
         return [(stems[a:b], kind[a:b]) for a, b in pairwise(cuts)]
 
     def find(self, text: str) -> Ints:
         """The stems of a text's words, stop words aside, that the documents have too."""
-        if not text:
-            return self.stem[:0]
         ((stems, kinds),) = self.read([text])
-        return np.unique(stems[(stems >= 0) & (kinds != lexicon.STOP)])
+        found = {stem for stem, kind in zip(stems.tolist(), kinds.tolist(), strict=True) if kind != lexicon.STOP}
+        return np.array(sorted(found - {-1}), np.int32)
 
     def occurrences(self, phrases: Sequence[str]) -> Iterator[Ints]:
         """For each phrase, the tokens where it stands in any inflection: a row a place, a column a word."""
@@ -98,13 +114,14 @@ def analyse(
     most_text: int = MAX_TEXT,
 ) -> Corpus:
     """Tokenise and stem. A document's own language goes before `language`, and that before detection."""
-    passages = [passage for document in documents for passage in document.passages]
+    own = [document.passages for document in documents]
+    passages = list(chain.from_iterable(own))
     texts, warnings = _within_limit([text for text, _ in passages], most_text)
     tokens = tokenise(plain(texts))
-    doc = np.repeat(np.arange(len(documents), dtype=np.int32), [len(d.passages) for d in documents])[tokens.passage]
+    weights = np.array([weight for _, weight in passages], np.float32)
+    doc, weight = _by_token(tokens.passage, np.fromiter(map(len, own), np.int64, len(own)), weights)
     main, spoken, unknown = _languages(documents, language, tokens, doc)
-    keys, stem, kind = _stems(tokens, main, spoken, doc)
-    kind[_acronyms(tokens, kind)] = lexicon.WORD
+    keys, stem, kind, term = _stems(*_entries(tokens, main, spoken, doc), tokens.gap, tokens.case)
     corpus = Corpus(
         tokens=tokens,
         n_docs=len(documents),
@@ -112,10 +129,10 @@ def analyse(
         english=spoken == 0,
         keys=keys,
         doc=doc,
-        weight=np.fromiter(map(itemgetter(1), passages), np.float32, len(passages)).take(tokens.passage),
+        weight=weight,
         kind=kind,
         stem=stem,
-        term=np.where(kind <= lexicon.SYLLABLE, stem, np.int32(-1)),
+        term=term,
         warnings=warnings + unknown,
     )
     return (
@@ -137,6 +154,8 @@ def _languages(
     documents: Sequence[Document], given: str | None, tokens: Tokens, doc: Ints
 ) -> tuple[int, Ints, tuple[Notice, ...]]:
     named = [document.language or given for document in documents]
+    if not any(named):
+        return *languages.detect(tokens, doc, len(documents)), ()
     codes = {name: languages.code_of(name) for name in dict.fromkeys([given, *named]) if name}
     known = {name: languages.CODES.index(code) for name, code in codes.items() if code}
     spoken: Ints = np.array([known.get(name or "", -1) for name in named], np.int64)
@@ -151,31 +170,61 @@ def _languages(
     return main, detected, (notice,) if unknown else ()
 
 
-def _stems(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each stem's key, and each token's stem and kind, under the language of its document."""
-    keys, kinds = lexicon.look_up(tokens.vocabulary, tokens.numbers, languages.CODES[main])
-    entry = tokens.word
+@compiled
+def _by_token(passage: Ints, n_passages: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Each token's document and weight. `n_passages` is by document, and `weights` by passage."""
+    owner, first = np.empty(len(weights), np.int32), 0
+    for d in range(len(n_passages)):
+        for p in range(first, first + n_passages[d]):
+            owner[p] = d
+        first += n_passages[d]
+    doc, weight = np.empty(len(passage), np.int32), np.empty(len(passage), np.float32)
+    for token in range(len(passage)):
+        doc[token], weight[token] = owner[passage[token]], weights[passage[token]]
+    return doc, weight
+
+
+def _entries(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, Ints]:
+    """Entries of the lexicon, and which is each token's under the language of its document."""
+    entries, entry = lexicon.entries(tokens.vocabulary, tokens.numbers, languages.CODES[main]), tokens.word
     for language in sorted(set(spoken.tolist()) - {main}):
-        at = np.flatnonzero((spoken == language)[doc])
-        local, first = number(tokens.word[at].astype(np.int64))
-        more = lexicon.look_up(tokens.vocabulary, tokens.numbers[tokens.word[at[first]]], languages.CODES[language])
+        (at,) = (spoken == language).take(doc).nonzero()
+        numbers = tokens.numbers.take(tokens.word.take(at))
+        local, first = number(numbers)
         entry = entry.copy()
-        entry[at] = local + len(keys)
-        keys, kinds = np.concatenate([keys, more[0]]), np.concatenate([kinds, more[1]])
-    stem, first = number(keys)
-    return keys[first], stem.take(entry), kinds.take(entry)
+        entry[at] = local + len(entries)
+        more = lexicon.entries(tokens.vocabulary, numbers.take(first), languages.CODES[language])
+        entries = np.concatenate([entries, more])
+    return entries, entry
 
 
-def _acronyms(tokens: Tokens, kind: Ints) -> Ints:
-    """Stop words in capitals amid ordinary text, such as US, IT and WHO."""
-    at = np.flatnonzero((tokens.case == UPPER) & (kind == lexicon.STOP))
-    if not len(at) or not len(at := at[tokens.end[at] - tokens.start[at] <= 3]):
-        return at
-    is_word, n_passages = kind == lexicon.WORD, tokens.passage[-1] + 1
-    words = np.bincount(tokens.passage.compress(is_word), minlength=n_passages)
-    shouted = np.bincount(tokens.passage.compress(is_word & (tokens.case == UPPER)), minlength=n_passages)
-    at = at[(words >= 3 * shouted)[tokens.passage[at]]]
-    return at[[tokens.words[word] not in ("and", "or", "not", "ok", "the") for word in tokens.word[at].tolist()]]
+@compiled
+def _stems(entries: Ints, entry: Ints, gap: Ints, case: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each stem's key; and each token's stem, kind and term."""
+    keys = np.empty(len(entries), np.int64)
+    for i in range(len(entries)):
+        keys[i] = entries[i] >> 3
+    stem_of, first = number(keys)
+    for i in range(len(first)):
+        keys[i] = keys[first[i]]
+    stem, kind, term = np.empty(len(entry), np.int32), np.empty(len(entry), np.uint8), np.empty(len(entry), np.int32)
+    words, shouted = np.zeros(len(entry) + 1, np.int32), np.zeros(len(entry) + 1, np.int32)  # by passage
+    passage = 0
+    for token in range(len(entry)):
+        stem[token], kind[token] = stem_of[entry[token]], entries[entry[token]] & 7
+        passage += gap[token] == PASSAGE
+        words[passage] += kind[token] == lexicon.WORD
+        shouted[passage] += (kind[token] == lexicon.WORD) & (case[token] == UPPER)
+    passage = 0
+    for token in range(len(entry)):
+        passage += gap[token] == PASSAGE
+        # A stop word in capitals amid ordinary text is an acronym: US, IT, WHO.
+        acronym = (kind[token] == lexicon.STOP_OR_ACRONYM) & (case[token] == UPPER)
+        kind[token] = (
+            lexicon.WORD if acronym and words[passage] >= 3 * shouted[passage] else min(kind[token], lexicon.STOP)
+        )
+        term[token] = stem[token] | -np.int32(kind[token] > lexicon.SYLLABLE)
+    return keys[: len(first)], stem, kind, term
 
 
 def _with_word_lists(

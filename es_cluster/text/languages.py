@@ -6,7 +6,7 @@ from importlib import resources
 import numpy as np
 import regex
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.text.tokens import Tokens
 
 # The names are Snowball's, where it has a stemmer.
@@ -22,6 +22,7 @@ NAMES = {
     "he": "hebrew", "vi": "vietnamese", "bn": "bengali", "ur": "urdu",
 }  # fmt: skip
 CODES = list(NAMES)  # earlier ones win ties
+_N_CODES = len(CODES)
 _ALIASES = {name: code for code, name in NAMES.items()} | {"nb": "no", "nn": "no"}
 _SCRIPTS = regex.compile(
     r"(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<zh>\p{Han})|(?P<ko>\p{Hangul})|(?P<th>\p{Thai})|(?P<el>\p{Greek}{3})"
@@ -58,28 +59,22 @@ def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
     A character n-gram classifier is surer on a lone sentence, but takes longer than the whole clustering.
     """
     ballot, votes = tokens.facts(_ballot), _ballots()[1]
-    score = _count(ballot.take(tokens.word), doc, votes, n_docs)
-    best = score.max(1)
-    total = (1 / np.maximum(best, 0.05)) @ score  # a document has one vote
-    total[0] += _SILENT_VOTE * np.count_nonzero(best == 0)
+    score, best, total = _count(ballot, tokens.word, doc, votes, n_docs)
     main = int(total.argmax())
     # Titles and logs have hardly any stop words, and a few that look like some: "car" is French, and "fire" Danish.
     needed = 4 if tokens.text.isascii() else 2  # different ones
     if main and CODES[main] not in _SCRIPT_VOTE and np.count_nonzero(votes[ballot, main]) < needed:
         main = 0
-    apart = (best >= np.maximum(_FEWEST_VOTES, 3 * score[:, main])) | (
-        (best >= 0.9) & (score[:, main] == 0) & (main > 0)
-    )
-    return main, np.where(apart, score.argmax(1), main)
+    return main, _spoken(score, best, main)
 
 
 def _ballot(words: list[str]) -> Ints:
     def of_script(word: str) -> int:
-        script = not word.isascii() and _SCRIPTS.match(word)
+        script = _SCRIPTS.match(word)
         return 1 + CODES.index(str(script.lastgroup)) if script else 0
 
-    rows = _ballots()[0]
-    return np.array([rows.get(word) or of_script(word) for word in words], np.int32)
+    row = _ballots()[0].get
+    return np.array([row(word, 0) if word.isascii() else row(word) or of_script(word) for word in words], np.int32)
 
 
 @cache
@@ -99,17 +94,39 @@ def _ballots() -> tuple[dict[str, int], Floats]:
     return {word: rows[group] for word, group in speakers.items()}, votes
 
 
+@reduction
+def _count(ballot: Ints, word: Ints, doc: Ints, votes: Floats, n_docs: int) -> tuple[Floats, Floats, Floats]:
+    """The votes as documents by languages, each document's highest, and the list's, in which a document has one."""
+    voters, n = np.empty(len(word), np.uint32), 0
+    for token in range(len(word)):
+        voters[n] = token
+        n += ballot[word[token]] != 0
+    score, voted = np.zeros((n_docs, _N_CODES), np.float32), np.full(len(votes), -1, np.int32)
+    for token in voters[:n]:
+        row, d = ballot[word[token]], doc[token]
+        # A stop word says less when it recurs, so that one name cannot carry a document.
+        share = np.float32(1 - 0.7 * ((voted[row] == d) & (row > _N_CODES)))
+        voted[row] = d
+        for language in range(_N_CODES):
+            score[d, language] += share * votes[row, language]
+    best, total = np.zeros(n_docs, np.float32), np.zeros(_N_CODES, np.float32)
+    for d in range(n_docs):
+        most = np.float32(0)
+        for language in range(_N_CODES):
+            most = max(most, score[d, language])
+        best[d], share = most, np.float32(1) / max(most, np.float32(0.05))
+        for language in range(_N_CODES):
+            total[language] += share * score[d, language]
+        total[0] += _SILENT_VOTE * (most == 0)
+    return score, best, total
+
+
 @compiled
-def _count(ballot: Ints, doc: Ints, votes: Floats, n_docs: int) -> Floats:
-    """Documents by languages. A stop word says less when it recurs, so that one name cannot carry a document."""
-    score = np.zeros((n_docs, votes.shape[1]), np.float32)
-    voted = np.full(len(votes), -1, np.int32)
-    for i in range(len(ballot)):
-        row = ballot[i]
-        if row:
-            share = np.float32(0.3 if voted[row] == doc[i] and row > votes.shape[1] else 1)
-            voted[row] = doc[i]
-            tally, vote = score[doc[i]], votes[row]
-            for language in range(len(vote)):
-                tally[language] += share * vote[language]
-    return score
+def _spoken(score: Floats, best: Floats, main: int) -> Ints:
+    spoken = np.full(len(best), main)
+    for d in range(len(best)):
+        if best[d] >= max(_FEWEST_VOTES, 3 * score[d, main]) or (best[d] >= 0.9 and score[d, main] == 0 and main > 0):
+            spoken[d] = 0
+            while score[d, spoken[d]] < best[d]:
+                spoken[d] += 1
+    return spoken

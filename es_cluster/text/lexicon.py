@@ -3,18 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from hashlib import blake2b
-from typing import Generic, TypeVar
 
 import numpy as np
 import Stemmer
 
-from es_cluster.compiled import Ints
+from es_cluster.compiled import Ints, compiled
 from es_cluster.text.languages import NAMES, stop_words
 from es_cluster.text.tokens import LONGEST_WORD
-from es_cluster.text.vocabulary import Fact, Vocabulary
-
-Value = TypeVar("Value")
+from es_cluster.text.vocabulary import Fact, Vocabulary, digests
 
 # A word's kind. Those up to SYLLABLE carry meaning on their own.
 WORD = 0
@@ -23,6 +19,7 @@ SYLLABLE = 2  # a Chinese character, or part of a Thai word
 NUMBER = 3  # short enough to be a version or a status, and so may count beside a word: 7, 500, 3.11
 FIGURE = 4  # amounts, times, ids and addresses
 STOP = 5
+STOP_OR_ACRONYM = 6  # "us", "it", "who": only in `entries`, as a token's letter case settles it
 
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
 _CODE = re.compile(r"[^\W\d_]{1,12}-?\d{1,4}(?:\.\d{1,2}){0,2}[^\W\d_]{0,6}\d?|\d[^\W\d_]|2fa|\w+[+#]+")
@@ -38,35 +35,22 @@ KOREAN_ENDING = re.compile(
     r"하여|된다|됐다|되는|이다|은|는|이|가|을|를|의|에|와|과|도|로)$",
     re.MULTILINE,
 )
-_CACHE_SIZE = 200_000
+_NEVER_ACRONYMS = frozenset(["and", "or", "not", "ok", "the"])
+_KEY_SEED = 0x243F6A8885A308D3
 
 
-class WordCache(dict[str, Value], Generic[Value]):
-    """Remembers a function of a word. A hit is a plain dictionary lookup, which `lru_cache` cannot match."""
-
-    def __init__(self, function: Callable[[str], Value]) -> None:
-        self._function = function
-
-    def __missing__(self, word: str) -> Value:
-        value = self._function(word)
-        if len(self) >= _CACHE_SIZE:
-            self.clear()
-        if len(word) <= LONGEST_WORD:
-            self[word] = value
-        return value
-
-
-def look_up(vocabulary: Vocabulary, numbers: Ints, code: str) -> tuple[Ints, Ints]:
-    """Each word's key, which words of one stem share in every process, and its kind."""
-    entries = vocabulary.look_up(_entries(code), numbers)
-    return entries >> 3, (entries & 7).astype(np.uint8)
+def entries(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
+    """Each word's kind, in the lowest three bits, and above them a key that words of one stem share in any process."""
+    return vocabulary.look_up(_entries(code), numbers)
 
 
 def bare(word: str) -> str:
     """A word without its possessive, elided article, web domain or the stops of an abbreviation."""
     if word.isalpha():
         return word
-    word = _DOMAIN.sub("", _ELISION.sub("", word).removesuffix("'s")).replace("\xad", "")
+    if "'" in word:
+        word = _ELISION.sub("", word).removesuffix("'s")
+    word = (_DOMAIN.sub("", word) if "." in word else word).replace("\xad", "")
     return word.replace(".", "") if word[1:2] == "." and not word[0].isdigit() else word
 
 
@@ -75,14 +59,25 @@ def _entries(code: str) -> Fact:
     stem = _stemmer(code)
     stops = stop_words(code) | {"the", "of", "and"}  # English titles turn up in every language
 
-    def entry(word: str) -> int:
-        plain = word.isascii() and word.isalpha() and 1 < len(word) <= LONGEST_WORD  # as nearly all are
-        root = word if plain else bare(word)
-        kind = (STOP if word in stops else WORD) if plain else _kind(word, root, stops)
-        root = stem(root) if kind == WORD else root.replace("-", "")
-        return int.from_bytes(blake2b(root.encode(), digest_size=7).digest()) << 3 | kind
+    def fact(words: list[str]) -> Ints:
+        roots, kinds = stem(words), np.full(len(words), WORD)
+        for i, word in enumerate(words):
+            if word in stops or not (word.isalpha() and word.isascii() and 1 < len(word) <= LONGEST_WORD):
+                root = bare(word)
+                kinds[i] = kind = _kind(word, root, stops)
+                roots[i] = stem([root])[0] if kind == WORD else root.replace("-", "")
+                if kind == STOP and len(word) <= 3 and word not in _NEVER_ACRONYMS:
+                    kinds[i] = STOP_OR_ACRONYM
+        return _packed(digests(roots, _KEY_SEED), kinds)
 
-    return lambda words: np.fromiter(map(entry, words), np.int64, len(words))
+    return fact
+
+
+@compiled
+def _packed(keys: Ints, kinds: Ints) -> Ints:
+    for i in range(len(keys)):
+        kinds[i] |= ((keys[i] ^ keys[i] >> 32) & (1 << 56) - 1) << 3
+    return kinds
 
 
 def _kind(word: str, root: str, stops: frozenset[str]) -> int:
@@ -100,9 +95,10 @@ def _kind(word: str, root: str, stops: frozenset[str]) -> int:
     return CODE if _CODE.fullmatch(root) and not _HEXADECIMAL.fullmatch(root) else FIGURE
 
 
-def _stemmer(code: str) -> Callable[[str], str]:
+def _stemmer(code: str) -> Callable[[list[str]], list[str]]:
     if code == "ko":
-        return lambda word: KOREAN_ENDING.sub("", word)
+        return lambda words: [KOREAN_ENDING.sub("", word) for word in words]
     snowball = Stemmer.Stemmer(NAMES[code] if NAMES[code] in Stemmer.algorithms() else "english", 0)
-    stem: Callable[[str], str] = snowball.stemWord  # not for two threads at once, which the vocabulary sees to
+    # Not for two threads at once, which the vocabulary sees to.
+    stem: Callable[[list[str]], list[str]] = snowball.stemWords
     return stem

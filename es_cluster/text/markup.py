@@ -22,7 +22,7 @@ _HIDDEN = re.compile(r"<(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>|<!--(?:
 _FRAME = re.compile(r"<(nav|footer|aside|blockquote)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>", re.IGNORECASE)
 _INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>=]*=[^<>]*)?>", re.IGNORECASE)
 _OTHER_TAG = re.compile(rf"<(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>", re.IGNORECASE)
-_ANY_TAG = re.compile(r"<(?![A-Z]{3}[A-Z.]*>)|<DIV>")  # passes over most tickers at little cost
+_ANY_TAG = re.compile(rf"<(?:[/!?]|[^<>=/]*+[=/]|(?:{_INLINE}|{_BLOCK})\s*>)", re.IGNORECASE)  # a quick first look
 _HUGE_ENTITY = re.compile(r"&#\d{8,}")
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:[a-z]{2,8}://[!-~]+|www\.[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+)", re.ASCII)
 _QUOTED = re.compile(r"^(?:>.*|On .{5,200} wrote:\s?)$", re.MULTILINE)
@@ -39,8 +39,9 @@ _OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the messag
 
 def plain(texts: Sequence[str]) -> list[str]:
     """The prose of each text. A pattern runs only on the texts in which one pass over them all finds its trigger."""
-    everything = np.frombuffer("\0".join([*texts, "\0" * _TRIGGERS.shape[1]]).encode("ascii", "replace"), np.uint8)
-    found = _triggered(everything, np.fromiter(map(len, texts), np.int64, len(texts)), _TRIGGERS)
+    everything = "\0".join([*texts, "\0" * _TRIGGERS.shape[1]])
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    found = _triggered(np.frombuffer(everything.encode("ascii", "replace"), np.uint8), lengths, _TRIGGERS, _OPENINGS)
     texts = list(texts)
     for step, number in zip(*(places.tolist() for places in found.nonzero()), strict=True):
         texts[number] = _STEPS[step][1](texts[number])
@@ -48,16 +49,14 @@ def plain(texts: Sequence[str]) -> list[str]:
 
 
 @compiled
-def _triggered(everything: Ints, lengths: Ints, triggers: Ints) -> Bools:
-    """Triggers by texts. A trigger is a row of characters, padded with zeros."""
-    found, begins = np.zeros((len(triggers), len(lengths)), np.bool_), np.zeros(256, np.bool_)
-    for trigger in triggers:
-        begins[trigger[0]] = True
+def _triggered(everything: Ints, lengths: Ints, triggers: Ints, openings: Bools) -> Bools:
+    """Triggers by texts. A trigger is a row of characters, padded with zeros; `openings` marks their first two."""
+    found = np.zeros((len(triggers), len(lengths)), np.bool_)
     start = 0
     for text in range(len(lengths)):
         rest = everything[start:]
         for i in range(lengths[text]):
-            if begins[rest[i]]:
+            if openings[rest[i], rest[i + 1]]:
                 for step in range(len(triggers)):
                     j = 0
                     while triggers[step, j] and triggers[step, j] == rest[i + j]:
@@ -103,3 +102,5 @@ _STEPS: list[tuple[str, Callable[[str], str]]] = [
     *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
 ]
 _TRIGGERS = np.array([list(trigger.encode().ljust(8, b"\0")) for trigger, _ in _STEPS], np.uint8)
+_OPENINGS = np.zeros((128, 128), bool)
+_OPENINGS[_TRIGGERS[:, 0], _TRIGGERS[:, 1]] = _OPENINGS[_TRIGGERS[_TRIGGERS[:, 1] == 0, 0]] = True

@@ -1,21 +1,20 @@
 """The word sequences that recur across documents."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Ints, compiled
+from es_cluster.compiled import Ints, compiled
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number, spread
+from es_cluster.text.corpus import Corpus, Text
+from es_cluster.text.numbering import number
 from es_cluster.text.tokens import SPACE
 
 _LONGEST = 5  # words, stop words included
 _LONGEST_UNSPACED = 12  # syllables
 
 
-@dataclass(frozen=True)
-class Phrases:
+class Phrases(NamedTuple):
     """Sequences of stems that begin with a term. Phrase `t` is the lone term `t`; longer ones are numbered after.
 
     A phrase may end in a stop word, on its way to a longer one.
@@ -33,60 +32,61 @@ class Phrases:
 
 def find_phrases(corpus: Corpus) -> Phrases:
     """Every term, and the phrases that two documents or more hold."""
-    at: Ints = np.flatnonzero(corpus.term >= 0).astype(np.int32)
-    phrase = corpus.term.take(at)
-    df = spread(corpus.doc.take(at), phrase, corpus.n_stems)
-    first: Ints = np.full(corpus.n_stems, -1, np.int32)
-    first[phrase[::-1]] = at[::-1]
-    levels: list[tuple[Ints, ...]] = [(df, first, np.full(corpus.n_stems, -1, np.int32), phrase, at)]
-    total, shared = corpus.n_stems, df > 1
-    for length in range(2, _LONGEST_UNSPACED + 1):
-        keys, at = _extend(phrase, at, length, shared, corpus.stem, corpus.term, corpus.kind, corpus.tokens.gap)
-        level = _shared(keys, *number(keys), at, corpus.doc, total)
-        if not len(level[0]):
-            break
-        levels.append(level)
-        total, phrase, at = total + len(level[0]), level[3], level[4]
-    lengths = np.repeat(np.arange(1, len(levels) + 1, dtype=np.int32), [len(level[0]) for level in levels])
-    return Phrases(lengths, *map(np.concatenate, zip(*levels, strict=True)))
+    longest = _LONGEST if corpus.tokens.text.isascii() else _LONGEST_UNSPACED
+    return Phrases(*_phrases(corpus.text, corpus.n_stems, longest))
 
 
 @compiled
-def _shared(keys: Ints, ids: Ints, seen: Ints, at: Ints, doc: Ints, total: int) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """Keep the sequences of two documents or more, numbered from `total`. Returns their part of `Phrases`."""
-    holders, last = np.zeros(len(seen), np.int32), np.full(len(seen), -1, np.int32)
-    for i in range(len(at)):
-        holders[ids[i]] += last[ids[i]] != doc[at[i]]
-        last[ids[i]] = doc[at[i]]
-    n = m = 0
-    df, first, head = np.empty(len(seen), np.int32), np.empty(len(seen), np.int32), np.empty(len(seen), np.int32)
-    for key in range(len(seen)):
-        df[n], first[n], head[n], last[key] = holders[key], at[seen[key]], keys[seen[key]] >> 32, total + n
-        n += holders[key] > 1
-    phrase, begins = np.empty(len(at), np.int32), np.empty(len(at), np.int32)
-    for i in range(len(at)):
-        phrase[m], begins[m] = last[ids[i]], at[i]
-        m += holders[ids[i]] > 1
-    return df[:n], first[:n], head[:n], phrase[:m], begins[:m]
+def _phrases(text: Text, n_stems: int, longest: int) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+    doc, stem, term = text.doc, text.stem, text.term
+    room = longest * len(term) + 1  # pages that are never written cost nothing
+    phrase, at = np.empty(room, np.int32), np.empty(room, np.int32)
+    room = n_stems + room // 2 + 1
+    length, df = np.empty(room, np.int32), np.empty(room, np.int32)
+    first, head = np.empty(room, np.int32), np.empty(room, np.int32)
+    high = 0
+    for token in range(len(term)):
+        phrase[high], at[high] = term[token], token
+        high += term[token] >= 0
+    for t in range(n_stems):
+        length[t], df[t], first[t], head[t] = 1, 0, -1, -1
+    for i in range(high - 1, -1, -1):
+        t = phrase[i]
+        df[t] += (first[t] < 0) | (doc[first[t]] != doc[at[i]])
+        first[t] = at[i]
+    reach = _reach(text, df)
+    keys, grown = np.empty(high + 1, np.int64), np.empty(high + 1, np.int32)
+    low, total = 0, n_stems  # the occurrences of the last length lie from `low` to `high`
+    for size in range(2, longest + 1):
+        n = 0
+        for i in range(low, high):
+            last = min(at[i] + size - 1, len(term) - 1)
+            keys[n], grown[n] = np.int64(phrase[i]) << 32 | stem[last], at[i]
+            n += (reach[at[i] + size - 1] >= size) & (df[phrase[i]] > 1)
+        ids, seen = number(keys[:n])
+        holders, mark = np.zeros(len(seen), np.int32), np.full(len(seen), -1, np.int32)
+        for i in range(n):
+            holders[ids[i]] += mark[ids[i]] != doc[grown[i]]
+            mark[ids[i]] = doc[grown[i]]
+        for key in range(len(seen)):
+            length[total], df[total], first[total] = size, holders[key], grown[seen[key]]
+            head[total], mark[key] = keys[seen[key]] >> 32, total
+            total += holders[key] > 1
+        low = high
+        for i in range(n):
+            phrase[high], at[high] = mark[ids[i]], grown[i]
+            high += holders[ids[i]] > 1
+    return length[:total], df[:total], first[:total], head[:total], phrase[:high], at[:high]
 
 
 @compiled
-def _extend(
-    phrase: Ints, at: Ints, length: int, shared: Bools, stem: Ints, term: Ints, kind: Ints, gap: Ints
-) -> tuple[Ints, Ints]:
-    """The occurrences that can grow to `length` tokens, and a key for what each becomes."""
-    keys, grown = np.empty(len(at), np.int64), np.empty(len(at), np.int32)
-    n = 0
-    for i in range(len(at)):
-        last = at[i] + length - 1
-        if last >= len(stem) or gap[last] > SPACE or kind[last] == lexicon.FIGURE:
-            continue
-        if not shared[stem[at[i]]] or (term[last] >= 0 and not shared[term[last]]):
-            continue
-        if (term[last] < 0 and kind[last] <= lexicon.SYLLABLE) or (
-            length > _LONGEST and kind[last] != lexicon.SYLLABLE
-        ):
-            continue
-        keys[n], grown[n] = (np.int64(phrase[i]) << 32) | stem[last], at[i]
-        n += 1
-    return keys[:n], grown[:n]
+def _reach(text: Text, df: Ints) -> Ints:
+    """By token, and for one past the last: the longest phrase that may go on with it."""
+    gap, kind, term = text.gap, text.kind, text.term
+    reach = np.zeros(len(gap) + 1, np.uint8)
+    for token in range(len(gap)):
+        shared = (term[token] >= 0) & (df[max(term[token], 0)] > 1)
+        filler = (term[token] < 0) & ((kind[token] == lexicon.STOP) | (kind[token] == lexicon.NUMBER))
+        longest = _LONGEST_UNSPACED if kind[token] == lexicon.SYLLABLE else _LONGEST
+        reach[token] = longest * ((gap[token] <= SPACE) & (shared | filler))
+    return reach

@@ -20,6 +20,7 @@ class Rows(NamedTuple):
     def summing(cls, row: Ints, column: Ints, weight: Floats, shape: tuple[int, int]) -> "Rows":
         """Sum `weight` into cells, skipping negative columns. `row` ascends."""
         row, column = row.astype(np.int32, copy=False), column.astype(np.int32, copy=False)
+        shape = int(shape[0]), int(shape[1])
         return cls(*_sum(row, column, weight.astype(np.float32, copy=False), *shape), shape)
 
     def scipy(self) -> "sp.csr_array[np.float32]":
@@ -27,35 +28,41 @@ class Rows(NamedTuple):
         return sp.csr_array((self.data, self.indices, self.indptr), shape=self.shape)
 
     def take(self, rows: Ints) -> "Rows":
-        return Rows(*_take(self.data, self.indices, self.indptr, rows.astype(np.int32)), (len(rows), self.shape[1]))
+        return Rows(*_take(self, rows.astype(np.int32, copy=False)), (len(rows), self.shape[1]))
 
-    def transposed(self, fewest: int = 0) -> "Rows":
-        """Zeros are dropped, and columns with fewer than `fewest` cells come out empty."""
-        return Rows(*_transpose(self.data, self.indices, self.indptr, self.shape[1], fewest), self.shape[::-1])
+    def transposed(self, fewest: int = 0, least: float = 0.0) -> "Rows":
+        """Cells no further from zero than `least` are dropped, and columns with under `fewest` cells come out empty."""
+        return Rows(*_transpose(self, fewest, least), self.shape[::-1])
+
+    def columns(self, columns: Ints) -> "Rows":
+        """These distinct columns alone, numbered in the order given. -1 gives an empty one."""
+        return Rows(*_columns(self, columns.astype(np.int32, copy=False)), (self.shape[0], len(columns)))
 
     def dense(self, columns: Ints) -> Floats:
-        return _dense(self.data, self.indices, self.indptr, columns.astype(np.int32), self.shape[1])
+        return _dense(self.columns(columns))
 
 
 @compiled
 def _sum(row: Ints, column: Ints, weight: Floats, n_rows: int, n_columns: int) -> tuple[Floats, Ints, Ints]:
-    data, indices = np.empty(len(column), np.float32), np.empty(len(column), np.int32)
+    data, indices = np.zeros(len(column), np.float32), np.empty(len(column), np.int32)
     indptr, cell = np.zeros(n_rows + 1, np.int32), np.full(n_columns, -1, np.int32)
     filled = i = 0
     for current in range(n_rows):
+        begin = filled
         while i < len(column) and row[i] == current:
             if column[i] >= 0:
-                if cell[column[i]] < indptr[current]:
-                    cell[column[i]], indices[filled], data[filled] = filled, column[i], 0
-                    filled += 1
-                data[cell[column[i]]] += weight[i]
+                new = cell[column[i]] < begin
+                here = max(cell[column[i]], new * filled)
+                cell[column[i]], indices[here], filled = here, column[i], filled + new
+                data[here] += weight[i]
             i += 1
         indptr[current + 1] = filled
     return data[:filled], indices[:filled], indptr
 
 
 @compiled
-def _take(data: Floats, indices: Ints, indptr: Ints, rows: Ints) -> tuple[Floats, Ints, Ints]:
+def _take(matrix: Rows, rows: Ints) -> tuple[Floats, Ints, Ints]:
+    data, indices, indptr, _ = matrix
     ends = np.zeros(len(rows) + 1, np.int32)
     for i in range(len(rows)):
         ends[i + 1] = ends[i] + indptr[rows[i] + 1] - indptr[rows[i]]
@@ -68,30 +75,45 @@ def _take(data: Floats, indices: Ints, indptr: Ints, rows: Ints) -> tuple[Floats
 
 
 @compiled
-def _transpose(data: Floats, indices: Ints, indptr: Ints, n_columns: int, fewest: int) -> tuple[Floats, Ints, Ints]:
+def _transpose(matrix: Rows, fewest: int, least: float) -> tuple[Floats, Ints, Ints]:
+    data, indices, indptr, (_, n_columns) = matrix
     count, ends = np.zeros(n_columns, np.int32), np.zeros(n_columns + 2, np.int32)
     for cell in range(len(data)):
-        count[indices[cell]] += data[cell] != 0
+        count[indices[cell]] += abs(data[cell]) > least
     for column in range(n_columns):
         ends[column + 2] = ends[column + 1] + count[column] * (count[column] >= fewest)
-    values, rows = np.empty(ends[-1], np.float32), np.empty(ends[-1], np.int32)
+    size = ends[-1]  # a cell that is dropped goes to one spare place, which costs less than a branch
+    values, rows = np.empty(size + 1, np.float32), np.empty(size + 1, np.int32)
     for row in range(len(indptr) - 1):
         for cell in range(indptr[row], indptr[row + 1]):
             column = indices[cell]
-            if data[cell] != 0 and count[column] >= fewest:
-                values[ends[column + 1]], rows[ends[column + 1]] = data[cell], row
-                ends[column + 1] += 1
-    return values, rows, ends[:-1]
+            kept = (abs(data[cell]) > least) & (count[column] >= fewest)
+            here = size + kept * (ends[column + 1] - size)
+            values[here], rows[here] = data[cell], row
+            ends[column + 1] += kept
+    return values[:size], rows[:size], ends[:-1]
 
 
 @compiled
-def _dense(data: Floats, indices: Ints, indptr: Ints, columns: Ints, n_columns: int) -> Floats:
-    place = np.full(n_columns, -1, np.int32)
+def _columns(matrix: Rows, columns: Ints) -> tuple[Floats, Ints, Ints]:
+    data, indices, indptr, (n_rows, n_columns) = matrix
+    place = np.full(n_columns + 1, -1, np.int32)
     for i in range(len(columns)):
         place[columns[i]] = i
-    dense = np.zeros((len(indptr) - 1, len(columns)), np.float32)
-    for row in range(len(dense)):
+    values, places = np.empty(len(data), np.float32), np.empty(len(data), np.int32)
+    ends, filled = np.zeros(n_rows + 1, np.int32), 0
+    for row in range(n_rows):
         for cell in range(indptr[row], indptr[row + 1]):
-            if place[indices[cell]] >= 0:
-                dense[row, place[indices[cell]]] = data[cell]
+            values[filled], places[filled] = data[cell], place[indices[cell]]
+            filled += place[indices[cell]] >= 0
+        ends[row + 1] = filled
+    return values[:filled], places[:filled], ends
+
+
+@compiled
+def _dense(matrix: Rows) -> Floats:
+    dense = np.zeros(matrix.shape, np.float32)
+    for row in range(len(dense)):
+        for cell in range(matrix.indptr[row], matrix.indptr[row + 1]):
+            dense[row, matrix.indices[cell]] = matrix.data[cell]
     return dense

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Corpus
+from es_cluster.text.corpus import Corpus, Text
 from es_cluster.text.languages import stop_words
 from es_cluster.text.numbering import median
 from es_cluster.text.phrases import Phrases, find_phrases
@@ -18,6 +18,8 @@ from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SEN
 SHORT = 12  # terms in a document that is a mere title or line
 _LEAD = np.exp(-np.arange(300) / 30)  # the extra weight on a text's opening, by token
 _VERSION_SHARE = 0.12  # of the numbers that follow a word, for one of them to be a version and not an amount
+# What is counted of a column. Titles count by document, and capitals in running text only.
+_USES, _TITLES, _LAST_TITLE, _RUNNING, _CAPITALS, _ASIDES, _BEFORE_FIGURE, _BRACKETED = range(8)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Terms:
     bracketed: Floats  # the share of its uses that are capitals between punctuation, as a ticker's are
     vague: Bools  # words such as "information", which may stand in a label but never make one
     version: Bools  # a word with a number that is part of a name: Pixel 7
+    lengths: Ints  # by document: its number of terms
+    length: float  # their median
 
     @property
     def n_columns(self) -> int:
@@ -49,22 +53,12 @@ class Terms:
     @cached_property
     def words(self) -> list[str]:
         """By stem: a lower-case spelling."""
-        return list(map(self.corpus.tokens.words.__getitem__, self.word.tolist()))
+        return self.corpus.tokens.vocabulary.spell(self.corpus.tokens.numbers.take(self.word))
 
     @cached_property
     def counts(self) -> "sp.csr_array[np.float32]":
         """A copy of `rows`, which scipy is free to sort."""
         return self.rows.scipy().copy()
-
-    @cached_property
-    def lengths(self) -> Ints:
-        """By document: its number of terms."""
-        return np.bincount(self.corpus.doc.compress(self.corpus.term >= 0), minlength=self.corpus.n_docs)
-
-    @cached_property
-    def length(self) -> float:
-        """The median number of terms in a document."""
-        return median(self.lengths)
 
     def spell(self, columns: Ints) -> list[str]:
         """Each column in lower case."""
@@ -79,72 +73,33 @@ class Terms:
         """The columns that hold these stems and no other."""
         chosen = np.zeros(self.corpus.n_stems, bool)
         chosen[stems] = True
-        return chosen[self.left] & chosen[self.right]
+        return chosen.take(self.left) & chosen.take(self.right)
 
 
 def term_matrix(corpus: Corpus) -> Terms:
-    phrases, tokens, n_stems = find_phrases(corpus), corpus.tokens, corpus.n_stems
-    n_columns = int(np.searchsorted(phrases.length, np.int32(3)))
-    n_places = int(np.count_nonzero(phrases.phrase < n_columns))
-    column, at = phrases.phrase[:n_places], phrases.at[:n_places]
-    uses, titled, capital, running, aside, before_figure, bracketed = _observe(
-        column, at, n_columns, n_stems, corpus.doc, corpus.weight, corpus.kind, tokens.gap, tokens.case
-    )
-    heads, last = phrases.head[n_stems:n_columns], phrases.first[n_stems:n_columns] + 1
-    stems = np.arange(n_stems, dtype=np.int32)
-    left, right = np.concatenate([stems, heads]), np.concatenate([stems, corpus.stem[last]])
-    version = np.zeros(n_columns, bool)
-    version[n_stems:] = (corpus.kind[last] == lexicon.NUMBER) & (
-        uses[n_stems:] >= _VERSION_SHARE * before_figure[heads]
-    )
-    usable = version.copy()
-    usable[:n_stems], usable[n_stems:] = True, version[n_stems:] | (corpus.term[last] >= 0)
-
-    cells = _cells(column, at, usable, n_stems, corpus.doc, corpus.weight, corpus.place)
-    rows = Rows.summing(*cells, (corpus.n_docs, n_columns))
-
-    spelling = np.zeros(n_stems, np.int32)
-    spelling[corpus.stem[::-1]] = tokens.word[::-1]
-    vague = (
-        np.bincount(corpus.stem.compress(tokens.facts(_vague).take(tokens.word)), minlength=n_stems)
-        > uses[:n_stems] / 2
-    ) & (corpus.language == "en")
+    phrases, text, n_stems = find_phrases(corpus), corpus.text, corpus.n_stems
+    seen, lengths, n_words, n_places = _observe(text, phrases, n_stems, corpus.n_docs)
+    is_vague = corpus.tokens.facts(_vague) if corpus.language == "en" else np.zeros(len(corpus.tokens.numbers), bool)
+    word, left, right, shares, vague, version, usable = _columns(text, phrases, seen, is_vague, n_stems)
+    cells = _cells(text, phrases, n_words, n_places, usable)
+    uses, titled, named, aside, bracketed = shares
     return Terms(
         corpus=corpus,
         phrases=phrases,
-        rows=rows,
-        word=spelling,
+        rows=Rows.summing(*cells, (corpus.n_docs, len(left))),
+        word=word,
         left=left,
         right=right,
         uses=uses,
-        titled=titled / (phrases.df[:n_columns] + np.float32(1)),
-        named=capital / (running + np.float32(0.5)),
-        aside=aside / (uses + 1),
-        bracketed=bracketed / (uses + 1),
-        vague=vague[left] & vague[right],
+        titled=titled,
+        named=named,
+        aside=aside,
+        bracketed=bracketed,
+        vague=vague,
         version=version,
+        lengths=lengths,
+        length=median(lengths),
     )
-
-
-@compiled
-def _cells(
-    column: Ints, at: Ints, usable: Bools, n_stems: int, doc: Ints, weight: Floats, place: Ints
-) -> tuple[Ints, Ints, Floats]:
-    """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
-    docs, columns, weights = np.empty(len(at), np.int32), np.empty(len(at), np.int32), np.empty(len(at), np.float32)
-    n_words = 0
-    while n_words < len(at) and column[n_words] < n_stems:
-        n_words += 1
-    n, pair = 0, n_words
-    for word in range(n_words):
-        lead = _LEAD[min(place[at[word]], len(_LEAD) - 1)]
-        here = weight[at[word]] * (1 if weight[at[word]] > 1 else 1 + lead)
-        docs[n], columns[n], weights[n] = doc[at[word]], column[word], here
-        n += 1
-        if pair < len(at) and at[pair] == at[word]:
-            docs[n], columns[n], weights[n] = doc[at[word]], column[pair], here
-            n, pair = n + usable[column[pair]], pair + 1
-    return docs[:n], columns[:n], weights[:n]
 
 
 def _vague(words: list[str]) -> Bools:
@@ -152,28 +107,87 @@ def _vague(words: list[str]) -> Bools:
 
 
 @compiled
-def _observe(
-    column: Ints, at: Ints, n_columns: int, n_stems: int, doc: Ints, weight: Floats, kind: Ints, gap: Ints, case: Ints
-) -> Floats:
-    """Counts by column: uses, documents with it in a title, capitalised uses in running text, all uses there,
-    uses as an aside, before a figure, and in brackets."""
-    seen = np.zeros((7, n_columns), np.float32)
-    last_titled = np.full(n_columns, -1, np.int32)
-    for i in range(len(column)):
-        c, token = column[i], at[i]
+def _observe(text: Text, phrases: Phrases, n_stems: int, n_docs: int) -> tuple[Ints, Ints, int, int]:
+    """Columns by counts; each document's number of terms; and where the occurrences of words, and of pairs, end."""
+    gap, case, doc, weight, kind = text.gap, text.case, text.doc, text.weight, text.kind
+    n_columns = n_stems
+    while n_columns < len(phrases.length) and phrases.length[n_columns] == 2:
+        n_columns += 1
+    seen, lengths = np.zeros((n_columns, 8), np.int32), np.zeros(n_docs, np.int32)
+    i = n_words = 0
+    while i < len(phrases.at) and phrases.phrase[i] < n_columns:
+        c, token = phrases.phrase[i], phrases.at[i]
         end = token + (c >= n_stems)
-        seen[0, c] += 1
-        if weight[token] > 1:
-            seen[1, c] += last_titled[c] != doc[token]
-            last_titled[c] = doc[token]
-        elif gap[token] < SENTENCE:
-            seen[2, c] += case[token] != LOWER and case[end] != LOWER
-            seen[3, c] += 1
-        seen[4, c] += gap[token] <= SPACE and lexicon.NUMBER <= kind[token - 1] <= lexicon.FIGURE
-        if end + 1 < len(gap):
-            if case[token] != LOWER and gap[token] > SPACE:
-                titled = weight[token] > 1
-                seen[4, c] += gap[token] == PUNCTUATION and gap[end + 1] == PASSAGE if titled else gap[end + 1] == DASH
-                seen[6, c] += case[token] == UPPER and gap[token] == PUNCTUATION and gap[end + 1] > SPACE
-            seen[5, c] += gap[end + 1] <= SPACE and lexicon.NUMBER <= kind[end + 1] <= lexicon.FIGURE
-    return seen
+        after = min(end + 1, len(gap) - 1)
+        gap_before, gap_after = gap[token], gap[after] if after > end else PASSAGE
+        titled = weight[token] > 1
+        running = (not titled) & (gap_before < SENTENCE)
+        seen[c, _USES] += 1
+        seen[c, _TITLES] += titled & (seen[c, _LAST_TITLE] <= doc[token])
+        seen[c, _LAST_TITLE] = max(seen[c, _LAST_TITLE], titled * (doc[token] + 1))
+        seen[c, _RUNNING] += running
+        seen[c, _CAPITALS] += running & (case[token] != LOWER) & (case[end] != LOWER)
+        seen[c, _ASIDES] += (gap_before <= SPACE) & is_amount(kind[token - 1])
+        seen[c, _BEFORE_FIGURE] += (gap_after <= SPACE) & is_amount(kind[after])
+        if (gap_before > SPACE) & (gap_after > SPACE) & (case[token] != LOWER) & (after > end):
+            seen[c, _ASIDES] += gap_before == PUNCTUATION and gap_after == PASSAGE if titled else gap_after == DASH
+            seen[c, _BRACKETED] += case[token] == UPPER and gap_before == PUNCTUATION
+        lengths[doc[token]] += c < n_stems
+        i, n_words = i + 1, n_words + (c < n_stems)
+    return seen, lengths, n_words, i
+
+
+@inlined
+def is_amount(kind: int) -> bool:
+    return (kind == lexicon.NUMBER) | (kind == lexicon.FIGURE)
+
+
+@compiled
+def _columns(
+    text: Text, phrases: Phrases, seen: Ints, is_vague: Bools, n_stems: int
+) -> tuple[Ints, Ints, Ints, Floats, Bools, Bools, Bools]:
+    """What `Terms` knows of each column, its five floats as the rows of one array; and which columns have cells."""
+    n = len(seen)
+    word, vague_uses = np.zeros(n_stems, np.int32), np.zeros(n_stems, np.int32)
+    for token in range(len(text.stem) - 1, -1, -1):
+        word[text.stem[token]] = text.word[token]
+        vague_uses[text.stem[token]] += is_vague[text.word[token]]
+    left, right, shares = np.empty(n, np.int32), np.empty(n, np.int32), np.empty((5, n), np.float32)
+    vague, version, usable = np.zeros(n, np.bool_), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
+    for c in range(n):
+        uses = seen[c, _USES]
+        if c < n_stems:
+            left[c], right[c], vague[c], usable[c] = c, c, 2 * vague_uses[c] > uses, True
+        else:
+            last = phrases.first[c] + 1
+            left[c], right[c] = phrases.head[c], text.stem[last]
+            vague[c] = vague[left[c]] & vague[right[c]]
+            version[c] = text.kind[last] == lexicon.NUMBER and uses >= _VERSION_SHARE * seen[left[c], _BEFORE_FIGURE]
+            usable[c] = version[c] | (text.term[last] >= 0)
+        shares[0, c] = uses
+        shares[1, c] = seen[c, _TITLES] / (phrases.df[c] + 1)
+        shares[2, c] = seen[c, _CAPITALS] / (seen[c, _RUNNING] + 0.5)
+        shares[3, c] = seen[c, _ASIDES] / (uses + 1)
+        shares[4, c] = seen[c, _BRACKETED] / (uses + 1)
+    return word, left, right, shares, vague, version, usable
+
+
+@compiled
+def _cells(text: Text, phrases: Phrases, n_words: int, n_places: int, usable: Bools) -> tuple[Ints, Ints, Floats]:
+    """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
+    column, at, gap = phrases.phrase, phrases.at, text.gap
+    place, opening = np.empty(len(gap), np.int32), 0
+    for token in range(len(gap)):
+        opening = token if gap[token] == PASSAGE else opening
+        place[token] = min(token - opening, len(_LEAD) - 1)
+    docs, columns = np.empty(n_places + 1, np.int32), np.empty(n_places + 1, np.int32)
+    weights = np.empty(n_places + 1, np.float32)
+    n, pair = 0, n_words
+    for word in range(n_words):
+        token, candidate = at[word], min(pair, n_places - 1)
+        weight = text.weight[token] * (1 + _LEAD[place[token]] * (text.weight[token] <= 1))
+        docs[n], columns[n], weights[n] = text.doc[token], column[word], weight
+        docs[n + 1], columns[n + 1], weights[n + 1] = text.doc[token], column[candidate], weight
+        begins = (pair < n_places) & (at[candidate] == token)
+        n, pair = n + 1 + (begins & usable[column[candidate]]), pair + begins
+    return docs[:n], columns[:n], weights[:n]

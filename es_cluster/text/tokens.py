@@ -6,7 +6,7 @@ Chinese characters and Thai syllable parts are tokens of their own: the phrases 
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from es_cluster.compiled import Ints, compiled, inlined
 from es_cluster.text.numbering import number
-from es_cluster.text.vocabulary import Fact, Vocabulary, enrol
+from es_cluster.text.vocabulary import SEED, Fact, Vocabulary, enrol, enrol_digests, mix
 
 # What lies before a token, weakest first. A phrase spans nothing stronger than SPACE.
 GLUED, HYPHEN, SPACE, PUNCTUATION, DASH, SENTENCE, PASSAGE = range(7)
@@ -29,7 +29,7 @@ _TABLE_SIZE = 0x20001  # what lies beyond is rare Chinese characters
 
 @dataclass(frozen=True)
 class Tokens:
-    """One entry a token, in reading order. `words` is indexed by `word`."""
+    """One entry a token, in reading order. `word` numbers the distinct spellings, whatever their case."""
 
     text: str
     chars: Ints  # its code points
@@ -39,13 +39,17 @@ class Tokens:
     case: Ints
     passage: Ints
     word: Ints
-    words: list[str]  # distinct, in lower case, and cut at one character past LONGEST_WORD
     vocabulary: Vocabulary
     numbers: Ints  # by word: its number there
 
+    @cached_property
+    def words(self) -> list[str]:
+        """In lower case, and cut at one character past LONGEST_WORD."""
+        return self.vocabulary.spell(self.numbers)
+
     def __getstate__(self) -> dict[str, Any]:
         """The vocabulary stays behind: it is this process's own, and holds the words of other requests."""
-        return {name: value for name, value in vars(self).items() if name not in ("vocabulary", "numbers")}
+        return vars(self) | {"words": self.words, "vocabulary": None, "numbers": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vocabulary, numbers = enrol(state["words"])
@@ -63,12 +67,15 @@ class Tokens:
 def tokenise(passages: Sequence[str]) -> Tokens:
     text = "\n".join([*passages, "\n"])
     chars = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
-    ends = np.cumsum(np.fromiter(map(len, passages), np.int64, len(passages)) + 1)
+    lengths = np.fromiter(map(len, passages), np.int64, len(passages))
     classes, lower = _tables()
-    start, end, gap, case, passage, hashes = _scan(chars, ends, classes, lower)
-    word, first = number(hashes)
-    words = str(_spell(chars, start, end, first, lower).data, "utf-32-le").split("\n")[:-1]
-    return Tokens(text, chars, start, end, gap, case, passage, word, words, *enrol(words))
+    start, end, gap, case, passage, digests = _scan(chars, lengths, classes, lower, SEED)
+    word, first = number(digests)
+
+    def spell(words: Ints) -> list[str]:
+        return str(_spell(chars, start, end, first.take(words), lower).data, "utf-32-le").split("\n")[:-1]
+
+    return Tokens(text, chars, start, end, gap, case, passage, word, *enrol_digests(digests.take(first), spell))
 
 
 @cache
@@ -107,6 +114,11 @@ def _lookup(table: Ints, char: int) -> int:
 
 
 @inlined
+def _lowered(lower: Ints, char: int) -> int:
+    return int(lower[char]) if char < _TABLE_SIZE else int(char)
+
+
+@inlined
 def _joins(char: int, before: int, after: int, has_digit: bool) -> bool:
     """Is this mark inside a word: don't, AT&T, node.js, 1,500.25, B-52, 10:30, user_id?"""
     if char == 46:  # a full stop, unless only its space is missing
@@ -119,15 +131,17 @@ def _joins(char: int, before: int, after: int, has_digit: bool) -> bool:
 
 
 @compiled
-def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-    """`ends` are the passages' end offsets. A newline ends each passage, and one more the text."""
+def _scan(
+    chars: Ints, lengths: Ints, classes: Ints, lower: Ints, seed: int
+) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+    """`lengths` are the passages'. A newline follows each passage, and one more the text."""
     size = len(chars)  # pages that are never written cost nothing
     start, end, passage = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
-    gaps, cases, hashes = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.int64)
-    n = i = 0
-    for current in range(len(ends)):
-        gap = PASSAGE
-        while i < ends[current]:
+    gaps, cases, digests = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.int64)
+    n = i = stop = 0
+    for current in range(len(lengths)):
+        gap, stop = PASSAGE, stop + lengths[current] + 1
+        while i < stop:
             kind = _lookup(classes, chars[i])
             ampersand = chars[i] == 38 and gap == SPACE and chars[i + 1] == 32
             if kind <= _MARK and not ampersand:
@@ -142,16 +156,17 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
                 gap = max(gap, kind)
                 i += 1
                 continue
-            first = i
+            first, digest = i, mix(seed, _lowered(lower, chars[i]))
             i += 1
+            mixed = i  # the digest is of the characters before this
             big, small, dots, has_digit = int(kind == _BIG), int(kind == _SMALL), 0, kind == _DIGIT
             if _SMALL <= kind <= _DIGIT:
                 while True:
                     letters = i
                     while 97 <= chars[np.uint64(i)] <= 122:  # most of any English text
+                        digest = mix(digest, chars[np.uint64(i)])
                         i += 1
-                    if i > letters:
-                        kind, small = _SMALL, small + i - letters
+                    kind, small, mixed = _SMALL if i > letters else kind, small + i - letters, i
                     if chars[i] == 32:
                         break
                     after = _lookup(classes, chars[i])
@@ -167,6 +182,7 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
                         if not (_SMALL <= after <= _DIGIT and _joins(chars[i], kind, after, has_digit)):
                             break
                         dots += chars[i] == 46
+                    digest = mix(digest, _lowered(lower, chars[i]))
                     i += 1
                 if chars[i] == 46 and dots and not has_digit and chars[i - 2] == 46:  # U.S.
                     i += 1
@@ -181,15 +197,15 @@ def _scan(chars: Ints, ends: Ints, classes: Ints, lower: Ints) -> tuple[Ints, In
                 i += kind == _THAI_VOWEL and _lookup(classes, chars[i]) == _THAI
                 while _lookup(classes, chars[i]) == _MARK:
                     i += 1
-            digest = 0
-            for j in range(first, i):
-                char = np.uint32(chars[np.uint64(j)])
-                digest = (digest + int(lower[char] if char < _TABLE_SIZE else chars[j])) * 0x5851F42D4C957F2D
-            start[n], end[n], gaps[n], passage[n], hashes[n] = first, i, gap, current, digest
+            for j in range(mixed, i):
+                digest = mix(digest, _lowered(lower, chars[j]))
+            start[n], end[n], gaps[n], passage[n], digests[n] = first, i, gap, current, digest
             cases[n] = LOWER if big == 0 else UPPER if big > 1 and small == 0 else CAPITAL
             n += 1
             gap = GLUED
-    return start[:n], end[:n], gaps[:n], cases[:n], passage[:n], hashes[:n]
+            if chars[i] == 32:
+                gap, i = SPACE, i + 1
+    return start[:n], end[:n], gaps[:n], cases[:n], passage[:n], digests[:n]
 
 
 @compiled
@@ -199,7 +215,7 @@ def _spell(chars: Ints, start: Ints, end: Ints, tokens: Ints, lower: Ints) -> In
     filled = 0
     for token in tokens:
         for i in range(start[token], min(end[token], start[token] + LONGEST_WORD + 1)):
-            spelt[filled] = lower[chars[i]] if chars[i] < _TABLE_SIZE else chars[i]
+            spelt[filled] = _lowered(lower, chars[i])
             filled += 1
         spelt[filled] = 10
         filled += 1

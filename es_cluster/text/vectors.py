@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.options import OptionError, Resources
 from es_cluster.results import Notice
 from es_cluster.text.lexicon import bare
@@ -36,38 +36,33 @@ class WordVectors:
         words = table[len(table) // 15 :: 4].astype(np.float32)  # the first rows are signs and spare slots
         mean = table[len(table) // 15 :].mean(0, np.float32)
         words -= mean
-        axes = np.ascontiguousarray(np.linalg.eigh(words.T @ words)[1][:, -_DIMENSIONS:])
-        self._table = table @ axes
-        self._table -= mean @ axes
+        axes = np.ascontiguousarray(np.linalg.eigh(words.T @ words)[1][:, -min(_DIMENSIONS, table.shape[1] // 4 * 4) :])
+        table = table @ axes
+        table -= mean @ axes
         rank = np.maximum(np.arange(len(table)) - len(table) // 15.3, 0)  # the table is in order of frequency
-        self._rarity = (np.log1p(rank / 100) / np.log1p(len(table) / 100)).astype(np.float32)
+        rarity = (np.log1p(rank / 100) / np.log1p(len(table) / 100)).astype(np.float32)
+        self._pieces = _meanings(_packed(table, rarity), np.arange(len(table)))
 
     def of(self, words: list[str]) -> Floats:
         """A row for each lower-case word or phrase: the mean of its pieces."""
         return self.meanings(*enrol(words)).rows(np.arange(len(words)))
 
     def meanings(self, vocabulary: Vocabulary, numbers: Ints) -> "Meanings":
-        entries = vocabulary.table(self._entries, numbers)
-        scale, rarity = entries[numbers, -8:].view(np.float32).T
-        return Meanings(entries, numbers, scale.copy(), rarity)
+        return _meanings(vocabulary.table(self._entries, numbers), numbers)
 
     def _entries(self, words: list[str]) -> NDArray[np.int8]:
-        """A word's vector in bytes, a quarter of the memory to read, then its scale and its rarity as floats."""
-        pieces = [self._encode(bare(word), add_special_tokens=False).ids for word in words]
+        encode, known = self._encode, self._pieces
+        pieces = [encode(word if word.isalpha() else bare(word), add_special_tokens=False).ids for word in words]
         counts = np.fromiter(map(len, pieces), np.int32, len(pieces))
-        flat = np.fromiter(chain.from_iterable(pieces), np.int32)
-        rows = _means(self._table, flat, counts)
-        scale = np.maximum(np.abs(rows).max(1), 1e-9) / 127
-        rarity = np.where(counts == 1, self._rarity[np.append(flat, 0)[np.cumsum(counts) - counts]], 1)
-        extras = np.stack([scale, rarity], axis=1).astype(np.float32).view(np.int8)
-        return np.hstack([np.rint(rows / scale[:, None]).astype(np.int8), extras])
+        shares, rarity = _shares(np.fromiter(chain.from_iterable(pieces), np.int32), counts, known.rarity)
+        return _packed(_sums(shares, known.entries, known.row, known.scale), rarity)
 
 
 @dataclass(frozen=True)
 class Meanings:
     """The vectors of some words, left where the vocabulary keeps them. Arrays but `entries` are by word."""
 
-    entries: NDArray[np.int8]
+    entries: NDArray[np.int8]  # a vector in bytes, a quarter of the memory to read; then its scale and rarity as floats
     row: Ints
     scale: Floats
     rarity: Floats  # 0 for the commonest words of English, and 1 for those too rare to have a row of their own
@@ -76,10 +71,17 @@ class Meanings:
         rows: Floats = self.entries[self.row[words], :-8] * self.scale[words, None]
         return rows
 
+    def outlines(self, left: Ints, right: Ints, n_dimensions: int) -> Floats:
+        """The sum of each pair of words, in the leading dimensions only."""
+        return _outlines(self.entries, self.row, self.scale, left, right, n_dimensions)
+
     def sums(self, counts: Rows, weight: Floats) -> Floats:
         """Each row's weighted sum of its words' vectors. Columns past the words, such as pairs, have none."""
-        weight = weight[: len(self.row)] * self.scale
-        return _sums(counts.data, counts.indices, counts.indptr, self.entries, self.row, weight.astype(np.float32))
+        return _sums(counts, self.entries, self.row, weight[: len(self.row)] * self.scale)
+
+
+def _meanings(entries: NDArray[np.int8], row: Ints) -> Meanings:
+    return Meanings(entries, row, *_extras(entries.view(np.float32), row))
 
 
 def word_vectors(resources: Resources) -> WordVectors | None:
@@ -112,25 +114,73 @@ _load = cache(WordVectors)
 
 
 @compiled
-def _means(table: Floats, pieces: Ints, counts: Ints) -> Floats:
-    rows, piece = np.zeros((len(counts), table.shape[1]), np.float32), 0
+def _shares(pieces: Ints, counts: Ints, piece_rarity: Floats) -> tuple[Rows, Floats]:
+    """Words by pieces, each row summing to 1, and each word's rarity."""
+    share, ends = np.empty(len(pieces), np.float32), np.zeros(len(counts) + 1, np.int32)
+    rarity = np.empty(len(counts), np.float32)
     for word in range(len(counts)):
-        for _ in range(counts[word]):
-            row, source, share = rows[word], table[pieces[piece]], np.float32(1 / counts[word])
-            for j in range(len(row)):
-                row[j] += share * source[j]
-            piece += 1
-    return rows
+        ends[word + 1] = ends[word] + counts[word]
+        rarity[word] = piece_rarity[pieces[ends[word]]] if counts[word] == 1 else 1
+        for cell in range(ends[word], ends[word + 1]):
+            share[cell] = 1 / counts[word]
+    return Rows(share, pieces, ends, (len(counts), len(piece_rarity))), rarity
+
+
+@reduction
+def _packed(vectors: Floats, rarity: Floats) -> NDArray[np.int8]:
+    entries = np.empty((len(vectors), vectors.shape[1] + 8), np.int8)
+    extras = entries.view(np.float32)
+    for word in range(len(vectors)):
+        most = np.float32(1e-9)
+        for j in range(vectors.shape[1]):
+            most = max(most, abs(vectors[word, j]))
+        scale = most / np.float32(127)
+        for j in range(vectors.shape[1]):
+            entries[word, j] = np.int32(np.rint(vectors[word, j] / scale))
+        extras[word, -2], extras[word, -1] = scale, rarity[word]
+    return entries
 
 
 @compiled
-def _sums(data: Floats, indices: Ints, indptr: Ints, entries: Ints, row: Ints, weight: Floats) -> Floats:
-    sums = np.zeros((len(indptr) - 1, entries.shape[1] - 8), np.float32)
-    for doc in range(len(sums)):
-        total = sums[doc]
+def _extras(entries: Floats, row: Ints) -> tuple[Floats, Floats]:
+    scale, rarity = np.empty(len(row), np.float32), np.empty(len(row), np.float32)
+    for word in range(len(row)):
+        scale[word], rarity[word] = entries[row[word], -2], entries[row[word], -1]
+    return scale, rarity
+
+
+@compiled
+def _outlines(entries: Ints, row: Ints, scale: Floats, left: Ints, right: Ints, n_dimensions: int) -> Floats:
+    first = max(entries.shape[1] - 8 - n_dimensions, 0)  # the leading ones come last
+    sums = np.empty((len(left), entries.shape[1] - 8 - first), np.float32)
+    for i in range(len(left)):
+        a, b, p, q = entries[row[left[i]], first:], entries[row[right[i]], first:], scale[left[i]], scale[right[i]]
+        for j in range(sums.shape[1]):
+            sums[i, j] = p * np.float32(a[j]) + q * np.float32(b[j])
+    return sums
+
+
+@reduction
+def _sums(counts: Rows, entries: Ints, row: Ints, weight: Floats) -> Floats:
+    """Four vectors at a time: writing the sum back is what costs."""
+    data, indices, indptr, (n_rows, _) = counts
+    sums = np.zeros((n_rows, entries.shape[1] - 8), np.float32)
+    source, factor = np.empty(len(data) + 4, np.uint32), np.empty(len(data) + 4, np.float32)
+    for doc in range(n_rows):
+        n = 0
         for cell in range(indptr[doc], indptr[doc + 1]):
-            if indices[cell] < len(row):
-                factor, meaning = data[cell] * weight[indices[cell]], entries[row[indices[cell]]]
-                for j in range(len(total)):
-                    total[j] += factor * np.float32(meaning[j])
+            word = min(indices[cell], len(row) - 1)
+            source[n], factor[n] = row[word], data[cell] * weight[word]
+            n += (word == indices[cell]) & (weight[word] != 0)
+        for i in range(n, n + 3):
+            source[i], factor[i] = 0, 0
+        for i in range(0, n, 4):
+            a, b, c, d = source[i], source[i + 1], source[i + 2], source[i + 3]
+            p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
+            for j in range(sums.shape[1]):
+                sums[doc, j] += (
+                    p * np.float32(entries[a, j])
+                    + q * np.float32(entries[b, j])
+                    + (r * np.float32(entries[c, j]) + s * np.float32(entries[d, j]))
+                )
     return sums

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from es_cluster.text.lexicon import WordCache, bare
+from es_cluster.text.lexicon import bare
 
 # What a noun or a name stands for.
 UNKNOWN, PLACE, PERSON, TIME, OTHER = range(5)
@@ -42,24 +42,27 @@ def _table(name: str) -> dict[str, NDArray[Any]]:
         return dict(arrays)
 
 
-def _row(words: NDArray[np.bytes_], word: str) -> int | None:
-    if not word.isascii() or len(word) > words.itemsize:
-        return None
-    key = word.encode()
-    row = int(words.searchsorted(np.array(key, words.dtype)))
-    return row if row < len(words) and words[row] == key else None
+def _rows(known: NDArray[np.bytes_], words: list[str]) -> NDArray[np.intp]:
+    """Each word's place among those `known`, or -1."""
+    keys = np.array([word if len(word) <= known.itemsize and word.isascii() else "" for word in words], known.dtype)
+    rows = known[:-1].searchsorted(keys)
+    return np.where(known.take(rows) == keys, rows, -1)
+
+
+def class_shares(words: list[str]) -> NDArray[np.float64]:
+    """The shares of noun, verb, adjective and adverb use of lower-case words as written. Zeros for an unknown one."""
+    table = _table("classes")
+    rows = _rows(table["words"], words)
+    shares = table["shares"].take(rows, axis=0)
+    found: NDArray[np.float64] = shares * ((rows >= 0) / shares.sum(1))[:, None]
+    return found
 
 
 @lru_cache(maxsize=1 << 16)
 def word_classes(word: str) -> tuple[float, float, float, float] | None:
-    """The shares of noun, verb, adjective and adverb use of a lower-case word as written, or None if unknown."""
-    table = _table("classes")
-    row = _row(table["words"], word)
-    if row is None:
-        return None
-    noun, verb, adjective, adverb = table["shares"][row].tolist()
-    total = noun + verb + adjective + adverb
-    return noun / total, verb / total, adjective / total, adverb / total
+    """As `class_shares`, for one word. None if it is unknown."""
+    noun, verb, adjective, adverb = shares = class_shares([word])[0].tolist()
+    return (noun, verb, adjective, adverb) if any(shares) else None
 
 
 def noun_senses(word: str) -> tuple[int, ...]:
@@ -88,8 +91,8 @@ def kinds_of(word: str, name: bool = False) -> tuple[int, ...]:
 
 
 def _signed_senses(word: str) -> list[int]:
-    row = _row(_table("nouns")["words"], bare(word))
-    return [] if row is None else _ragged("senses", row)
+    (row,) = _rows(_table("nouns")["words"], [bare(word)])
+    return [] if row < 0 else _ragged("senses", row)
 
 
 def _ragged(name: str, row: int) -> list[int]:
@@ -99,15 +102,15 @@ def _ragged(name: str, row: int) -> list[int]:
 
 def look_up(words: list[str]) -> NDArray[np.void]:
     """An `ENTRY` for each lower-case word as written, or place name of several words. An unknown one's is all 0."""
-    rows, entries = _senses()
-    return entries.take(np.fromiter(map(rows.__getitem__, words), np.int64, len(words)))
+    known, entries = _senses()
+    return entries.take(_rows(known, list(map(bare, words))))
 
 
 @cache
-def _senses() -> tuple[WordCache[int], NDArray[np.void]]:
+def _senses() -> tuple[NDArray[np.bytes_], NDArray[np.void]]:
     columns = _table.__wrapped__("senses")
     words = columns.pop("words")
     entries = np.zeros(len(words) + 1, ENTRY)  # the last is for unknown words
     for field, column in columns.items():
         entries[field][:-1] = column
-    return WordCache(lambda word: -1 if (row := _row(words, bare(word))) is None else row), entries
+    return words, entries

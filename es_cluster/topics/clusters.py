@@ -1,16 +1,18 @@
 """From groups to results: order, labels, members best first, and nested levels."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from msgspec import structs
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.graph.drawing import drawn
 from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.results import Cluster, TermGraph
+from es_cluster.text.rows import Rows
 from es_cluster.text.terms import Terms
 from es_cluster.topics.grouping import Grouping, Labels
 from es_cluster.topics.partition import Job, Partition, partition
@@ -27,16 +29,18 @@ def build_clusters(
 ) -> tuple[tuple[Cluster, ...], list[tuple[float, ...]]]:
     """The clusters, best first, and for each the share of the list that holds each term of its description."""
     options, corpus = job.options, job.space.terms.corpus
-    group, affinity, labels = _ranked(job, grouping)
+    group, typical, labels = _ranked(job, grouping)
     counted = np.where(grouping.counted, group, UNCOUNTED)
     names = namer.name(counted, asked, _favour(job, grouping.partition))
     descriptions = describe_groups(corpus, counted, asked) if job.ask_index else [Description((), ())] * len(names)
     loose = options.granularity == "coarse" or options.preset == "paper" or options.max_clusters
     clusters: list[Cluster] = []
     shares = []
-    for number, (name, (members, score)) in enumerate(
-        zip(names, _members(group, affinity, options.overlap), strict=True)
-    ):
+    ordered, cohesion = _members(group, typical)
+    if options.overlap:
+        _add_guests(ordered, cohesion, group, grouping)
+    scores = np.sqrt(cohesion.clip(0, 1)).round(3).tolist()
+    for number, (name, members, score) in enumerate(zip(names, ordered, scores, strict=True)):
         given = labels.get(number, name.label)
         label = given if isinstance(given, str) else namer.spell(np.array([given]))[0]
         leads = number in labels or grouping.leading[members[0]]
@@ -51,7 +55,7 @@ def build_clusters(
             label=label,
             score=score,
             members=tuple(members),
-            phrases=tuple(dict.fromkeys([label, *filter(None, name.phrases)])),
+            phrases=name.phrases if label == name.label else tuple(dict.fromkeys([label, *filter(None, name.phrases)])),
             terms=name.terms,
             description=descriptions[number].terms,
         )
@@ -63,41 +67,48 @@ def build_clusters(
 
 
 def _ranked(job: Job, grouping: Grouping) -> tuple[Ints, Floats, Labels]:
-    """Groups renumbered best first, those too small dropped; documents by groups affinities; the given labels."""
-    part, smallest = grouping.partition, job.options.smallest_cluster
-    numbers, group, size = np.unique(grouping.group, return_inverse=True, return_counts=True)
-    kept = (size >= smallest) & (numbers >= 0)
-    kept[np.argsort(-size * kept, kind="stable")[_MOST_CLUSTERS:]] = False
-    numbers, size, group = numbers[kept], size[kept], np.where(kept, np.cumsum(kept) - 1, -1)[group]
-    if not len(numbers):
-        return group, np.zeros((len(group), 0), np.float32), {}
-    row = np.minimum(np.searchsorted(part.docs, grouping.original), len(part.docs) - 1)
-    affinity = part.points.affinity(group[part.docs], len(numbers))[row]
-    inside = np.flatnonzero(group >= 0)
-    affinity[inside[np.bincount(group[part.docs] + 1, minlength=len(numbers) + 1)[group[inside] + 1] < 2]] *= 0
-    own = affinity[inside, group[inside]]
-    # A group of copies has no other member to be like.
-    affinity[inside, group[inside]] = own = np.where(own == 0, 1, own)
-    cohesion = np.bincount(group[inside], own) / size
-    leads = np.bincount(group[inside], grouping.leading[inside]) > size / 2
-    order = np.lexsort((-size * np.maximum(cohesion, 0.01) ** 0.3, ~leads))
-    labels = {new: grouping.labels[old] for new, old in enumerate(numbers[order].tolist()) if old in grouping.labels}
-    affinity[~(grouping.counted | (group >= 0))] = 0
-    return np.append(np.argsort(order), -1)[group], affinity[:, order], labels
+    """Groups renumbered best first, those too small dropped; how typical each document is of its own; given labels."""
+    part, place = grouping.partition, grouping.group + 1
+    typical = part.points.typicality(part.docs, _rows(grouping), grouping.group)
+    typical[typical == 0] = 1  # a group of copies has no other member to be like
+    size = np.bincount(place)
+    size[0] = 0
+    (kept,) = (size >= job.options.smallest_cluster).nonzero()
+    if len(kept) > _MOST_CLUSTERS:
+        kept = np.sort(kept[np.argsort(-size[kept], kind="stable")[:_MOST_CLUSTERS]])
+    new, size = np.full(len(size), -1), size.take(kept)
+    cohesion, follows = (
+        np.bincount(place, typical).take(kept) / size,
+        np.bincount(place, grouping.leading).take(kept) <= size / 2,
+    )
+    kept = kept.take(np.lexsort((-size * np.maximum(cohesion, 0.01) ** 0.3, follows)))
+    new[kept] = np.arange(len(kept))
+    labels = {number: grouping.labels[old] for number, old in enumerate((kept - 1).tolist()) if old in grouping.labels}
+    return new.take(place), typical, labels
 
 
-def _members(group: Ints, affinity: Floats, overlap: bool) -> list[tuple[list[int], float]]:
+def _rows(grouping: Grouping) -> Ints:
+    """The place in the partition of each document, or of its original."""
+    docs = grouping.partition.docs
+    return docs[:-1].searchsorted(grouping.original)
+
+
+def _members(group: Ints, typical: Floats) -> tuple[list[list[int]], Floats]:
     """Each group's members, the most typical first, and its cohesion."""
-    inside = np.flatnonzero(group >= 0)
-    own = affinity[inside, group[inside]]
-    size = np.bincount(group[inside])
-    typical = np.bincount(group[inside], own) / size
-    ordered = inside[np.lexsort((-own.round(5), group[inside]))].tolist()
-    members = [ordered[end - n : end] for n, end in zip(size.tolist(), np.cumsum(size).tolist(), strict=True)]
-    for number in range(len(members) if overlap else 0):
-        guests = np.flatnonzero((affinity[:, number] >= max(_OVERLAP * typical[number], 0.02)) & (group != number))
-        members[number] += guests[np.argsort(-affinity[guests, number], kind="stable")].tolist()
-    return list(zip(members, np.sqrt(np.clip(typical, 0, 1)).round(3).tolist(), strict=True))
+    size = np.bincount(group + 1)
+    ordered = np.lexsort((-typical.round(5), group)).tolist()
+    members = [ordered[start:end] for start, end in pairwise(size.cumsum().tolist())]
+    return members, np.bincount(group + 1, typical)[1:] / size[1:]
+
+
+def _add_guests(members: list[list[int]], cohesion: Floats, group: Ints, grouping: Grouping) -> None:
+    """Extend each group's `members` with the other documents that are like it."""
+    part = grouping.partition
+    affinity = part.points.affinity(group[part.docs])[_rows(grouping)]
+    affinity[~(grouping.counted | (group >= 0))] = 0
+    for number, like in enumerate(affinity.T):
+        guests = np.flatnonzero((like >= max(_OVERLAP * cohesion[number], 0.02)) & (group != number))
+        members[number] += guests[np.argsort(-like[guests], kind="stable")].tolist()
 
 
 def _favour(job: Job, part: Partition) -> Floats | None:
@@ -107,7 +118,7 @@ def _favour(job: Job, part: Partition) -> Floats | None:
     n_stems = job.space.terms.corpus.n_stems
     weight = part.salience[:n_stems]
     high = np.sort(weight)[-min(n_stems, 30)]
-    favour: Floats = np.minimum(weight / max(high, 1e-6), 2) ** 0.25 / 2**0.25
+    favour: Floats = np.sqrt(np.sqrt(np.minimum(weight / max(2 * high, 1e-6), 1)))
     return favour
 
 
@@ -128,17 +139,31 @@ def _nested(job: Job, grouping: Grouping, namer: Namer, asked: Ints, cluster: Cl
     counted = np.zeros(len(group), bool)
     counted[members[np.unique(grouping.original[members], return_index=True)[1]]] = True
     regrouped = Grouping(group, counted, np.zeros_like(counted), grouping.original, inner)
-    children, _ = build_clusters(job, regrouped, namer, np.union1d(asked, list(name.stems)).astype(int), cluster)
+    children, _ = build_clusters(job, regrouped, namer, np.union1d(asked, name.stems).astype(np.int32), cluster)
     return structs.replace(cluster, clusters=children) if len(children) > 1 else cluster
 
 
 def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
     """The graph as results. A term belongs to the cluster that holds most of its weight."""
     found = part.descriptions
-    place = np.full(terms.corpus.n_docs, len(clusters))
-    for number, cluster in reversed(list(enumerate(clusters))):
-        place[list(cluster.members)] = number
-    mass = (place[part.docs] == np.arange(len(clusters) + 1)[:, None]).astype(np.float32) @ found.held
-    owner = np.where(mass.any(0), mass.argmax(0), len(clusters)).tolist()
+    place = [len(clusters)] * terms.corpus.n_docs
+    for number in reversed(range(len(clusters))):
+        for member in clusters[number].members:
+            place[member] = number
+    owner = _owners(found.held, np.array(place).take(part.docs), len(clusters)).tolist()
     ids = [*(cluster.id for cluster in clusters), None]
     return drawn(found.graph, found.merit, namer.spell(found.column), map(ids.__getitem__, owner))
+
+
+@compiled
+def _owners(held: Rows, place: Ints, nowhere: int) -> Ints:
+    data, node, indptr, (n_docs, n_nodes) = held
+    mass = np.zeros((n_nodes, nowhere + 1), np.float32)
+    owner, most = np.full(n_nodes, nowhere), np.zeros(n_nodes, np.float32)
+    for doc in range(n_docs):
+        for cell in range(indptr[doc], indptr[doc + 1]):
+            t = node[cell]
+            mass[t, place[doc]] += data[cell]
+            owner[t] = place[doc] if mass[t, place[doc]] > most[t] else owner[t]
+            most[t] = max(most[t], mass[t, place[doc]])
+    return owner

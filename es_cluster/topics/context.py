@@ -70,7 +70,8 @@ def _with_known_names(space: Space) -> Space:
 
 def _boosted(space: Space, peers: Floats, names: bool) -> Space:
     if names:
-        return replace(space, prior=space.prior * (1 + _NAME_BOOST * peers), blend=space.blend / 2)
+        return replace(space, prior=(space.prior * (1 + _NAME_BOOST * peers)).astype(np.float32), blend=space.blend / 2)
     # Subjects cut across names, and word vectors know which words a subject goes by.
     prior = space.prior * (1 + _SUBJECT_BOOST * peers) * (1 - 0.6 * space.terms.named * (peers < 1))
+    prior = prior.astype(np.float32)
     return replace(space, prior=prior, blend=max(space.blend, 0.4) if space.meanings is not None else space.blend)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Ints
+from es_cluster.compiled import Bools, Ints, compiled
 from es_cluster.text.numbering import number
 from es_cluster.text.terms import SHORT
 from es_cluster.topics.context import Steering
@@ -37,14 +37,14 @@ class Grouping:
 
 def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequence[Sequence[str]]) -> Grouping:
     terms, options = job.space.terms, job.options
-    distinct = np.flatnonzero(original == np.arange(len(original)))
+    (distinct,) = (original == np.arange(len(original))).nonzero()
     if options.preset == "paper":
         from es_cluster.topics.paper import paper_partition  # imports nltk and networkx
 
         plain = paper_partition(job, np.arange(len(original)))
         return Grouping(plain.group, plain.docs >= 0, plain.docs < 0, plain.docs, plain)
     plain = partition(job, distinct)
-    group = plain.group[np.searchsorted(distinct, original)]
+    group = plain.group.take(distinct.searchsorted(original))
     labels: Labels = {}
     barred = " ".join(options.exclude_labels).lower().split()
     if templates := find_templates(terms.corpus, barred):
@@ -56,7 +56,7 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     else:
         if is_noise(terms, plain):
             group = np.full_like(group, -1)
-        group = split_rivals(terms, _with_repeats(job, group, original))
+        group = split_rivals(terms, _with_repeats(group, original, terms.lengths))
 
     leading = np.zeros(len(group), bool)
     if steering.focus is not None:
@@ -67,18 +67,27 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     if any(facets):
         group, labels, leading = _by_facet(group, labels, facets)
     counted = np.zeros(len(group), bool)
-    counted[number(original.astype(np.int64) << 32 | (group + 1))[1]] = True
+    counted[number(original << 32 | (group + 1))[1]] = True
     return Grouping(group, counted, leading, original, plain, labels)
 
 
-def _with_repeats(job: Job, group: Ints, original: Ints) -> Ints:
+@compiled
+def _with_repeats(group: Ints, original: Ints, lengths: Ints) -> Ints:
     """Copies make no group, unless they are most of the list, or so short that each is a separate report."""
-    copies = np.bincount(original, minlength=len(original))
-    repeats = (copies >= _FEWEST_ALIKE) & (
-        (job.space.terms.lengths <= SHORT) | (2 * np.count_nonzero(copies) < len(group))
-    )
-    alone = (group < 0) | (np.bincount(group[copies > 0] + 1)[group + 1] < 2)
-    return np.where(alone, np.where(repeats[original], group.max() + 1 + original, -1), group)
+    fresh, distinct = group.max() + 1, 0
+    copies, size = np.zeros(len(group), np.int32), np.zeros(fresh + 1, np.int32)
+    for doc in range(len(group)):
+        copies[original[doc]] += 1
+        size[group[doc] + 1] += original[doc] == doc
+        distinct += original[doc] == doc
+    settled = group.copy()
+    for doc in range(len(group)):
+        if group[doc] < 0 or size[group[doc] + 1] < 2:
+            repeats = copies[original[doc]] >= _FEWEST_ALIKE and (
+                lengths[original[doc]] <= SHORT or 2 * distinct < len(group)
+            )
+            settled[doc] = fresh + original[doc] if repeats else -1
+    return settled
 
 
 def _set_apart(job: Job, group: Ints, focus: Bools, original: Ints) -> Ints:

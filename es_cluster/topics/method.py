@@ -46,7 +46,7 @@ def find_topics(
     job = Job(steering.space, steering.start | space.asked, options, resources, tuning, ask_index)
     namer = Namer(terms, options.exclude_labels, space.meanings.rarity if space.meanings else None)
 
-    grouping = group_documents(job, originals(corpus), steering, [document.facets for document in documents])
+    grouping = group_documents(job, originals(terms), steering, [document.facets for document in documents])
     clusters, shares = build_clusters(job, grouping, namer, query)
 
     clustered = {member for cluster in clusters for member in cluster.members}

@@ -2,96 +2,142 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled
-from es_cluster.graph.growth import neighbours
+from es_cluster.compiled import Floats, Ints, compiled, inlined, reduction
+from es_cluster.graph.nearest import neighbours
 from es_cluster.text.rows import Rows
 from es_cluster.topics.tuning import Tuning
 
 _WITNESSES = 12
 _LEAST = 0.04
+_STRIP = 64  # documents
 
 
-def topicality(tf: Rows, df: Ints, alike: Floats) -> Floats:
+@compiled
+def holders_of(tf: Rows) -> tuple[Ints, Ints]:
+    """By column: the documents that have it, as a row of bits, and their number."""
+    _, indices, indptr, (n_docs, n_columns) = tf
+    holders, df = np.zeros((n_columns, (n_docs + 63) // 64), np.int64), np.zeros(n_columns, np.int32)
+    for doc in range(n_docs):
+        for cell in range(indptr[doc], indptr[doc + 1]):
+            holders[indices[cell], doc >> 6] |= 1 << (doc & 63)
+            df[indices[cell]] += 1
+    return holders, df
+
+
+def topicality(tf: Rows, holders: Ints, df: Ints, alike: Floats) -> Floats:
     """By column: how much more often than chance the neighbours of a document that has the term have it too.
 
     "Cocoa" scores high; "meeting", which is as rare but goes with any subject, does not.
     """
-    n = len(alike)
-    k = max(1, min(_WITNESSES, n // 4))
-    echoes = _echoes(tf.indices, tf.indptr, *neighbours(alike, k), tf.shape[1])
-    excess: Floats = np.maximum(echoes / (k * (df + 2)) - df / n, 0) + _LEAST
-    return excess.astype(np.float32)
+    return _topicality(tf, holders, df, *neighbours(alike, max(1, min(_WITNESSES, len(alike) // 4))))
 
 
 def diffuse(alike: Floats, tuning: Tuning) -> Floats:
     """The cosines of the documents once each is mixed with its neighbours. Two on one subject then meet, even if
     they share no word."""
     nearest, closeness = neighbours(alike, max(1, min(tuning.neighbours, len(alike) // 4)))
-    return _diffuse(
-        alike, nearest, closeness, float(tuning.diffusion), float(tuning.mutual), float(tuning.own_likeness)
-    )
+    mixing = _mixing(nearest, closeness, float(tuning.diffusion), float(tuning.mutual))
+    return _diffuse(alike, *mixing, float(tuning.own_likeness))
+
+
+@inlined
+def _ones(bits: int) -> int:
+    """LLVM turns this into one instruction."""
+    count = 0
+    while bits:
+        bits, count = bits & (bits - 1), count + 1
+    return count
 
 
 @compiled
-def _echoes(indices: Ints, indptr: Ints, nearest: Ints, closeness: Floats, n_columns: int) -> Ints:
-    echoes, holder = np.zeros(n_columns, np.int32), np.full(n_columns, -1, np.int32)
-    for doc in range(len(nearest)):
+def _topicality(tf: Rows, holders: Ints, df: Ints, nearest: Ints, closeness: Floats) -> Floats:
+    (n, k), indices, indptr = nearest.shape, tf.indices, tf.indptr
+    echoes, near = np.zeros(len(df), np.int32), np.empty(holders.shape[1], np.int64)
+    shared = np.empty(len(df) + 1, np.uint32)
+    for doc in range(n):
+        near[:] = count = 0
+        for i in range(k):
+            near[nearest[doc, i] >> 6] |= (closeness[doc, i] > 1e-4) << (nearest[doc, i] & 63)
         for cell in range(indptr[doc], indptr[doc + 1]):
-            holder[indices[cell]] = doc
-        for i in range(nearest.shape[1]):
-            if closeness[doc, i] > 1e-4:
-                for cell in range(indptr[nearest[doc, i]], indptr[nearest[doc, i] + 1]):
-                    echoes[indices[cell]] += holder[indices[cell]] == doc
-    return echoes
+            shared[count] = indices[cell]
+            count += df[indices[cell]] > 1
+        for block in range(len(near)):
+            for i in range(count if near[block] else 0):
+                echoes[shared[i]] += _ones(holders[shared[i], block] & near[block])
+    excess = np.empty(len(df), np.float32)
+    for c in range(len(df)):
+        excess[c] = max(echoes[c] / (k * (df[c] + 2)) - df[c] / n, 0) + _LEAST
+    return excess
 
 
 @compiled
-def _diffuse(alike: Floats, nearest: Ints, closeness: Floats, share: float, mutual: float, own: float) -> Floats:
-    """With T the mixing matrix, T (alike + own I) T', scaled to cosines."""
+def _mixing(nearest: Ints, closeness: Floats, share: float, mutual: float) -> tuple[Ints, Floats, Ints]:
+    """The mixing matrix as compressed rows, each padded with zeros to a multiple of four. Pulls go both ways."""
     n, k = nearest.shape
-    mixed, total = np.zeros((n, n), np.float32), np.zeros(n)  # first the pulls, both ways
+    pull, back = np.empty((n, k), np.float32), np.empty((n, k), np.bool_)
+    total, filled = np.zeros(n), np.full(n, k + 1, np.int32)
+    for a in range(n):
+        for i in range(k):
+            b, named = nearest[a, i], False
+            for j in range(k):
+                named |= nearest[b, j] == a
+            named &= closeness[a, i] >= closeness[b, k - 1]
+            own = closeness[a, i] * (1 - mutual * (not named))
+            pull[a, i], back[a, i] = own * (1 + named), not named and own > 0
+            total[a] += own
+            total[b] += own
+            filled[b] += back[a, i]
+    ends, typical = np.zeros(n + 1, np.int32), 1e-9
+    for a in range(n):
+        ends[a + 1], typical = ends[a] + (filled[a] + 3 & ~3), typical + total[a] / n
+    source, factor = np.zeros(ends[n], np.int32), np.zeros(ends[n], np.float32)
+    for a in range(n):
+        total[a] = 1.5 * share / (total[a] + 0.5 * typical)  # with faint neighbours it borrows less
+        source[ends[a]], factor[ends[a]], filled[a] = a, 1 - share, ends[a] + k + 1
     for a in range(n):
         for i in range(k):
             b = nearest[a, i]
-            pull = closeness[a, i] * (1 if closeness[a, i] >= closeness[b, k - 1] else 1 - mutual)
-            mixed[a, b] += pull
-            mixed[b, a] += pull
-            total[a] += pull
-            total[b] += pull
-    typical = total.mean() + 1e-9
-    source, factor = np.zeros(n * (2 * k + 5), np.int32), np.zeros(n * (2 * k + 5), np.float32)
-    ends = np.zeros(n + 1, np.int32)
-    for a in range(n):  # T's rows, each padded with zeros to a multiple of four
-        scale, filled = 1.5 * share / (total[a] + 0.5 * typical), ends[a]  # with faint neighbours it borrows less
-        source[filled], factor[filled] = a, 1 - share
+            source[ends[a] + 1 + i], factor[ends[a] + 1 + i] = b, total[a] * pull[a, i]
+            if back[a, i]:
+                source[filled[b]], factor[filled[b]] = a, total[b] * pull[a, i]
+                filled[b] += 1
+    return source, factor, ends
+
+
+@reduction
+def _diffuse(alike: Floats, source: Ints, factor: Floats, ends: Ints, own: float) -> Floats:
+    """With T the mixing matrix, T (alike + own I) T', scaled to cosines. It goes by strips that stay in the cache."""
+    n = len(alike)
+    mixed, scale = np.empty((n, n), np.float32), np.empty(n, np.float32)
+    rows, strip = np.zeros((_STRIP, n), np.float32), np.empty((n, _STRIP), np.float32)
+    sums = np.empty(_STRIP, np.float32)
+    for low in range(0, n, _STRIP):
+        width = min(_STRIP, n - low)
+        for a in range(low, low + width):
+            _mix(rows[a - low], alike, source, factor, ends[a], ends[a + 1])
+            for i in range(ends[a], ends[a + 1]):
+                rows[a - low, source[i]] += own * factor[i]
         for b in range(n):
-            if mixed[a, b] and b != a:
-                filled += 1
-                source[filled], factor[filled] = b, scale * mixed[a, b]
-        ends[a + 1] = (filled + 4) & ~3
-    half = np.zeros((n, n), np.float32)
+            for a in range(_STRIP):
+                strip[b, a] = rows[a, b]
+        for b in range(n):
+            _mix(sums, strip, source, factor, ends[b], ends[b + 1])
+            for a in range(width):
+                mixed[b, np.uint32(low + a)] = sums[a]
     for a in range(n):
-        _mix(half[a], alike, source, factor, ends[a], ends[a + 1])
-        for i in range(ends[a], ends[a + 1]):
-            half[a, source[i]] += own * factor[i]
-    for low in range(0, n, 16):  # transposed in strips, which stay in the cache
+        scale[a], mixed[a, a] = 1 / np.sqrt(max(mixed[a, a], 1e-3)), 0
+    for a in range(n):
         for b in range(n):
-            for a in range(low, min(low + 16, n)):
-                mixed[b, a] = half[a, b]
-    for a in range(n):  # the result is symmetric, so half of it will do
-        half[a, : a + 1] = 0
-        _mix(half[a, : a + 1], mixed, source, factor, ends[a], ends[a + 1])
-        total[a] = 1 / np.sqrt(max(half[a, a], 1e-3))
-        half[a, a] = 0
-        for b in range(a):
-            half[b, a] = half[a, b] = half[a, b] * total[a] * total[b]
-    return half
+            mixed[a, b] *= scale[a] * scale[b]
+    return mixed
 
 
-@compiled
+@inlined
 def _mix(target: Floats, rows: Floats, source: Ints, factor: Floats, first: int, end: int) -> None:
+    for j in range(len(target)):
+        target[j] = 0
     for i in range(first, end, 4):
-        a, b, c, d = rows[source[i]], rows[source[i + 1]], rows[source[i + 2]], rows[source[i + 3]]
+        a, b, c, d = source[i], source[i + 1], source[i + 2], source[i + 3]
         p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
         for j in range(len(target)):
-            target[j] += p * a[j] + q * b[j] + r * c[j] + s * d[j]
+            target[j] += p * rows[a, j] + q * rows[b, j] + (r * rows[c, j] + s * rows[d, j])

@@ -23,7 +23,7 @@ from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import LOWER
 from es_cluster.topics.descriptions import Descriptions
 from es_cluster.topics.partition import Job, Partition
-from es_cluster.topics.space import Points
+from es_cluster.topics.points import Points
 
 _MOST_TERMS = 3_000  # their similarities are a dense matrix
 _LONGEST_NAME = 4
@@ -97,9 +97,7 @@ def paper_partition(job: Job, docs: Ints) -> Partition:
     nodes = np.flatnonzero(found.graph.step >= 0)
     place = np.cumsum(found.graph.step >= 0, dtype=np.int32) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
-    descriptions = Descriptions(
-        found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.dense(nodes), answers
-    )
+    descriptions = Descriptions(found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.columns(nodes), group)
     return Partition(docs, group, Points(lexical, np.zeros((len(docs), 0), np.float32)), None, descriptions)
 
 

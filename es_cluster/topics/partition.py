@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.graph.growth import neighbours
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.text.numbering import median
-from es_cluster.topics.cores import carve
-from es_cluster.topics.descriptions import Descriptions, describe
-from es_cluster.topics.neighbourhood import diffuse, topicality
+from es_cluster.text.rows import Rows
+from es_cluster.topics.cores import aboutness, carve
+from es_cluster.topics.descriptions import Descriptions, describe, held_in
+from es_cluster.topics.lending import with_lending
+from es_cluster.topics.neighbourhood import diffuse, holders_of, topicality
+from es_cluster.topics.points import Points, dense_part, lexical_part, with_products
 from es_cluster.topics.refinement import refine
-from es_cluster.topics.space import Points, Space, place
+from es_cluster.topics.space import Space, power
+from es_cluster.topics.strays import without_strays
 from es_cluster.topics.tuning import Tuning
-
-_TIES = 5
-_SMALL_GRAPH = 80
 
 
 @dataclass(frozen=True)
@@ -44,104 +44,63 @@ class Partition:
 def partition(job: Job, docs: Ints) -> Partition:
     """Comparing all pairs is quadratic, so in a long list a sample forms the groups and the rest join them."""
     space, options, tuning = job.space, job.options, job.tuning
-    core = _sample(space, docs)
-    tf = space.tf if len(core) == space.tf.shape[0] else space.tf.take(docs[core])
-    df = np.bincount(tf.indices, minlength=tf.shape[1])
-    plain = space.prior * np.log((len(core) + 1) / (df + 0.5), dtype=np.float32) ** tuning.idf
-    gist = plain**tuning.gist_weight
-    plain[df < 2] *= tuning.lone
-    topical = topicality(tf, df, place(space, docs[core], tf, plain, gist).likeness())
-    weight, gist = plain * topical**tuning.topicality, gist * topical**tuning.gist_topicality
-    weight /= topical.max(initial=1e-9) ** tuning.topicality
-    points = place(space, docs[core], tf, weight, gist)
+    tf = space.tf if len(docs) == space.tf.shape[0] else space.tf.take(docs)
+    core = _sample(space, tf)
+    sampled = len(core) < len(docs)
+    core_tf = tf.take(core) if sampled else tf
+    holders, df = holders_of(core_tf)
+    plain = space.prior * power(
+        np.log((len(core) + 1) / np.arange(0.5, len(core) + 1, dtype=np.float32)), tuning.idf
+    ).take(df)
+    dense = dense_part(space, docs, tf, power(plain[: space.terms.corpus.n_stems], tuning.gist_weight))
+    core_dense = dense.take(core, axis=0) if sampled else dense
+    alike = core_dense @ core_dense.T
 
-    descriptions = describe(space, points.lexical, df > 1, topical, job.start, options, job.resources, tuning)
-    # A longer list has room for more subjects, and its sample shows fewer of the ties within each.
-    if len(docs) > 200:
-        job = replace(
-            job, tuning=replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(len(docs) / 200)))
-        )
-    group = _groups(job, _likeness(points, descriptions, tuning), descriptions)
+    plain *= np.where(df < 2, np.float32(tuning.lone), np.float32(1))
+    topical = topicality(core_tf, holders, df, with_products(alike.copy(), lexical_part(space, core_tf, plain)))
+    lift = power(topical / topical.max(), tuning.topicality)
+    lexical = lexical_part(space, core_tf, weight := plain * lift)
 
-    if len(core) < len(docs):
-        points = place(space, docs, space.tf.take(docs), weight, gist)
+    found = describe(space, lexical, holders, df, topical, job.start, options, job.resources, tuning)
+    group = _groups(job, with_lending(alike, lexical, found, tuning.lending), found, len(docs))
+    points = Points(lexical_part(space, tf, weight) if sampled else lexical, dense)
+    if sampled:
         group = join(points, core, group, tuning)
-        held = points.lexical.dense(descriptions.column) * ~space.asked[descriptions.column]
-        descriptions = replace(descriptions, held=held)
-    return Partition(docs, group, points, space.prior * topical**tuning.topicality, descriptions)
+        found = replace(found, held=held_in(space, points.lexical, found.column))
+    return Partition(docs, group, points, space.prior * lift, found)
 
 
-def _sample(space: Space, docs: Ints) -> Ints:
-    """Positions in `docs`, drawn by a hash of the content: a list that changes a little keeps most of its sample."""
-    size = 360 + len(docs) // 10 + min(3 * int(space.terms.length), 140)  # articles take long to read anyway
-    if len(docs) <= size:
-        return np.arange(len(docs))
-    terms, tf = space.terms, space.tf
-    keys = np.zeros(terms.n_columns, np.int32)
-    keys[: terms.corpus.n_stems] = terms.corpus.keys & 0x7FFFFFFF
-    running = np.cumsum(np.append(np.int32(0), keys.take(tf.indices)), dtype=np.int32)
-    digest = (running[tf.indptr[docs + 1]] - running[tf.indptr[docs]]) * np.int32(-0x61C88647)
-    return np.sort(np.argsort(digest, kind="stable")[:size])
-
-
-def _likeness(points: Points, found: Descriptions, tuning: Tuning) -> Floats:
-    """Each term lends a document some of its neighbours in its module, so that "seamen" meets "port"."""
-    graph = found.graph.only(found.module[found.graph.source] == found.module[found.graph.target])
-    enriched = _lend(found.held, graph.source, graph.target, np.float32(tuning.lending) * graph.weight**2)
-    others = np.ones(points.lexical.shape[1], np.float32)
-    others[found.column] = 0
-    rest = points.lexical._replace(data=points.lexical.data * others[points.lexical.indices])
-    return Points(rest, np.concatenate([points.dense, enriched], axis=1)).likeness()
+def _sample(space: Space, tf: Rows) -> Ints:
+    """Rows of `tf`, drawn by a hash of the content: a list that changes a little keeps most of its sample."""
+    n = tf.shape[0]
+    size = 360 + n // 10 + min(3 * int(space.terms.length), 140)  # articles take long to read anyway
+    if n <= size:
+        return np.arange(n)
+    return np.sort(np.sort(_digests(tf, space.terms.corpus.keys))[:size] & 0xFFFFFFFF)
 
 
 @compiled
-def _lend(held: Floats, source: Ints, target: Ints, share: Floats) -> Floats:
-    """`held` with those shares passed both ways along the edges, and each document's length kept."""
-    n, m = held.shape
-    before = np.empty((m, n), np.float32)
-    for doc in range(n):
-        for node in range(m):
-            before[node, doc] = held[doc, node]
-    after = before.copy()
-    for edge in range(len(source)):
-        a, b, to_a, to_b = before[source[edge]], before[target[edge]], after[source[edge]], after[target[edge]]
-        for doc in range(n):
-            to_a[doc] += share[edge] * b[doc]
-        for doc in range(n):
-            to_b[doc] += share[edge] * a[doc]
-    old, new = np.zeros(n, np.float32), np.full(n, 1e-18, np.float32)
-    for node in range(m):
-        for doc in range(n):
-            old[doc] += before[node, doc] ** 2
-            new[doc] += after[node, doc] ** 2
-    enriched = np.empty((n, m), np.float32)
-    for doc in range(n):
-        scale = np.sqrt(old[doc] / new[doc])
-        for node in range(m):
-            enriched[doc, node] = after[node, doc] * scale
-    return enriched
+def _digests(tf: Rows, keys: Ints) -> Ints:
+    """Each row's number, under a hash of its words."""
+    digests = np.empty(tf.shape[0], np.int64)
+    for row in range(len(digests)):
+        total = 0
+        for column in tf.indices[tf.indptr[row] : tf.indptr[row + 1]]:
+            total += keys[min(column, len(keys) - 1)] * (column < len(keys))
+        digests[row] = total << 32 | row
+    return digests
 
 
-def _groups(job: Job, alike: Floats, found: Descriptions) -> Ints:
+def _groups(job: Job, alike: Floats, found: Descriptions, n_docs: int) -> Ints:
     terms, tuning, most = job.space.terms, job.tuning, job.options.max_clusters
-    # Groups merge but never split. In a small graph one stray word can join two modules, so its terms seed alone.
-    answers = found.held if 0 < len(found.column) < _SMALL_GRAPH else found.answers
-    seed = np.where(answers.any(1), answers.argmax(1), -1)
-    holds = np.minimum(found.held / (tuning.about * found.held.max(1, initial=1e-9, keepdims=True)), 1)
-    group = refine(diffuse(alike, tuning), holds, seed, tuning, most)
-    if not most:
-        # A name more often marks one story within a subject. Among snippets, any few share some rare word.
-        merit = 1 - tuning.core_name * terms.named[found.column]
+    if n_docs > 200:  # a longer list has room for more subjects, and its sample shows fewer of the ties within each
+        tuning = replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(n_docs / 200)))
+    holds = found.held._replace(data=aboutness(found.held, float(tuning.about)))
+    group = refine(diffuse(alike, tuning), holds, found.seed, tuning, most)
+    if not most:  # among snippets, any few share some rare word
         needed = tuning.core_fit + tuning.core_fit_if_short / (1 + (terms.length / 30) ** 4)
-        group = carve(found.held, holds, merit, group, needed, tuning)
-    ties = neighbours(alike * (group[:, None] == group), _TIES)[1].mean(1)
-    group[ties <= max(1e-3, tuning.stray * median(ties))] = -1
-    if tuning.wordless:  # word vectors alone do not make a member: it needs some of the terms that the others share
-        member = (group[:, None] == np.unique(group)).astype(np.float32)
-        others = member @ (member.T @ holds) - holds
-        shared = np.minimum(others, holds * len(group)).max(1, initial=0) / np.maximum(member @ member.sum(0) - 1, 1)
-        group[shared < tuning.wordless] = -1
-    return group
+        group = carve(found.held, holds, terms.named.take(found.column), group, needed, tuning)
+    return without_strays(alike, holds, group, tuning)
 
 
 def join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
@@ -151,13 +110,13 @@ def join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
     group[core] = core_group
     if core_group.max() < 0:
         return group
-    affinity = points.affinity(group, int(group.max()) + 1)
+    affinity = points.affinity(group)
     inside = np.flatnonzero(group >= 0)
     own = affinity[inside, group[inside]]
     within = np.bincount(group[inside], own) / np.maximum(np.bincount(group[inside]), 1)
-    cosine = affinity / np.sqrt(np.maximum(within, 1e-3))
+    cosine = affinity / np.sqrt(np.maximum(within, 1e-3), dtype=np.float32)
     best = cosine.argmax(1)
-    enough = cosine.max(1) > max(1e-3, tuning.stray * median(cosine[inside, group[inside]]))
+    enough = cosine[np.arange(len(best)), best] > max(1e-3, tuning.stray * median(cosine[inside, group[inside]]))
     joined = np.where(enough, best, -1)
     joined[core] = core_group
     return joined

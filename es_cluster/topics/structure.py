@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.text import lexicon
+from es_cluster.text.corpus import Text
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import SPACE
 from es_cluster.topics.partition import Partition
@@ -26,24 +27,33 @@ def is_one_form(terms: Terms) -> bool:
 
 def is_noise(terms: Terms, part: Partition) -> bool:
     """Do the words go together no more than if they were dealt to the documents at random?"""
-    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(terms):
+    corpus = terms.corpus
+    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(
+        corpus.text, terms.uses, terms.left, terms.right, corpus.n_stems
+    ):
         return False
-    held = terms.counts[part.docs[:_DOCS]][:, : terms.corpus.n_stems] > 0
+    held = terms.counts[part.docs[:_DOCS]][:, : corpus.n_stems] > 0
     common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]
     has = held[:, common].toarray().astype(np.float32)
     dealt = np.random.default_rng(0).permuted(has, axis=0)
     return _association(has) < 1.3 * _association(dealt) + 3 and _best_match(has, part.group[:_DOCS]) < 0.87
 
 
-def _has_set_phrases(terms: Terms) -> bool:
+@compiled
+def _has_set_phrases(text: Text, uses: Floats, left: Ints, right: Ints, n_stems: int) -> bool:
     """Word pairs recur far more than by chance. All real text passes this, which spares it the dearer test."""
-    corpus, n_stems = terms.corpus, terms.corpus.n_stems
-    live, uses = corpus.term >= 0, terms.uses[:n_stems]
-    pairs = np.count_nonzero(live[:-1] & live[1:] & (corpus.tokens.gap[1:] <= SPACE))
-    share = uses / uses.sum()
-    share[share**2 * pairs > 0.5] = 0  # the commonest words pair up by chance with anything
-    seen = np.count_nonzero(share[terms.left[n_stems:]] * share[terms.right[n_stems:]])
-    return bool(seen > pairs**2 * float(share @ share) ** 2 + 10)
+    term, gap = text.term, text.gap
+    pairs = words = seen = 0
+    for token in range(1, len(term)):
+        pairs += (term[token - 1] >= 0) & (term[token] >= 0) & (gap[token] <= SPACE)
+    for t in range(n_stems):
+        words += int(uses[t])
+    most, squares = words * np.sqrt(0.5 / pairs), 0.0  # the commonest words pair up by chance with anything
+    for t in range(n_stems):
+        squares += uses[t] ** 2 * (uses[t] <= most)
+    for c in range(n_stems, len(left)):
+        seen += (uses[left[c]] <= most) & (uses[right[c]] > 0) & (uses[right[c]] <= most)
+    return seen > (pairs * squares / words**2) ** 2 + 10
 
 
 def _association(has: Floats) -> float:

@@ -23,10 +23,10 @@ class Tuning:
     # Word vectors help snippets and blur long articles.
     blend: float = 0.43
     half_blend_at: float = 105  # terms in the median document
-    gist_weight: float = 0.06  # the exponents of a word's weight and topicality in the sum of a document's vectors
-    gist_topicality: float = 0.28
+    gist_weight: float = 0.06  # the exponent of a word's weight in the sum of a document's vectors
 
     nodes: int = 300
+    cells_a_node: int = 16  # a list with little text gets a smaller graph, down to half
     resolution: float = 4.2  # of the modules, in a graph that has all its nodes
     lending: float = 0.9  # how much of a term passes along an edge within its module
     about: float = 0.33  # a document is wholly about a term that has this share of the weight of its heaviest
@@ -72,7 +72,6 @@ COARSE = replace(
     blend=0.55,
     half_blend_at=125,
     gist_weight=0.2,
-    gist_topicality=0.2,
     resolution=5.5,
     lending=0,
     neighbours=18,

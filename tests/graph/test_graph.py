@@ -7,8 +7,9 @@ import pytest
 import scipy.sparse as sp
 from sklearn.metrics.pairwise import cosine_similarity
 
-from es_cluster.graph.growth import Graph, grow, neighbours
+from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
+from es_cluster.graph.nearest import neighbours
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import Resources

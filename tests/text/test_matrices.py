@@ -13,6 +13,7 @@ from es_cluster.text.duplicates import originals
 from es_cluster.text.numbering import number
 from es_cluster.text.phrases import find_phrases
 from es_cluster.text.rows import Rows
+from es_cluster.text.terms import term_matrix
 
 
 def read(texts, **limits):
@@ -60,7 +61,7 @@ def test_phrases_are_the_sequences_that_two_documents_share():
 def test_near_copies_point_at_the_first():
     story = "harbour pilots guide tankers past sandbanks while tugs wait beside buoys under winter fog banks"
     texts = [story, "orchard frost", f"UPDATE 2: {story}", "", "", "harbour pilots strike", story.upper()]
-    assert originals(read(texts)).tolist() == [0, 1, 0, 3, 4, 5, 0]
+    assert originals(term_matrix(read(texts))).tolist() == [0, 1, 0, 3, 4, 5, 0]
 
 
 def test_too_much_text_cuts_the_longest_fields_and_says_so():
