@@ -60,8 +60,8 @@ def rank_events(root: Ints, link: Floats, wanted: Floats, options: ClusterOption
 
 
 def build_clusters(
-    reading: Reading, terms: Terms, namer: Namer, event: Ints, typical: Floats, dates: Dates, query: Ints,
-    options: ClusterOptions,
+    reading: Reading, terms: Terms, namer: Namer, event: Ints, typical: Floats, dates: Dates, day: Floats,
+    query: Ints, options: ClusterOptions,
 ) -> tuple[Cluster, ...]:  # fmt: skip
     corpus = reading.corpus
     order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
@@ -69,7 +69,6 @@ def build_clusters(
     members = by_group(event[order], order.tolist(), n_events)
     size = np.bincount(event[order])
     cohesion = (np.bincount(event[order], typical[order]) / size).clip(0, 1)
-    day = as_days(dates)
     stage = find_stages(reading, event, day)
     order = order[np.argsort(stage[order], kind="stable")]
     in_stage = by_group(stage[order], order.tolist(), stage.max() + 1)

@@ -1,6 +1,7 @@
 """The steps of the event method, in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +10,7 @@ import numpy as np
 from es_cluster.compiled import Floats, Ints
 from es_cluster.documents import Document
 from es_cluster.events import nouns
-from es_cluster.events.clusters import Dates, as_days, build_clusters, rank_events
+from es_cluster.events.clusters import as_days, build_clusters, rank_events
 from es_cluster.events.episodes import join_episodes
 from es_cluster.events.likeness import likeness, profiles
 from es_cluster.events.linkage import agglomerate
@@ -20,23 +21,16 @@ from es_cluster.labels.naming import Namer
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import Cluster, Clustering, Counts, Notice, Pending, TermGraph
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.rows import Rows
 from es_cluster.text.terms import term_matrix
 
 _NO_CONTEXT = Notice("context_unmatched", "No document mentions the context, so it changed nothing.")
 _TOPICS_ONLY = {"levels": 1, "overlap": False, "preset": "default", "assignment": "strong"}  # with their defaults
+_NO_PAIRS = np.zeros((0, 2), np.int64)
 
 
 @dataclass(frozen=True)
-class _Halfway:
-    """All that is known before the index answers."""
-
-    reading: Reading
-    query: Ints  # stems
-    link: Floats
-    profiles: Rows
-    question: nouns.Question
-    dates: Dates
+class _Job:
+    documents: Sequence[Document]
     options: ClusterOptions
     resources: Resources
     tuning: Tuning
@@ -48,42 +42,58 @@ def find_events(
     options: ClusterOptions,
     resources: Resources,
     *,
+    reread: Callable[[], Corpus] | None = None,
     tuning: Tuning | None = None,
 ) -> Clustering | Pending[Clustering]:
-    """One cluster an event. A `Pending` asks whether some pairs of names are coordinate."""
+    """One cluster an event. A `Pending` asks whether some pairs of names are coordinate.
+
+    They seldom are, so it holds the finished result and no arrays. If one is, the work is done again on the corpus
+    that `reread` makes anew.
+    """
     if not (corpus.term >= 0).any():
         unclustered = tuple(range(corpus.n_docs))
         return Clustering(
             method="events", language=corpus.language, clusters=(), unclustered=unclustered, warnings=corpus.warnings
         )
-    tuning = tuning or BY_GRANULARITY[options.granularity]
-    query = corpus.find(options.query_hint or "")
+    job = _Job(documents, options, resources, tuning or BY_GRANULARITY[options.granularity])
+    result, question = _events(job, corpus, _NO_PAIRS)
+    if not len(question.pairs):
+        return result
+    return Pending(question.lookup, partial(_revise, job, reread or partial(copy, corpus), result, question))
+
+
+def _revise(
+    job: _Job, reread: Callable[[], Corpus], result: Clustering, question: nouns.Question, counts: Counts | None
+) -> Clustering:
+    if counts is None or not nouns.found_both_ways(counts).any():
+        return result
+    corpus = reread()
+    pairs = nouns.confirmed(corpus, question, counts)
+    return _events(job, corpus, pairs)[0] if len(pairs) else result
+
+
+def _events(job: _Job, corpus: Corpus, coordinate: Ints) -> tuple[Clustering, nouns.Question]:
+    """`coordinate` are the pairs of concepts that the index has confirmed."""
+    options, tuning, dates = job.options, job.tuning, [document.date for document in job.documents]
+    query, day = corpus.find(options.query_hint or ""), as_days(dates)
     reading = read(corpus, query, tuning)
-    link, about = likeness(reading, documents, tuning), profiles(reading, tuning)
-    question = nouns.ask(reading, link, about)
-    dates = [document.date for document in documents]
-    halfway = _Halfway(reading, query, link, about, question, dates, options, resources, tuning)
-    return Pending(question.lookup, partial(_finish, halfway)) if len(question.pairs) else _finish(halfway, None)
-
-
-def _finish(halfway: _Halfway, counts: Counts | None) -> Clustering:
-    reading, options, corpus = halfway.reading, halfway.options, halfway.reading.corpus
-    concepts = nouns.families(reading, nouns.confirmed(reading, halfway.question, counts))
-    day = as_days(halfway.dates)
-    root = agglomerate(halfway.link, halfway.profiles, concepts, day, options.linkage, halfway.tuning)
-    root = join_episodes(reading, root, halfway.link, day, halfway.tuning)
+    link, about = likeness(reading, job.documents, tuning), profiles(reading, tuning)
+    root = agglomerate(link, about, nouns.families(reading, coordinate), day, options.linkage, tuning)
+    root = join_episodes(reading, root, link, day, tuning)
+    question = nouns.ask(reading, root, link, about)
     root[np.bincount(corpus.doc.compress(corpus.term >= 0), minlength=corpus.n_docs) == 0] = -1
     wanted = _about_context(reading, options.context)
-    event, typical = rank_events(root, halfway.link, wanted, options)
+    event, typical = rank_events(root, link, wanted, options)
+    del link  # the largest array by far
 
     clusters: tuple[Cluster, ...] = ()
     graph = TermGraph()
     if event.max() >= 0:
         terms = term_matrix(corpus)
         namer = Namer(terms, options.exclude_labels)
-        clusters = build_clusters(reading, terms, namer, event, typical, halfway.dates, halfway.query, options)
+        clusters = build_clusters(reading, terms, namer, event, typical, dates, day, query, options)
         if options.graph:
-            graph = term_graph(terms, event, halfway.query, namer, options, halfway.resources)
+            graph = term_graph(terms, event, query, namer, options, job.resources)
     return Clustering(
         method="events",
         language=corpus.language,
@@ -91,7 +101,7 @@ def _finish(halfway: _Halfway, counts: Counts | None) -> Clustering:
         unclustered=tuple(np.flatnonzero(event < 0).tolist()),
         graph=graph,
         warnings=corpus.warnings + _ignored(options) + ((_NO_CONTEXT,) if options.context and not wanted.any() else ()),
-    )
+    ), question
 
 
 def _about_context(reading: Reading, context: str | Sequence[str]) -> Floats:

@@ -1,6 +1,7 @@
 """Asks the index which names are coordinate: "A and B" and "B and A" both occur (Zhao et al., section 4.1.1).
 
-WordNet already has the places and the common nouns, so the question is kept for other names.
+WordNet already has the places and the common nouns, so the question is kept for other names. Phrase searches are slow,
+so it is also kept for reports that the answer could part: those that were joined without it.
 """
 
 from dataclasses import dataclass
@@ -9,17 +10,18 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events.arrays import best_of, pair_ids
 from es_cluster.events.concepts import LOOKED_UP, NAME, PLACES, Concepts
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience
 from es_cluster.results import Counts, Lookup
+from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number
 from es_cluster.text.rows import Rows
 
 _MOST_PAIRS = 33  # at three phrases each, under 100 filters
-_LEAST_LINK = 0.08  # reports less alike than this stay apart unasked
+_SMALL = 4  # reports; a larger event is held together by more than one pair of names could undo
 _LONGEST_NAME = 4  # tokens
 # "And", and a stop word that never stands between two names.
 _JOINERS = {
@@ -35,16 +37,19 @@ class Question:
     lookup: Lookup  # three phrases a pair: the two orders, and a control
 
 
-def ask(reading: Reading, link: Floats, profiles: Rows) -> Question:
-    """Pairs of names that each head one of two like reports, and that the other report lacks; most alike first."""
-    if reading.corpus.language not in _JOINERS:
+def ask(reading: Reading, root: Ints, link: Floats, profiles: Rows) -> Question:
+    """Pairs of names that each head one of two reports of a small event, and that the other lacks; most alike first."""
+    size = np.bincount(root)[root]
+    judged = (size > 1) & (size <= _SMALL) & (reading.corpus.language in _JOINERS)
+    if not judged.any():
         return Question(np.zeros((0, 2), np.int64), Lookup((), beside_query=True))
-    docs, concept, mention = _leading_names(reading)
+    docs, concept, mention = _leading_names(reading, judged)
     distinct, column = np.unique(concept, return_inverse=True)
     lacks = profiles.take(docs).dense(distinct) == 0
-    other, strength = _most_alike(link, docs, lacks, column)
-    a = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
-    b = other[a]
+    a, b = np.nonzero(root[docs, None] == root[docs])
+    strength = link[docs[a], docs[b]] * ((a < b) & lacks[a, column[b]] & lacks[b, column[a]])
+    order = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
+    a, b = a[order], b[order]
     _, first = pair_ids(np.minimum(concept[a], concept[b]), np.maximum(concept[a], concept[b]))
     a, b = a[first[:_MOST_PAIRS]], b[first[:_MOST_PAIRS]]
 
@@ -57,24 +62,12 @@ def ask(reading: Reading, link: Floats, profiles: Rows) -> Question:
     return Question(np.column_stack([concept[a], concept[b]]), Lookup(tuple(phrases), beside_query=True))
 
 
-@compiled
-def _most_alike(link: Floats, docs: Ints, lacks: Bools, name: Ints) -> tuple[Ints, Floats]:
-    """For each of `docs`, the most like of the others such that each lacks the other's name; and their link, or 0."""
-    other, strength = np.zeros(len(docs), np.int64), np.zeros(len(docs))
-    for a in range(len(docs)):
-        for b in range(len(docs)):
-            value = link[docs[a], docs[b]]
-            if value >= _LEAST_LINK and value > strength[a] and lacks[a, name[b]] and lacks[b, name[a]]:
-                other[a], strength[a] = b, value
-    return other, strength
-
-
-def _leading_names(reading: Reading) -> tuple[Ints, Ints, Ints]:
-    """The reports that have such a name, its last concept, and a mention of it from running text if there is one."""
+def _leading_names(reading: Reading, judged: Bools) -> tuple[Ints, Ints, Ints]:
+    """Of the `judged` reports: those with such a name, its last concept, and a mention, best from running text."""
     names, corpus = reading.names, reading.corpus
     concept = reading.concept[names.last]
     usable = (reading.role[concept] == NAME) & (reading.family[concept] >> 32 != PLACES) & ~reading.asked[concept]
-    at = np.flatnonzero(usable & (names.last - names.first < _LONGEST_NAME))
+    at = np.flatnonzero(usable & (names.last - names.first < _LONGEST_NAME) & judged[corpus.doc[names.last]])
     doc, last = corpus.doc[names.last[at]], names.last[at]
     score = Salience(np.arange(corpus.n_docs), doc, concept[at]).of(reading.weight[last] * reading.lead[last])
     score *= np.where((reading.famous | reading.ordinary)[concept[at]], 0.5, 1) * (
@@ -85,18 +78,21 @@ def _leading_names(reading: Reading) -> tuple[Ints, Ints, Ints]:
     return corpus.doc[names.last[best]], concept[best], best
 
 
-def confirmed(reading: Reading, question: Question, counts: Counts | None) -> Ints:
+def found_both_ways(counts: Counts) -> Bools:
+    """By pair."""
+    found: Bools = np.minimum(counts.counts[0::3], counts.counts[1::3]) > 0
+    return found
+
+
+def confirmed(corpus: Corpus, question: Question, counts: Counts) -> Ints:
     """The pairs that are coordinate.
 
     An analyzer that drops stop words matches "A and B" to "A, any word, B". The control phrase matches only then, and
     such a pair also needs one of its orders to stand in the reports at hand, word for word.
     """
-    if counts is None:
-        return question.pairs[:0]
-    forth, back, loose = (np.reshape(counts.counts, (-1, 3)) > 0).T
-    both = forth & back
+    both, loose = found_both_ways(counts), np.array(counts.counts[2::3]) > 0
     for pair in np.flatnonzero(both & loose).tolist():
-        both[pair] = any(map(len, reading.corpus.occurrences(question.lookup.phrases[3 * pair : 3 * pair + 2])))
+        both[pair] = any(map(len, corpus.occurrences(question.lookup.phrases[3 * pair : 3 * pair + 2])))
     return question.pairs.compress(both, axis=0)
 
 

@@ -88,9 +88,17 @@ def test_the_library_answers_from_the_documents_given(events):
     assert not apart([text.replace("Talbrook and Norvex", "Norvex and Talbrook") for text in RIVALS])
 
 
+def test_nothing_is_asked_about_reports_that_are_apart_anyway():
+    texts = [RECALLS[0], "The maker Talbrook will recall its bicycles, whose brakes fail on wet hills near Quenby."]
+    outcome = start_clustering(documents(texts), ClusterOptions(method="events", query_hint="recall"), Resources())
+    assert groups(outcome) == [[0], [1]]
+
+
 def test_the_question_has_a_bound():
     names = [f"{a}{b}ek" for a in ("Bar", "Col", "Dun", "Fen", "Gor", "Hal", "Jor") for b in "bcdfgklmnprstvz"]
-    texts = [f"The maker {name} will recall its faulty kettles." for name in names]
-    texts = [f"{text} A fault in part x{number // 2} was found." for number, text in enumerate(texts * 2)]
+    texts = [
+        f"The maker {name} will recall its faulty kettles: parts x{number // 2}, y{number // 2} and z{number // 2}."
+        for number, name in enumerate(names)
+    ]
     outcome = start_clustering(documents(texts), ClusterOptions(method="events"), Resources())
     assert 50 < len(outcome.lookup.phrases) <= 100
