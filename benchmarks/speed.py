@@ -2,11 +2,13 @@
 
     python -m benchmarks.speed DATA_DIR [--plot FILE]
 
-DATA_DIR holds `ambient`, `agnews-spans` and `reuters21578`. Each list is new to both sides, which take turns on it.
+DATA_DIR holds `ambient`, `agnews-spans` and `reuters21578`. The sides take turns on each list. No document that
+is timed was among those that warmed them, and each side gets its documents freshly decoded from JSON.
 """
 
 import argparse
 import gc
+import json
 import random
 import resource
 import statistics
@@ -38,11 +40,12 @@ def pools(folder):
     stories = [doc.record() for doc in read_lines(folder / "reuters21578", "docs", Doc) if len(doc.text) > 300]
     lists = [hits for name in ("ambient", "agnews-spans") for hits in read_lines(folder / name, "topics", HitList)]
     snippets = list({doc.text: doc.record() for hits in lists for doc in hits.docs}.values())
-    snippets += [story | {"text": story["text"][:160]} for story in stories[: 12_000 - len(snippets)]]
+    snippets += [story | {"text": story["text"][:160]} for story in stories[: 13_000 - len(snippets)]]
     return {"snippets": snippets, "articles": stories}
 
 
 def ours(records, query=""):
+    records = json.loads(json.dumps(records))
     before = time.perf_counter()
     es_cluster.cluster(records, query)
     return time.perf_counter() - before
@@ -53,11 +56,14 @@ def compare(folder):
     searches = [
         ([doc.record() for doc in hits.docs], hits.query) for hits in read_lines(folder / "ambient", "topics", HitList)
     ]
+    searched = {record["text"] for records, _ in searches for record in records}
+    warming = {kind: [record for record in records[::5] if record["text"] not in searched] for kind, records in pool.items()}
+    pool = {kind: [record for n, record in enumerate(records) if n % 5] for kind, records in pool.items()}
     rows = []
     gc.freeze()  # the collector need not walk the benchmark's own data
     with carrot2() as peer:
         for _ in range(300):  # compiles the JVM's hot code, and fills our caches of words
-            records = draw.sample(pool["snippets"], 80) + draw.sample(pool["articles"], 20)
+            records = draw.sample(warming["snippets"], 80) + draw.sample(warming["articles"], 20)
             ours(records), peer("STC", records), peer("Lingo", records)
         print(f"{'':<17}{'ours, ms':>10}{'STC':>10}{'Lingo':>10}{'STC/ours':>10}{'Lingo/ours':>12}")
         for kind, size, repeats, with_lingo in WORK:

@@ -29,7 +29,9 @@ class Speller:
         """The phrases that begin at the tokens `first`."""
         tokens = self._corpus.tokens
         first, length = first.astype(np.int32, copy=False), length.astype(np.int32, copy=False)
-        chars = _write(first, length, tokens.chars, tokens.start, tokens.end, self._corpus.text, self._telling, self._model)
+        chars = _write(
+            first, length, tokens.chars, tokens.start, tokens.end, self._corpus.text, self._telling, self._model
+        )
         text = str(chars.data, "utf-32-le")
         text = _FIRST.sub(lambda found: found[1].upper(), _MARKED.sub(_unshouted, text))
         text = text.replace("'s\n", "\n")

@@ -97,7 +97,9 @@ def paper_partition(job: Job, docs: Ints) -> Partition:
     nodes = np.flatnonzero(found.graph.step >= 0)
     place = np.cumsum(found.graph.step >= 0, dtype=np.int32) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
-    descriptions = Descriptions(found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.columns(nodes), group)
+    descriptions = Descriptions(
+        found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.columns(nodes), group
+    )
     return Partition(docs, group, Points(lexical, np.zeros((len(docs), 0), np.float32)), None, descriptions)
 
 
