@@ -57,7 +57,9 @@ def compare(folder):
         ([doc.record() for doc in hits.docs], hits.query) for hits in read_lines(folder / "ambient", "topics", HitList)
     ]
     searched = {record["text"] for records, _ in searches for record in records}
-    warming = {kind: [record for record in records[::5] if record["text"] not in searched] for kind, records in pool.items()}
+    warming = {
+        kind: [record for record in records[::5] if record["text"] not in searched] for kind, records in pool.items()
+    }
     pool = {kind: [record for n, record in enumerate(records) if n % 5] for kind, records in pool.items()}
     rows = []
     gc.freeze()  # the collector need not walk the benchmark's own data

@@ -40,9 +40,9 @@ def cluster(
 ) -> Clustering:
     """Group documents into named clusters.
 
-    A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`. `query` is what
-    found them, and `context` a second query to regroup them along. `word_vectors` is a hub name, a folder or "off".
-    The other options are those of `ClusterOptions`.
+    A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`; a search's
+    hits are read by their `_source`. `query` is what found them, and `context` a second query to regroup them along.
+    `word_vectors` is a hub name, a folder or "off". The other options are those of `ClusterOptions`.
     """
     chosen = parse(ClusterOptions, {"query_hint": query, "context": context or "", "graph": True} | options)
     read = _read(documents, chosen)
@@ -159,6 +159,8 @@ def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
         raise TypeError("`documents` must be a list of documents, not one")
     weighted = [weighted_field(field) for field in options.fields] if options.fields else _DEFAULT_FIELDS
     records, dated = list(records), options.method == "events"
+    if all(isinstance(record, Mapping) and isinstance(record.get("_source"), Mapping) for record in records):
+        records = [cast(Mapping[str, Any], hit)["_source"] for hit in records]
     plain = not (dated or options.vector_field or options.language_field or options.context_field)
     if plain and all(type(record) is dict and "vector" not in record for record in records):
         documents = read_plain_documents(cast(list[Mapping[str, Any]], records), weighted)

@@ -158,6 +158,10 @@ class Resources(msgspec.Struct, frozen=True, kw_only=True):
     collection: str | None = None  # the file behind `similarity: "collection"`
 
 
+_TYPES = {
+    "int": "a whole number", "float": "a number", "str": "a string", "bool": "true or false", "array": "a list",
+    "object": "an object",
+}  # fmt: skip
 Options = TypeVar("Options", bound=msgspec.Struct)
 
 
@@ -170,13 +174,30 @@ def parse(kind: type[Options], given: object) -> Options:
     for name, value in given.items():
         if name not in types:
             hint = "".join(f"; did you mean [{near}]?" for near in difflib.get_close_matches(str(name), types, n=1))
+            if kind is ClusterOptions and name in _types(SearchClusterOptions):
+                raise OptionError(f"option [{name}] needs a search behind the documents: use `Client` or the proxy")
             raise OptionError(f"unknown option [{name}]{hint}")
-        try:
-            checked[name] = msgspec.convert(value, types[name])
-        except (msgspec.ValidationError, UnicodeError) as error:
-            choices = _choices(types[name])
-            raise OptionError(f"option [{name}]: " + (f"must be one of {choices}" if choices else str(error))) from None
+        checked[name] = _converted(name, value, types[name])
     return kind(**checked)
+
+
+def _converted(name: str, value: object, annotation: Any) -> Any:
+    """As in Elasticsearch, one string may stand for a list of one, and "50" for 50."""
+    try:  # but the word "null" is never None
+        return msgspec.convert(value, annotation, strict=not isinstance(value, str) or value.lower() == "null")
+    except (msgspec.ValidationError, UnicodeError) as error:
+        if isinstance(value, str) and "array" in str(error):
+            return _converted(name, [value], annotation)
+        choices = _choices(annotation)
+        raise OptionError(
+            f"option [{name}]: " + (f"must be one of {choices}" if choices else _plainly(error))
+        ) from None
+
+
+def _plainly(error: Exception) -> str:
+    """msgspec's message, without its names for types."""
+    message = str(error).replace(" | null", "").replace("Expected", "expected").replace(" - at `$", ", at `")
+    return re.sub(r"`([a-z |]+)`", lambda found: " or ".join(_TYPES.get(t, t) for t in found[1].split(" | ")), message)
 
 
 @cache

@@ -91,7 +91,9 @@ def test_answers_repeat_across_threads_and_processes(method):
         ({"granularty": "fine"}, r"unknown option \[granularty\]; did you mean \[granularity\]"),
         ({"granularity": "medium"}, r"\[granularity\]: must be one of coarse, normal, fine"),
         ({"min_size": 0}, r"\[min_size\].*>= 1"),
-        ({"stop_words": "tea"}, r"\[stop_words\].*array"),
+        ({"stop_words": 7}, r"\[stop_words\]: expected a list, got a whole number"),
+        ({"min_size": "few"}, r"\[min_size\]: expected a whole number, got a string"),
+        ({"window": 10}, r"\[window\] needs a search"),
         ({"fields": ["title^x"]}, r"\[fields\]: \[title\^x\]"),
         ({"similarity": "collection"}, r"\[similarity\].*setting `collection`"),
     ],
@@ -99,6 +101,16 @@ def test_answers_repeat_across_threads_and_processes(method):
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(es_cluster.OptionError, match=message):
         es_cluster.cluster(TEA + BICYCLES, **options)
+
+
+def test_options_may_be_written_as_elasticsearch_allows():
+    loose = es_cluster.cluster(TEA + BICYCLES, stop_words="tea", max_clusters="1", graph="false")
+    assert loose == es_cluster.cluster(TEA + BICYCLES, stop_words=["tea"], max_clusters=1, graph=False)
+
+
+def test_hits_are_read_by_their_source():
+    hits = [{"_id": str(number), "_source": {"text": text}} for number, text in enumerate(TEA + BICYCLES)]
+    assert es_cluster.cluster(hits) == es_cluster.cluster(TEA + BICYCLES)
 
 
 @pytest.mark.parametrize(

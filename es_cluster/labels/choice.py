@@ -6,6 +6,7 @@ import numpy as np
 
 from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.labels.candidates import PHRASES, WORDS, Candidates
+from es_cluster.labels.repeats import Letters, says_the_same
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Text
 
@@ -28,7 +29,7 @@ class Choice(NamedTuple):
 
 
 @compiled
-def choose(found: Candidates, text: Text, keys: Ints, worth: Floats, most: int) -> Choice:
+def choose(found: Candidates, text: Text, letters: Letters, keys: Ints, worth: Floats, most: int) -> Choice:
     """A label is the best phrase that no sibling has, or up to `most` where one leaves much of the group unsaid."""
     n_groups = len(found.score)
     counts, cover = np.zeros((n_groups, 4), np.int32), np.zeros(n_groups, np.float32)
@@ -54,6 +55,8 @@ def choose(found: Candidates, text: Text, keys: Ints, worth: Floats, most: int) 
                 truer = found.fit[g, slot] > fit + 0.05
                 needed = 0.28 if truer else _needed(found.cover[g, first], bare, parts, counts[g, 3])
                 barred = (parts == most and not truer) or score < needed * found.score[g, first]
+            for part in range(n - parts, n):
+                barred = barred or says_the_same(text, letters, at[part], length[part], token, size)
             if barred:
                 continue
             if not parts:

@@ -52,7 +52,8 @@ class Namer:
         favour[asked] = 0
         worth, alone = _worth(favour, self._rarity, terms.vague, terms.named, terms.aside, terms.bracketed)
         found = find_candidates(terms, group, worth, alone, self._quality, self._telling)
-        choice = choose(found, corpus.text, corpus.keys, worth, 3 if terms.length < _SNIPPET else 2)
+        letters = corpus.tokens.chars, corpus.tokens.start, corpus.tokens.end
+        choice = choose(found, corpus.text, letters, corpus.keys, worth, 3 if terms.length < _SNIPPET else 2)
         texts = iter(self.speller.write(choice.at, choice.length))
         scores, stems, names = iter(choice.scores.tolist()), iter(choice.stems.tolist()), []
         for (n_parts, n_others, n_terms, n_stems), cover in zip(

@@ -44,9 +44,10 @@ class Speller:
 
 
 def _unshouted(found: re.Match[str]) -> str:
-    """A short word that no dictionary has is likely an acronym."""
+    """A short word that no dictionary has is likely an acronym. Of three letters, even many that it has are."""
     word = found[1]
-    return word.capitalize() if len(word) > 4 or word_classes(word.lower()) else word
+    noun, *others = word_classes(word.lower()) or (0.0,)
+    return word.capitalize() if len(word) > 4 or any(others) or (noun and len(word) == 4) else word
 
 
 @compiled
@@ -96,7 +97,7 @@ def _write(
                 doubtful = shouted if case[token] == UPPER else telling[model] and not telling[token]
                 if doubtful or first == last:
                     source = model
-            marked = shouted and model < 0 and kind[token] == lexicon.WORD and end[token] - start[token] > 3
+            marked = shouted and model < 0 and kind[token] == lexicon.WORD and end[token] - start[token] > 2
             if marked:
                 filled = _put(out, filled, _ONLY_SHOUTED)
             for j in range(start[source], end[source]):

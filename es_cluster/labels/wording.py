@@ -7,7 +7,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.corpus import Text
 from es_cluster.text.phrases import Phrases
 from es_cluster.text.terms import SHORT, Terms, is_amount
-from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, SENTENCE, SPACE
+from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, PUNCTUATION, SENTENCE, SPACE
 from es_cluster.text.wordnet import class_shares
 
 # What a word can be in a noun phrase.
@@ -103,6 +103,7 @@ def _edges(text: Text, role: Ints, capital: Bools, aside: Floats) -> tuple[Float
         spaced, hyphen, name = gap[after] == SPACE, gap[after] == HYPHEN, capital[before] & capital[after]
         cuts_name, cuts_word = spaced & name & (kind[before] == lexicon.WORD), hyphen & (kind[before] != lexicon.NUMBER)
         opening[after] = (0.4 if spaced & amount[before] else 1.0) * (0.3 if cuts_word else 0.65 if cuts_name else 1.0)
+        hyphen |= (gap[after] == PUNCTUATION) & is_amount(kind[before]) & is_amount(kind[after])  # 9/11
         goes_on = spaced & (kind[after] == lexicon.WORD)
         closing[before] = (
             0.3 if hyphen else 0.55 if goes_on & name else 0.9 if goes_on & (role[after] == _NOUN) else 1.0

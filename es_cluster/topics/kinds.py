@@ -7,7 +7,10 @@ import numpy as np
 
 from es_cluster.compiled import Floats, Ints
 from es_cluster.graph.similarity import unit
+from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import SHORT
+from es_cluster.text.tokens import LOWER, SPACE
 from es_cluster.text.wordnet import kinds_of, look_up, noun_senses
 from es_cluster.topics.space import Space
 from es_cluster.topics.values import MOST_VALUES, SAME_THING, Value, directions
@@ -16,6 +19,7 @@ SURE = 0.7  # that a name is of the values' kind
 _NEAR_KINDS = 8  # the nearest kinds in WordNet, among which values must meet
 _SENSES = 2  # of a kind: "country" is a state or its land, but not any area
 _FEWEST_MEMBERS = 3
+_APART = 0.4  # of its uses, for a word to be a name by itself
 _NAMED_KINDS = ("organization", "person", "location", "name", "product")
 
 
@@ -30,7 +34,7 @@ def members_of(space: Space, kind: str) -> Ints:
         names = np.array([t for t, above in kinds.items() if not above and terms.named[t] > 0.7], int)
     found = names if len(names) >= _FEWEST_MEMBERS else found
     held = np.count_nonzero((terms.counts[:, found]).sum(1)) if len(found) else 0
-    enough = len(found) >= _FEWEST_MEMBERS and held >= 0.5 * terms.corpus.n_docs
+    enough = len(found) >= _FEWEST_MEMBERS and held >= (0.25 if found is names else 0.5) * terms.corpus.n_docs
     return found[np.argsort(-terms.df[found], kind="stable")] if enough else found[:0]
 
 
@@ -70,9 +74,10 @@ def entities_among(space: Space, stems: Ints, values: Sequence[Value]) -> tuple[
     for b in range(len(left)):
         head[b] = next((head[a] for a in range(b) if same[a, b] and head[a] == a), b)
     entities: dict[int, list[int]] = {}  # by label, which the halves of one name share
+    apart = _standing_apart(terms.corpus)
     for a in dict.fromkeys(head):
-        columns = _best_first(space, np.array(left)[np.equal(head, a)]).tolist()
-        entities.setdefault(columns[0], []).extend(columns)
+        if columns := _best_first(space, np.array(left)[np.equal(head, a)], apart).tolist():
+            entities.setdefault(columns[0], []).extend(columns)
     return tuple(map(np.array, entities.values()))
 
 
@@ -101,13 +106,28 @@ def _of_their_kind(space: Space, columns: Ints) -> list[int]:
     return [t for t, above in kinds.items() if kind in above]
 
 
-def _best_first(space: Space, stems: Ints) -> Ints:
-    """A thing's words and the pairs that they mostly stand in: a whole noun first, so Britain or Soviet Union."""
+def _best_first(space: Space, stems: Ints, apart: Floats) -> Ints:
+    """A thing's words and the pairs that they mostly stand in, a whole noun first: Britain, or Soviet Union.
+
+    Empty if the words are only ever parts of other names, as "Dutch" is of Royal Dutch.
+    """
     terms, n_stems = space.terms, space.terms.corpus.n_stems
     columns = np.flatnonzero((np.isin(terms.left, stems) | np.isin(terms.right, stems)) & (terms.named > 0.5))
     columns = np.union1d(stems, columns[terms.df[columns] >= 0.4 * terms.df[stems].max()])
-    last = [terms.words[t] for t in terms.right[columns].tolist()]
-    known = look_up(last)
-    nouns = ~known["demonym"] & (known["shares"][:, 0] >= 2 * known["shares"][:, 2])
-    merit = terms.df[columns] * np.where(nouns, 1, 0.1) * np.where(columns >= n_stems, 1.7, 1)
-    return columns[np.argsort(-merit, kind="stable")]
+    pair, first = columns >= n_stems, terms.phrases.first[columns]
+    whole = look_up([terms.corpus.tokens.span(at, at + more).lower() for at, more in zip(first, pair, strict=True)])
+    last = look_up([terms.words[t] for t in terms.right[columns].tolist()])
+    nouns = ~last["demonym"] & (last["shares"][:, 0] >= 2 * last["shares"][:, 2])
+    merit = terms.df[columns] * np.where(nouns, 1, 0.1) * np.where(pair, 1.7, 1)
+    known = whole["name"] > 0  # if WordNet knows the thing, a pair that it does not know is something else
+    merit *= np.where(pair, known | ~known.any(), (apart[terms.left[columns]] > _APART) | (nouns & ~last["common"]))
+    return columns[np.argsort(-merit, kind="stable")] if merit.any() else columns[:0]
+
+
+def _standing_apart(corpus: Corpus) -> Floats:
+    """By stem: the share of its uses outside titles that have no capitalised word beside them."""
+    capital = (corpus.tokens.case != LOWER) & (corpus.kind == lexicon.WORD)
+    joined = capital[:-1] & capital[1:] & (corpus.tokens.gap[1:] <= SPACE)
+    bound, running = np.append(joined, False) | np.append(False, joined), corpus.weight <= 1
+    uses = np.bincount(corpus.stem, running, corpus.n_stems)
+    return 1 - np.bincount(corpus.stem, bound & running, corpus.n_stems) / (uses + 0.5)

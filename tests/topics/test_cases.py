@@ -4,9 +4,15 @@ import itertools
 import random
 import re
 
+import numpy as np
 import pytest
 
 import es_cluster
+from es_cluster.documents import Document
+from es_cluster.labels.naming import Namer
+from es_cluster.labels.repeats import says_the_same
+from es_cluster.text.corpus import analyse
+from es_cluster.text.terms import term_matrix
 from tests.topics.lists import (
     BICYCLES,
     TEA,
@@ -208,3 +214,39 @@ def test_a_word_that_is_a_stop_word_elsewhere_does_not_change_the_language():
     titles = [f"{thing} {rest}" for thing in ("Car", "Fire", "Dog") for rest in ("safety", "insurance", "photos")]
     assert es_cluster.cluster(titles).language == "en"
     assert es_cluster.cluster([*TEA, "駅で電車を待つ", "夜は電車が走らない"]).language == "en"
+
+
+_DOINGS = ["met at dawn", "sent a letter", "raised a doubt", "hired a clerk", "moved house", "lost a vote"]
+
+
+def test_a_label_does_not_say_one_name_twice():
+    texts = [f"Near Brunia the envoy {doing}, Brunian radio said" for doing in _DOINGS]
+    corpus = analyse([Document(((text, 1.0),)) for text in texts + TEA])
+    # With three members that have neither form, one phrase leaves room for a second.
+    (name,) = Namer(term_matrix(corpus)).name(np.array([0] * 9 + [-1] * 3), corpus.find("envoy radio"))
+    assert name.label.count("Brunia") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("United States", "U.S.", True),
+        ("Stock Exchange", "NYSE", True),
+        ("EC", "European Community", False),  # the second explains the first
+        ("Fed", "Federal Reserve", True),
+        ("Canadian wheat", "Canada", True),
+        ("port", "portable", False),
+        ("General Motors", "UAW", False),
+    ],
+)
+def test_a_second_phrase_may_only_repeat_the_first(first, second, same):
+    corpus = analyse([Document(((f"{first}, {second}", 1.0),))])
+    letters, n = (corpus.tokens.chars, corpus.tokens.start, corpus.tokens.end), len(first.split())
+    assert says_the_same(corpus.text, letters, 0, n, n, len(second.split())) == same
+
+
+def test_short_words_of_headlines_lose_their_capitals_too(cluster):
+    titles = [f"{thing} {doing}".upper() for thing in ("gas tax office", "jam pot maker") for doing in _DOINGS]
+    words = {word for label in labels_of(cluster([{"title": title} for title in titles])) for word in label.split()}
+    assert words & {"Gas", "Tax", "Jam", "Pot"}
+    assert not any(word.isupper() for word in words)

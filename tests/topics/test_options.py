@@ -197,6 +197,14 @@ def test_a_description_finds_the_like_of_its_cluster_among_unread_documents():
             assert matches == (problem == cluster.members[0] % 5)
 
 
+def test_a_word_that_only_stands_in_other_names_is_no_value_of_a_kind():
+    firms = [f"Shares of Royal Dutch Tugs {verb} in {country}" for verb in ("rose", "fell") for country in COUNTRIES]
+    firms += [f"Then Royal Dutch Tugs {verb} a new barge" for verb in ("bought", "sank", "painted", "hired")]
+    labels = labels_of(es_cluster.cluster([document["text"] for document in FACETED] + firms, context="country"))
+    assert set(labels[:4]) == set(COUNTRIES)
+    assert not {"Dutch", "Royal Dutch"} & set(labels)
+
+
 def test_a_long_list_is_grouped_through_a_sample():
     texts = [text for seed in range(12) for text in tickets(signed=True, seed=seed)[0]]
     codes = [
