@@ -68,8 +68,8 @@ def _option(kind: type[Struct], name: str, text: str) -> Json:
     errors = []
     for value in values:
         try:
-            parse(kind, {name: value})
-            return {name: value}
+            read = getattr(parse(kind, {name: value}), name)
+            return {name: values[-1] if value is text and isinstance(read, tuple) else value}
         except OptionError as error:
             errors.append(error)
     raise errors[0]
