@@ -111,6 +111,8 @@ def load(flags: Mapping[str, object], config: Path | None = None) -> Settings:
     if config is None and (named := os.environ.get(f"{PREFIX}CONFIG")):
         config = Path(named)
     variables = {name: os.environ.get(PREFIX + name.upper()) or None for name in types if name != "rules"}
+    if (variables["port"] or "").startswith("tcp://"):  # Kubernetes sets it so, for a service named es-cluster
+        del variables["port"]
     values: dict[str, Any] = {}
     for source in (_read(config) if config else {}, variables, flags):
         values.update({name: value for name, value in source.items() if value is not None})

@@ -24,6 +24,11 @@ def test_flags_come_before_variables_and_variables_before_the_file(tmp_path, mon
     assert found.upstream == ("http://b:1", "http://c:1/x") and found.host == "127.0.0.1"
 
 
+def test_the_variable_that_kubernetes_sets_for_a_service_is_no_port(monkeypatch):
+    monkeypatch.setenv("ES_CLUSTER_PORT", "tcp://10.0.0.11:80")
+    assert load({}).port == Settings().port
+
+
 def test_the_example_loads_and_shows_every_setting():
     assert len(load({}, EXAMPLE).rules) == 2
     uncommented = tomllib.loads(re.sub(r"(?m)^# (\w+ = )", r"\1", EXAMPLE.read_text()))
