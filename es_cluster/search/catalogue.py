@@ -56,7 +56,7 @@ class Catalogue(Struct, frozen=True, eq=False):
         grouped: dict[str | None, list[str]] = {}
         for name in names:
             grouped.setdefault(self.fields[name].nested if name in self.fields else None, []).append(name)
-        return list(grouped.items())
+        return tuple((nested, tuple(fields)) for nested, fields in grouped.items())
 
 
 Scopes = Sequence[tuple[str | None, Sequence[str]]]  # fields, grouped by the nested path that they are searched under

@@ -1,33 +1,40 @@
 """Query clauses that stand for a cluster."""
 
-from collections.abc import Iterable, Sequence
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
 
 from msgspec import Raw
+from msgspec.json import encode
 
 from es_cluster.results import Term
 from es_cluster.search.catalogue import Scopes, any_of, holds
 from es_cluster.search.hits import Listed
 from es_cluster.search.wire import Json, dumps
 
-_MAX_GROUPS = 300  # of three clauses each, under the default limit of 1,024
+_MAX_GROUPS = 100  # of three clauses each, which leaves most of the default limit of 1,024 to the caller
 _MAX_TERMS = 40
 _SLACK = 0.0002  # for rounded weights, which the engine sums as single floats
 
 
-def exact_filter(hits: Iterable[Listed], routed: bool) -> Json:
+def exact_filter(hits: Sequence[Listed], routed: bool) -> Json:
     """A clause for just these hits. `routed` says that some hit of the window has a routing value of its own."""
-    groups: dict[tuple[str, str | None], list[str]] = {}
+    groups: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
     for hit in hits:
-        groups.setdefault((hit.index, hit.routing), []).append(hit.id)
-    if len(groups) <= _MAX_GROUPS:
-        return any_of([_group(index, routing, ids, routed) for (index, routing), ids in groups.items()])
-    clauses: list[Json] = [
-        {"terms": {"_index": list(dict.fromkeys(index for index, _ in groups))}},
-        {"ids": {"values": [id for ids in groups.values() for id in ids]}},
-    ]
-    if all(routing for _, routing in groups):
-        clauses.append({"terms": {"_routing": list(dict.fromkeys(routing for _, routing in groups))}})
-    return {"bool": {"filter": clauses}}
+        groups[hit.index, hit.routing].append(hit.id)
+    clauses = [_group(index, routing, ids, routed) for (index, routing), ids in groups.items()]
+    if len(clauses) <= _MAX_GROUPS:
+        return any_of(clauses)
+    # The clause limit counts each function's filter by itself. A document that none matches scores 1.
+    parts = (clauses[start : start + _MAX_GROUPS] for start in range(0, len(clauses), _MAX_GROUPS))
+    scored = {
+        "query": {"ids": {"values": list(dict.fromkeys(hit.id for hit in hits))}},
+        "functions": [{"filter": any_of(part), "weight": 2} for part in parts],
+        "score_mode": "first",
+        "boost_mode": "replace",
+        "min_score": 2,
+    }
+    return {"function_score": scored}
 
 
 def _group(index: str, routing: str | None, ids: Sequence[str], routed: bool) -> Json:
@@ -48,14 +55,20 @@ def broad_filter(description: Sequence[Term], scopes: Scopes) -> Raw | None:
     terms = description[:_MAX_TERMS]
     if not scopes or not any(term.weight > 0 for term in terms):
         return None
-    # Most of a reply is these clauses, and filling in a template takes a third of the time of building objects.
-    template = dumps(holds("\0", scopes)).split(dumps("\0"))
+    if_held, if_absent = _templates(scopes)
     functions, bar = [b'{"weight":1}'], 2 - _SLACK
     for term in terms:
-        clause, weight = dumps(term.term).join(template), term.weight
-        if weight < 0:
-            clause, weight, bar = b'{"bool":{"must_not":%b}}' % clause, -weight, bar - weight
-        if weight:
-            functions.append(b'{"filter":%b,"weight":%.5g}' % (clause, weight))
+        if (weight := term.weight) > 0:
+            functions.append(b'{"filter":%b,"weight":%.5g}' % (encode(term.term).join(if_held), weight))
+        elif weight < 0:
+            functions.append(b'{"filter":%b,"weight":%.5g}' % (encode(term.term).join(if_absent), -weight))
+            bar -= weight
     summed = b'{"function_score":{"functions":[%b],"score_mode":"sum","boost_mode":"replace","min_score":%.7g}}'
     return Raw(summed % (b",".join(functions), bar))
+
+
+@functools.lru_cache(maxsize=16)
+def _templates(scopes: Scopes) -> list[list[bytes]]:
+    """What stands around a phrase in its clause, and in the opposite one. Most of a reply is these clauses."""
+    held = holds("\0", scopes)
+    return [dumps(clause).split(dumps("\0")) for clause in (held, {"bool": {"must_not": held}})]

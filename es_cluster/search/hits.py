@@ -1,13 +1,15 @@
 """A window search's reply, read into documents. This runs where the computing does."""
 
 import contextlib
+import functools
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import zip_longest
 from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from es_cluster.documents import MAX_PASSAGE, Document, read_document, values_at
+from es_cluster.documents import MAX_PASSAGE, Document, read_document, read_passages, values_at
 from es_cluster.results import Notice
 from es_cluster.search import discovery
 from es_cluster.search.catalogue import Catalogue, Scopes
@@ -153,21 +155,15 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
     warnings = [*plan.notices, *found.gaps()]
     warnings += [Notice("missing_field", f"no hit has a value in [{name}]") for name in absent]
     date_field = plan.date_field or (None if plan.catalogue.fields else _evident_iso_date(hits, anywhere))
-    dates = [_date_of(hit, date_field) if plan.dated and date_field else None for hit in hits]
-    if plan.dated and date_field and hits and not any(dates):
+    dates = [_date_of(hit, date_field) for hit in hits] if plan.dated and date_field else []
+    if dates and not any(dates):
         warnings.append(Notice("missing_field", f"no hit has a date in [{date_field}]"))
-    sides = {
-        "vector_field": plan.vector_field,
-        "language_field": plan.language_field,
-        "context_field": plan.context_field,
-    }
-    documents = [read_document(record, fields, date=date, **sides) for record, date in zip(records, dates, strict=True)]
+    documents = _documents(records, fields, dates, plan)
     tied = 1 < len(hits) < found.total and hits[0].score == hits[-1].score
     if tied and "unranked" in retries and not _mostly_hold(documents[:20], plan.words):
         return Unread("unranked")
     if plan.via != "highlight":
         warnings += cut_texts(documents)
-    searched = plan.catalogue.searched_as(name for name, _ in fields)[:_MAX_SEARCHED]
     return Window(
         hits=hits,
         documents=documents,
@@ -175,10 +171,28 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
         sample=plan.sample,
         fields=fields,
         date_field=date_field,
-        scopes=plan.catalogue.scopes(searched),
+        scopes=_scopes(plan.catalogue, tuple(fields)),
         shards=max(found.shards.total - found.shards.skipped, 1),
         warnings=warnings,
     )
+
+
+@functools.lru_cache(maxsize=16)
+def _scopes(catalogue: Catalogue, fields: Sequence[tuple[str, float]]) -> Scopes:
+    return catalogue.scopes(catalogue.searched_as(name for name, _ in fields)[:_MAX_SEARCHED])
+
+
+def _documents(
+    records: Sequence[Json], fields: Sequence[tuple[str, float]], dates: Sequence[datetime | None], plan: Plan
+) -> list[Document]:
+    if not dates and not plan.side_paths:
+        return [Document(read_passages(record, fields)) for record in records]
+    sides = {
+        "vector_field": plan.vector_field,
+        "language_field": plan.language_field,
+        "context_field": plan.context_field,
+    }
+    return [read_document(record, fields, date=date, **sides) for record, date in zip_longest(records, dates)]
 
 
 def _mostly_hold(documents: Sequence[Document], words: str) -> bool:
@@ -189,7 +203,7 @@ def _mostly_hold(documents: Sequence[Document], words: str) -> bool:
 
 
 def cut_texts(documents: Iterable[Document]) -> list[Notice]:
-    cut = sum(len(text) == MAX_PASSAGE for document in documents for text, _ in document.passages)
+    cut = [len(text) for document in documents for text, _ in document.passages].count(MAX_PASSAGE)
     reason = f"only the first {MAX_PASSAGE} characters were read of {cut} long texts"
     return [Notice("text_truncated", reason)] if cut else []
 
