@@ -2,22 +2,19 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from typing import Any
 
 import msgspec
 
 from es_cluster import api
-from es_cluster.options import DEFAULT_WORD_VECTORS, Resources
+from es_cluster.options import DEFAULT_WORD_VECTORS, OptionError, Resources, SearchClusterOptions, SearchExpandOptions
 from es_cluster.search import routes
 from es_cluster.search.answer import Answer, read_search
-from es_cluster.search.request import as_list, as_parameter, path_to
+from es_cluster.search.request import as_list, as_parameter, path_to, with_query
 from es_cluster.search.rules import Rule
-from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge
+from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge, drive
 from es_cluster.search.wire import Json, dumps, loads, read_body, reason_of
 from es_cluster.settings import Settings
-
-T = TypeVar("T")
 
 _MAX_BYTES = Settings().max_window_bytes
 _BODY_KEYS = {
@@ -86,10 +83,9 @@ class Connection:
         """Send one request, once. An error status is returned like any other."""
         from elastic_transport import HttpHeaders, TransportError
 
-        target = f"{path}?{urlencode(params, quote_via=quote)}" if params else path
         headers = HttpHeaders({"accept": "application/json", "content-type": content_type})
         try:
-            meta, data = self._node.perform_request(method, target, body, headers)
+            meta, data = self._node.perform_request(method, with_query(path, params or {}), body, headers)
         except TransportError as error:
             raise UpstreamError(f"cannot reach {self._node.base_url}: {error.message}") from None
         return Reply(meta.status, data)
@@ -171,6 +167,9 @@ class Client:
         given = {_SPELLINGS.get(name, name): value for name, value in search.items() if value is not None}
         body = {**(body or {}), **{name: value for name, value in given.items() if name in _BODY_KEYS}}
         params = {name: as_parameter(value) for name, value in given.items() if name not in _BODY_KEYS}
+        for key, kind in (("clustering", SearchClusterOptions), ("expansion", SearchExpandOptions)):
+            if name := next((name for name in params if name in kind.__struct_fields__), None):
+                raise OptionError(f"[{name}] is an option of {key}: pass it as {key}={{{name!r}: ...}}")
         if any(isinstance(order, str) and ":" in order for order in as_list(body.get("sort"))):
             params["sort"] = as_parameter(body.pop("sort"))  # `date:desc` is the URL's syntax
         ours = {
@@ -200,35 +199,22 @@ class _Run:
         self._raised: dict[bytes, Exception] = {}  # the wrapped client's exceptions, by the reply behind each
 
     def result(self, steps: Steps[Answer]) -> bytes:
-        reply = self._drive(steps).reply
+        try:
+            drive(steps, self._take).send(None)  # nothing in it waits on an event loop, so it runs to its end
+        except StopIteration as stop:
+            reply: Reply = stop.value.reply
         if reply.status != 200:
             raise self._raised.get(reply.body) or UpstreamError(reason_of(reply), reply.status)
         return reply.body
 
-    def _drive(self, steps: Steps[T]) -> T:
-        try:
-            step = next(steps)
-            while True:
-                try:
-                    outcome = self._take(step)
-                except Exception as error:
-                    if not isinstance(step, Fetch | Compute):
-                        raise
-                    step = steps.throw(error)
-                else:
-                    step = steps.send(outcome)
-        except StopIteration as stop:
-            value: T = stop.value
-            return value
-
-    def _take(self, step: Step) -> Any:
+    async def _take(self, step: Step) -> Any:
         if isinstance(step, Compute):
             return step.function(self._client._resources, *step.arguments)
         if isinstance(step, Together):
-            return [self._drive(steps) for steps in step.each]
+            return [await drive(steps, self._take) for steps in step.each]
         if isinstance(step, Beside):
             reply = self._request(step.page)
-            return reply, self._drive(step.steps) if reply.status == 200 else None
+            return reply, await drive(step.steps, self._take) if reply.status == 200 else None
         return self._request(step)
 
     def _request(self, step: Fetch | Page) -> Reply:

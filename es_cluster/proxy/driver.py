@@ -3,18 +3,21 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import Mapping
+import time
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
 
 from aiohttp import ClientResponse, web
 from multidict import CIMultiDict
 
 from es_cluster.proxy.pool import Pool
+from es_cluster.proxy.telemetry import Metrics
 from es_cluster.proxy.upstream import NoAnswer, Upstream, end_to_end, read_reply
-from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge
+from es_cluster.search.request import with_query
+from es_cluster.search.steps import Beside, Compute, Failure, Fetch, Page, Reply, Step, Steps, Together, TooLarge, drive
 from es_cluster.settings import Settings
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _OF_THE_BODY = ("Content-Length", "Content-Encoding", "Content-MD5", "Content-Digest", "Digest")
@@ -27,8 +30,8 @@ _REMEMBERED = 256
 class Shared:
     """What the requests of one proxy have in common."""
 
-    def __init__(self, settings: Settings, upstream: Upstream, pool: Pool) -> None:
-        self.settings, self.upstream, self.pool = settings, upstream, pool
+    def __init__(self, settings: Settings, upstream: Upstream, pool: Pool, metrics: Metrics) -> None:
+        self.settings, self.upstream, self.pool, self.metrics = settings, upstream, pool, metrics
         self.pending = 0
         self._replies: dict[bytes, Reply] = {}
 
@@ -49,78 +52,63 @@ def _json_type(like: str) -> str:
     return f"application/vnd.elasticsearch+json; {found[0]}" if found else "application/json"
 
 
-def _target(path: str, params: Mapping[str, str]) -> str:
-    return f"{path}?{urlencode(params, safe=',*:', quote_via=quote)}" if params else path
-
-
 class Driver:
     def __init__(self, shared: Shared, request: web.BaseRequest) -> None:
-        self._shared = shared
+        self._shared, self._loop = shared, asyncio.get_running_loop()
         self._method, self._had_body = request.method, request.body_exists
-        self._headers = end_to_end(request.headers)
-        for name in _OF_THE_BODY:
-            self._headers.popall(name, None)
+        self._headers = end_to_end(request.headers, _OF_THE_BODY)
         self._headers["Accept-Encoding"] = "identity"
+        self._fetch_headers = headers = self._headers.copy()
+        like = headers.pop("Content-Type", "") if self._had_body else headers.get("Accept", "")
+        headers["Accept"] = headers["Content-Type"] = _json_type(like)
         self.cors: dict[str, str] = {}  # the upstream's word on who may read a reply that is made from its data
         self._admitted = shared.pending < shared.settings.max_pending
-        self._deadline = asyncio.get_running_loop().time() + shared.settings.deadline
+        self._deadline = self._loop.time() + shared.settings.deadline
 
     async def answer(self, steps: Steps[T]) -> T:
         self._shared.pending += self._admitted
         try:
-            return await self._drive(steps)
+            return await drive(steps, self._take)
         finally:
             self._shared.pending -= self._admitted
 
-    async def _drive(self, steps: Steps[T]) -> T:
-        try:
-            step = next(steps)
-            while True:
-                try:
-                    outcome = await self._take(step)
-                except Exception as error:
-                    if not isinstance(step, Fetch | Compute):
-                        raise
-                    step = steps.throw(error)
-                else:
-                    step = steps.send(outcome)
-        except StopIteration as stop:
-            value: T = stop.value
-            return value
-
-    async def _take(self, step: Step) -> Any:
-        if isinstance(step, Page):
-            return await self._page(step)
+    def _take(self, step: Step) -> Awaitable[Any]:
+        if isinstance(step, Fetch):
+            return self._in_time(self._fetch, step, step.optional) if step.body else self._listing(step)
+        if isinstance(step, Compute):
+            return self._in_time(self._shared.pool.compute, step)
         if isinstance(step, Beside):
-            return await self._beside(step)
+            return self._beside(step)
         if isinstance(step, Together):
             turns = asyncio.Semaphore(_AT_ONCE)
-            return await asyncio.gather(*(self._in_turn(turns, steps) for steps in step.each))
-        return await self._in_time(step)
+            return asyncio.gather(*(self._in_turn(turns, steps) for steps in step.each))
+        return self._page(step)
 
     async def _in_turn(self, turns: asyncio.Semaphore, steps: Steps[T]) -> T:
         async with turns:
-            return await self._drive(steps)
+            return await drive(steps, self._take)
 
     async def _beside(self, step: Beside) -> tuple[Reply, Any]:
-        work = asyncio.create_task(self._drive(step.steps))
+        work = self._loop.create_task(drive(step.steps, self._take))
         try:
-            await asyncio.sleep(0)  # the window leaves first, as all else waits for it
+            # The window leaves first, as all else waits for it. aiohttp takes a turn to prepare it, and one to send it.
+            await asyncio.sleep(0)
+            await asyncio.sleep(0)
             reply = await self._page(step.page)
             return reply, (await work if reply.status == 200 else None)
         finally:
             work.cancel()
 
-    async def _in_time(self, step: Fetch | Compute) -> Any:
+    async def _in_time(self, take: Callable[[S], Awaitable[T]], step: S, optional: bool = False) -> T:
         settings = self._shared.settings
         if not self._admitted:
             raise Failure("overloaded", f"{settings.max_pending} requests are being clustered or expanded already")
-        left = self._deadline - asyncio.get_running_loop().time()
+        left = self._deadline - self._loop.time()
         try:
             if left <= 0:
                 raise TimeoutError
-            async with asyncio.timeout(left / 2 if isinstance(step, Fetch) and step.optional else left):
-                return await (self._fetch(step) if isinstance(step, Fetch) else self._shared.pool.compute(step))
+            async with asyncio.timeout(left / 2 if optional else left):
+                return await take(step)
         except TimeoutError:
             raise Failure("deadline_exceeded", f"it did not fit in the deadline of {settings.deadline:g} s") from None
         except NoAnswer as error:
@@ -131,41 +119,40 @@ class Driver:
         if page.body and not self._had_body:
             method, headers = "POST", headers.copy()
             headers["Content-Type"] = _json_type(headers.get("Accept", ""))
-        async with await self._shared.upstream.send(
-            method, _target(page.path, page.params), headers, page.body or None
-        ) as reply:
+        target = with_query(page.path, page.params)
+        async with await self._shared.upstream.send(method, target, headers, page.body or None) as reply:
             body, _ = await read_reply(reply)
         return _as_reply(reply, body)
 
-    async def _fetch(self, fetch: Fetch) -> Reply:
-        target, headers = _target(fetch.path, fetch.params), self._headers.copy()
-        like = headers.pop("Content-Type", "") if self._had_body else headers.get("Accept", "")
-        headers["Accept"] = headers["Content-Type"] = _json_type(like)
-        key = None if fetch.body else _caller_key(target, headers)
-        if key and fetch.reusable and (recalled := self._shared.recall(key)):
+    async def _listing(self, fetch: Fetch) -> Reply:
+        """A request with no body, whose reply is remembered for its caller."""
+        key = _caller_key(fetch, self._fetch_headers)
+        if fetch.reusable and (recalled := self._shared.recall(key)):
             return recalled
-        limit = self._shared.settings.max_window_bytes
-        async with await self._shared.upstream.send(
-            "POST" if fetch.body else "GET", target, headers, fetch.body
-        ) as reply:
-            body, whole = await read_reply(reply, limit)
+        reply = await self._in_time(self._fetch, fetch, fetch.optional)
+        if reply.status == 200:
+            self._shared.remember(key, reply)
+        return reply
+
+    async def _fetch(self, fetch: Fetch) -> Reply:
+        shared, started = self._shared, time.perf_counter()
+        method, target = "POST" if fetch.body else "GET", with_query(fetch.path, fetch.params)
+        async with await shared.upstream.send(method, target, self._fetch_headers, fetch.body) as reply:
+            body, whole = await read_reply(reply, shared.settings.max_window_bytes)
+        self._loop.call_soon(shared.metrics.extra_seconds.observe, time.perf_counter() - started)
         if not whole:
-            raise TooLarge(limit, body)
-        found = _as_reply(reply, body)
-        if "Origin" in headers:
-            self.cors |= {name: value for name, value in found.headers if name.lower().startswith("access-control-")}
-        if key and reply.status == 200:
-            self._shared.remember(key, found)
-        return found
+            raise TooLarge(shared.settings.max_window_bytes, body)
+        if "Origin" in self._headers:
+            headers = end_to_end(reply.headers).items()
+            self.cors |= {name: value for name, value in headers if name.lower().startswith("access-control-")}
+        return Reply(200, body) if reply.status == 200 else _as_reply(reply, body)
 
 
 def _as_reply(reply: ClientResponse, body: bytes) -> Reply:
-    headers = end_to_end(reply.headers)
-    headers.popall("Content-Length", None)
-    return Reply(reply.status, body, list(headers.items()))
+    return Reply(reply.status, body, list(end_to_end(reply.headers, ("Content-Length",)).items()))
 
 
-def _caller_key(target: str, headers: CIMultiDict[str]) -> bytes:
+def _caller_key(fetch: Fetch, headers: CIMultiDict[str]) -> bytes:
     """Any header might be a credential, so all count but those known to change with every request."""
     identity = [(name, value) for name, value in headers.items() if name.lower() not in _TRACING]
-    return hashlib.sha256(ascii((target, identity)).encode()).digest()
+    return hashlib.blake2b(ascii((fetch.path, fetch.params, identity)).encode()).digest()

@@ -80,9 +80,7 @@ async def forward_sniffing(upstream: Upstream, request: web.BaseRequest, address
         address = request.host
         if not re.search(r":\d+$", address):
             address += ":443" if request.secure else ":80"
-    headers = end_to_end(request.headers)
-    for name in ("Accept-Encoding", "Content-Length"):
-        headers.popall(name, None)
+    headers = end_to_end(request.headers, ("Accept-Encoding", "Content-Length"))
     async with await upstream.send("GET", target_of(request), headers, None) as reply:
         body, _ = await read_reply(reply)
     body = _ADDRESS.sub(lambda found: found[1] + dumps(address), body)

@@ -10,7 +10,6 @@ from es_cluster.options import Resources
 from es_cluster.proxy import openapi
 from es_cluster.proxy.driver import Shared
 from es_cluster.proxy.searches import respond
-from es_cluster.proxy.telemetry import Metrics
 from es_cluster.search.steps import Reply
 from es_cluster.search.wire import dumps, error_reply
 from es_cluster.web import FOLDER
@@ -18,6 +17,7 @@ from es_cluster.web import FOLDER
 PREFIX = "/_es_cluster"
 
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
 _UI_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "font-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -35,8 +35,8 @@ def _ui_files() -> dict[str, Path]:
 
 
 class Pages:
-    def __init__(self, shared: Shared, metrics: Metrics, resources: Resources) -> None:
-        self._shared, self._metrics, self._resources = shared, metrics, resources
+    def __init__(self, shared: Shared, resources: Resources) -> None:
+        self._shared, self._resources = shared, resources
 
     async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
         page = path.removeprefix(PREFIX).removeprefix("/")
@@ -53,9 +53,7 @@ class Pages:
             query = request.rel_url.raw_query_string
             return web.Response(status=302, headers={"Location": f"{location}?{query}" if query else location})
         if page == "metrics":
-            reply = Reply(
-                200, self._metrics.exposition(), [("Content-Type", "text/plain; version=0.0.4; charset=utf-8")]
-            )
+            reply = Reply(200, self._shared.metrics.exposition(), [("Content-Type", _PROMETHEUS)])
         elif page == "openapi.json":
             reply = Reply(200, dumps(openapi.document()))
         elif page in ("health", "ready"):

@@ -8,9 +8,10 @@ import pickle
 import re
 import sys
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from es_cluster.options import Resources
 from es_cluster.proxy.telemetry import Metrics, note
@@ -37,24 +38,36 @@ def _pickled(value: object) -> list[bytes]:
     return parts
 
 
-class _Worker:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
-        assert process.stdin and process.stdout
-        self.process, self._input, self._output = process, process.stdin, process.stdout
-        self.job: asyncio.Future[bytes | None] | None = None  # None as its result: the worker died
+class _Worker(asyncio.SubprocessProtocol):
+    """Its replies come straight to a callback: every turn of the event loop on the way is time for the caller."""
+
+    def __init__(self, replied: Callable[["_Worker", bytearray], None]) -> None:
+        self._replied, self._received = replied, bytearray()
+        self.job: asyncio.Future[bytearray | None] | None = None  # None as its result: the worker died
         self.began = 0.0
         self.alive = True
+        self.ended = asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.process = cast(asyncio.SubprocessTransport, transport)
 
     def send(self, parts: list[bytes]) -> None:
-        with contextlib.suppress(RuntimeError):  # the pipe of a dead worker; reading will tell
+        with contextlib.suppress(RuntimeError):  # the pipe of a dead worker, whose end is about to be reported
             for part in parts:
-                self._input.write(part)
+                cast(asyncio.WriteTransport, self.process.get_pipe_transport(0)).write(part)
 
-    async def receive(self) -> bytes:
-        (size,) = LENGTH.unpack(await self._output.readexactly(LENGTH.size))
-        return await self._output.readexactly(size)
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        reply = self._received
+        reply += data
+        if len(reply) >= LENGTH.size and len(reply) == LENGTH.size + LENGTH.unpack_from(reply)[0]:
+            self._received = bytearray()
+            del reply[: LENGTH.size]
+            self._replied(self, reply)
 
-    def settle(self, reply: bytes | None) -> None:
+    def process_exited(self) -> None:
+        self.ended.set()
+
+    def settle(self, reply: bytearray | None) -> None:
         if self.job and not self.job.done():
             self.job.set_result(reply)
         self.job = None
@@ -140,25 +153,30 @@ class Pool:
             "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path),
         }
         command = (sys.executable, "-P", "-m", "es_cluster.proxy.worker")
-        pipe = asyncio.subprocess.PIPE
-        worker = _Worker(
-            await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, limit=2**20)
+        loop = asyncio.get_running_loop()
+        _, worker = await loop.subprocess_exec(
+            lambda: _Worker(partial(self._replied, started)), *command, stderr=None, env=environment
         )
         try:
             worker.send(_pickled(await resources))
-            await worker.receive()
-            self.ready.add(worker)
-            if not started.done():
-                started.set_result(True)
-            while True:
-                self._idle.put_nowait(worker)
-                worker.settle(await worker.receive())
-                self._metrics.compute_seconds.observe(time.perf_counter() - worker.began)
-        except (asyncio.IncompleteReadError, ConnectionError):
-            note(logging.WARNING, "a worker ended", pid=worker.process.pid, abandoned=not worker.alive)
+            await worker.ended.wait()
+            note(logging.WARNING, "a worker ended", pid=worker.process.get_pid(), abandoned=not worker.alive)
             return worker in self.ready
         finally:
             self.ready.discard(worker)
             worker.kill()
             worker.settle(None)
-            await worker.process.wait()
+            await worker.ended.wait()
+            worker.process.close()
+
+    def _replied(self, started: asyncio.Future[bool], worker: _Worker, reply: bytearray) -> None:
+        """A worker's first reply says that it is warm."""
+        if not worker.alive:
+            return
+        if worker.job:
+            worker.settle(reply)
+            self._metrics.compute_seconds.observe(time.perf_counter() - worker.began)
+        self.ready.add(worker)
+        self._idle.put_nowait(worker)
+        if not started.done():
+            started.set_result(True)

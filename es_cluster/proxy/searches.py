@@ -1,5 +1,6 @@
 """The routes on which a request may be ours: reads it, and either drives its steps or forwards it."""
 
+import asyncio
 import contextlib
 import zlib
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from multidict import CIMultiDict
 from es_cluster.options import OptionError
 from es_cluster.proxy.driver import Driver, Shared
 from es_cluster.proxy.forward import forward
-from es_cluster.proxy.telemetry import Metrics, log
+from es_cluster.proxy.telemetry import log
 from es_cluster.proxy.upstream import read_up_to
 from es_cluster.search import carrot2, routes
 from es_cluster.search.answer import Answer, wrong_option
@@ -79,9 +80,7 @@ def _decoded(request: web.BaseRequest, body: bytes, limit: int) -> bytes | None:
     return plain if inflater.eof and not inflater.unused_data else None
 
 
-async def handle(
-    shared: Shared, metrics: Metrics, request: web.BaseRequest, endpoint: str, index: str
-) -> tuple[str, web.StreamResponse]:
+async def handle(shared: Shared, request: web.BaseRequest, endpoint: str, index: str) -> tuple[str, web.StreamResponse]:
     """Returns the response, and the route to count it under."""
     settings = shared.settings
     raw, whole = await read_up_to(request.content, settings.max_body_bytes)
@@ -111,7 +110,8 @@ async def handle(
         answer = await driver.answer(steps)
     except OptionError as error:
         return endpoint, respond(wrong_option(error), request)
-    metrics.work(answer.added, request.headers.get("X-Opaque-Id"))
+    # Counted once the reply has left.
+    asyncio.get_running_loop().call_soon(shared.metrics.work, answer.added, request.headers.get("X-Opaque-Id"))
     response = respond(answer.reply, request)
     response.headers.update(driver.cors)
     return endpoint, response

@@ -29,13 +29,13 @@ _CALLER_LEFT = 499
 
 
 class _Proxy:
-    def __init__(self, shared: Shared, metrics: Metrics, resources: Resources) -> None:
-        self._shared, self._metrics = shared, metrics
-        self._pages = pages.Pages(shared, metrics, resources)
+    def __init__(self, shared: Shared, resources: Resources) -> None:
+        self._shared = shared
+        self._pages = pages.Pages(shared, resources)
         self._needs_login = bool(shared.settings.upstream_cert) and shared.settings.upstream_cert_for == "logins"
         self._open = 0
-        metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
-        metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
+        shared.metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
+        shared.metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         started, route, status = time.perf_counter(), "forward", _CALLER_LEFT
@@ -63,7 +63,7 @@ class _Proxy:
         finally:
             self._open -= 1
             seconds = time.perf_counter() - started
-            self._metrics.request(route, status, seconds)
+            self._shared.metrics.request(route, status, seconds)
             if log.isEnabledFor(logging.DEBUG):
                 fields = {"method": request.method, "route": route, "status": status, "ms": round(seconds * 1000, 2)}
                 note(logging.DEBUG, "request", **fields, opaque_id=request.headers.get("X-Opaque-Id"))
@@ -87,7 +87,7 @@ class _Proxy:
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0  # aiohttp would take that for the start of the reply
         if found := searches.route_of(request.method, path):
-            return await searches.handle(self._shared, self._metrics, request, *found)
+            return await searches.handle(self._shared, request, *found)
         if path.startswith("/_nodes/") and is_sniffing(request, path):
             return "forward", await forward_sniffing(upstream, request, self._shared.settings.publish_address)
         return "forward", await forward(upstream, request)
@@ -143,7 +143,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         if problem := resources.result().vectors_problem:
             note(logging.WARNING, "clustering without word vectors", reason=problem)
 
-        proxy = _Proxy(Shared(settings, upstream, pool), metrics, resources.result())
+        proxy = _Proxy(Shared(settings, upstream, pool, metrics), resources.result())
         options: dict[str, Any] = {"access_log": None, "logger": log, "auto_decompress": False, **HEADER_LIMITS}
         runner = web.ServerRunner(web.Server(proxy.handle, handler_cancellation=True, **options), shutdown_timeout=1)
         await runner.setup()
@@ -153,6 +153,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         host, port = listener.getsockname()[:2]
         url = f"{'https' if context else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
         gc.freeze()  # a full collection over the imported modules would stall every open request
+        bytes(2**22)  # once it has freed a block so large, glibc keeps a window's pages rather than fault them in anew
         note(logging.INFO, "listening", url=url, workers=pool.size)
         try:
             yield url

@@ -69,6 +69,12 @@ class Metrics:
         self.compute_seconds = Histogram(
             "es_cluster_compute_seconds", "Time that a worker spent on a step.", buckets=_SECONDS, registry=registry
         )
+        self.extra_seconds = Histogram(
+            "es_cluster_extra_request_seconds",
+            "Time that the upstream took for a request of our own.",
+            buckets=_SECONDS,
+            registry=registry,
+        )
         self.restarts = Counter("es_cluster_worker_restarts", "Workers replaced.", registry=registry)
         self.failovers = Counter("es_cluster_failed_connections", "Upstream connections not made.", registry=registry)
 

@@ -49,12 +49,12 @@ def no_answer(error: BaseException) -> NoAnswer:
     return NoAnswer(502, "upstream_failed", reason)
 
 
-def end_to_end(headers: MultiMapping[str]) -> CIMultiDict[str]:
-    """The headers that belong to a message, not to one connection."""
+def end_to_end(headers: MultiMapping[str], unwanted: tuple[str, ...] = ()) -> CIMultiDict[str]:
+    """The headers that belong to a message, not to one connection, less the `unwanted`."""
     kept = CIMultiDict(headers)
     if not "".join(kept.values()).isascii():
         kept = CIMultiDict((name, _as_utf8(value)) for name, value in kept.items())
-    for name in _HOP_BY_HOP:
+    for name in _HOP_BY_HOP + unwanted:
         if name in kept:
             del kept[name]
     for listed in headers.getall("Connection", ()):

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -57,22 +58,23 @@ def _cluster(
     outcome = api.start_clustering(window.documents, options, resources, ask_index=bool(window.scopes))
     # A collapsed search's total counts documents while its hits are groups, so their ratio means nothing.
     scale = window.total / len(window.hits) if window.sample == "random" and window.hits and not collapsed else None
-    listed = [
-        Listed(
-            hit.index,
-            hit.id,
-            hit.routing,
-            (_pick(hit.source, options.hit_fields) or {}) if options.hit_fields else None,
-        )
-        for hit in window.hits
-    ]
-    writer = _Writer(options, replace(window, hits=(), documents=()), listed, scale, any(hit.routing for hit in listed))
+    listed = [Listed(hit.index, hit.id, hit.routing) for hit in window.hits]
+    if options.hit_fields:
+        for entry, hit in zip(listed, window.hits, strict=True):
+            entry.source = _pick(hit.source, options.hit_fields) or {}
+    routed = any(map(attrgetter("routing"), listed))
+    writer = _Writer(options, replace(window, hits=(), documents=()), listed, scale, routed)
     return lookup.park(outcome, writer.reply, window.scopes, window.shards)
+
+
+@lru_cache(maxsize=4096)
+def _included(path: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(path, pattern) or path.startswith(pattern + ".") for pattern in patterns)
 
 
 def _pick(value: Any, patterns: Sequence[str], path: str = "") -> Any:
     """The part of a `_source` that these patterns include."""
-    if path and any(fnmatchcase(path, pattern) or path.startswith(pattern + ".") for pattern in patterns):
+    if path and _included(path, patterns):
         return value
     if isinstance(value, dict):
         picked = {key: _pick(item, patterns, f"{path}.{key}" if path else key) for key, item in value.items()}
@@ -105,7 +107,7 @@ class _Writer(Struct, frozen=True):
             "context": self.options.context,
             "language": result.language,
             "clusters": Raw(dumps([self._cluster(cluster) for cluster in result.clusters])),
-            "unclustered": Raw(dumps([self.listed[position] for position in result.unclustered])),
+            "unclustered": Raw(dumps(self._hits(result.unclustered))),
             "warnings": [*window.warnings, *notices, *result.warnings],
         }
         if self.options.graph:
@@ -115,10 +117,11 @@ class _Writer(Struct, frozen=True):
         return reply
 
     def _hits(self, positions: Sequence[int]) -> list[Listed]:
-        return [self.listed[position] for position in positions[: self.options.hits_per_cluster]]
+        return list(map(self.listed.__getitem__, positions))
 
     def _cluster(self, cluster: Cluster) -> Json:
-        exact = exact_filter([self.listed[position] for position in cluster.members], self.routed)
+        hits, shown = self._hits(cluster.members), self.options.hits_per_cluster
+        exact = exact_filter(hits, self.routed)
         entry: Json = {"id": cluster.id, "label": cluster.label, "size": cluster.size, "score": round(cluster.score, 4)}
         if self.scale is not None:
             entry["estimated_total"] = round(cluster.size * self.scale)
@@ -137,11 +140,11 @@ class _Writer(Struct, frozen=True):
                     "start": stage.start,
                     "end": stage.end,
                     "size": len(stage.members),
-                    "hits": self._hits(stage.members),
+                    "hits": self._hits(stage.members[:shown]),
                 }
                 for stage in cluster.stages
             ]
-        entry["hits"] = self._hits(cluster.members)
+        entry["hits"] = hits[:shown]
         entry["filter"] = exact
         entry["broad_filter"] = broad_filter(cluster.description, self.window.scopes) or exact
         if cluster.clusters:

@@ -3,10 +3,9 @@
 import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, Literal
-
-from msgspec import Struct
 
 from es_cluster.documents import TITLE_WEIGHT, values_at
 from es_cluster.search.catalogue import DATE_TYPES, STRING_TYPES, TEXT_TYPES, Catalogue
@@ -89,13 +88,21 @@ def string_paths(records: Sequence[Mapping[str, Any]]) -> list[str]:
     ]
 
 
-class _Profile(Struct, frozen=True):
+@dataclass(frozen=True)
+class _Profile:
     path: str
     role: _Role
     sample: tuple[str, ...]
-    words: float  # alphabetic words in a glance at a value
-    alphabetic: float  # their share of all that stands between spaces
-    variety: float  # the share of distinct values
+
+    @functools.cached_property
+    def words(self) -> float:
+        """Alphabetic words in a glance at a value."""
+        joined = " ".join(self.sample)
+        return (len(_WORD.findall(joined)) + len(_UNSPACED.findall(joined))) / len(self.sample)
+
+    @property
+    def varied(self) -> bool:
+        return len(set(self.sample)) >= 0.4 * len(self.sample)
 
     @property
     def constant(self) -> bool:
@@ -104,39 +111,40 @@ class _Profile(Struct, frozen=True):
     @property
     def categorical(self) -> bool:
         """As a `subject` of "sport" or "politics" is, whatever its name promises."""
-        return self.constant or (self.variety < 0.4 and all(text.isascii() and " " not in text for text in self.sample))
+        return self.constant or (not self.varied and all(text.isascii() and " " not in text for text in self.sample))
 
     def is_prose(self, words: int) -> bool:
-        return self.words >= words and self.alphabetic >= 0.5 and self.variety >= 0.4
+        """Whether values have this many words, and those are half of what stands between spaces."""
+        count = len(self.sample)
+        if not self.varied or sum(map(len, self.sample)) < words * count:  # spares most fields the counting
+            return False
+        return self.words >= words and 2 * self.words * count >= len(" ".join(self.sample).split())
 
 
-def _profile(path: str, records: Sequence[Mapping[str, Any]]) -> _Profile:
-    found = (text for record in records if (text := _longest_at(record, path)))
-    sample = tuple(text[:_GLANCE] for text in islice(found, _SAMPLE))
-    role = _role(path)
-    # A telling name needs no more than a sign of words, which spares most indices the counting.
-    counted = [text[:60] for text in sample[:4]] if role in ("title", "body") else sample
-    joined = " ".join(counted)
-    words = len(_WORD.findall(joined)) + (0 if joined.isascii() else len(_UNSPACED.findall(joined)))
-    alphabetic = words / max(len(joined.split()), 1)
-    return _Profile(
-        path, role, sample, words / max(len(counted), 1), alphabetic, len(set(sample)) / max(len(sample), 1)
-    )
-
-
-def _longest_at(record: Mapping[str, Any], path: str) -> str:
-    value = record.get(path)
-    if isinstance(value, str):
-        return value
-    return max((text for text in values_at(record, path) if isinstance(text, str)), key=len, default="")
+def _glances(path: str, records: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """The start of each record's longest text at this path, if it has one."""
+    for record in records:
+        value = record.get(path)
+        if isinstance(value, str):
+            texts = [value]
+        elif value or "." in path:
+            texts = sorted([text for text in values_at(record, path) if isinstance(text, str)], key=len, reverse=True)
+        else:
+            continue
+        if texts and texts[0]:
+            yield texts[0][:_GLANCE]
 
 
 def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> list[tuple[str, float]]:
     """The fields worth reading, with their weights, titles first."""
     stride = max(len(records) // _SAMPLE, 1)  # neighbours in a ranking are often copies of each other
-    spread = [record for start in range(stride) for record in records[start::stride]]
+    spread = list(chain.from_iterable(records[start::stride] for start in range(stride)))
     roots = {key.partition(".")[0] for key in set().union(*records)}
-    profiles = [_profile(path, spread) for path in paths if path.partition(".")[0] in roots]
+    profiles = [
+        _Profile(path, _role(path), tuple(islice(_glances(path, spread), _SAMPLE)))
+        for path in paths
+        if path.partition(".")[0] in roots
+    ]
     profiles = [profile for profile in profiles if profile.sample]
 
     named = [found for found in profiles if found.role in ("title", "body") and not found.categorical]

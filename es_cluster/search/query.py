@@ -52,10 +52,10 @@ _TOKEN = re.compile(
 def clauses(query: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """The kind and content of every clause that is not negated, outermost first."""
     for clause in as_list(query):
-        for kind, content in clause.items() if isinstance(clause, Mapping) else ():
+        for kind, content in clause.items() if isinstance(clause, dict) else ():
             if kind == "retriever":
                 yield from clauses(content)
-            elif isinstance(content, Mapping):
+            elif isinstance(content, dict):
                 yield kind, content
                 for key in _INNER.get(kind, ()):
                     yield from clauses(content.get(key))
@@ -65,7 +65,7 @@ def clause_words(kind: str, content: Mapping[str, Any]) -> list[str]:
     """The words and phrases that one leaf clause looks for, free of query syntax."""
     if kind in _BY_FIELD:
         values = (value for field, value in content.items() if not field.startswith("_"))
-        texts = [value.get(_BY_FIELD[kind]) if isinstance(value, Mapping) else value for value in values]
+        texts = [value.get(_BY_FIELD[kind]) if isinstance(value, dict) else value for value in values]
     else:
         texts = [content.get("query")] if kind in (*_WITH_QUERY, *WITH_SYNTAX) else []
     words = [text[:_MAX_WORDS] for text in texts if isinstance(text, str)]
@@ -113,24 +113,24 @@ def _clean(words: str) -> str:
 
 def sorted_by_score(body: Mapping[str, Any]) -> bool:
     first = next(iter(as_list(body.get("sort"))), "_score")
-    if isinstance(first, Mapping) and "_score" in first:
+    if isinstance(first, dict) and "_score" in first:
         order = first["_score"]
-        return str(order.get("order") if isinstance(order, Mapping) else order).lower() != "asc"
+        return str(order.get("order") if isinstance(order, dict) else order).lower() != "asc"
     return bool(first == "_score")
 
 
 def score_bound(body: Mapping[str, Any]) -> str:
     """The feature, if any, under which a search with other scores would have other matches."""
     query = body.get("query")
-    hybrid = "hybrid" if isinstance(query, Mapping) and "hybrid" in query else ""  # it must stay outermost
+    hybrid = "hybrid" if isinstance(query, dict) and "hybrid" in query else ""  # it must stay outermost
     return next((key for key in _SCORE_BOUND if key in body), hybrid)
 
 
 def scores(query: Any) -> bool:
     """Whether the query can give one hit a higher score than another."""
     for clause in as_list(query):
-        for kind, content in clause.items() if isinstance(clause, Mapping) else ():
-            if not isinstance(content, Mapping) or kind in _UNRANKED:
+        for kind, content in clause.items() if isinstance(clause, dict) else ():
+            if not isinstance(content, dict) or kind in _UNRANKED:
                 continue
             if kind in ("bool", "dis_max", "nested"):
                 if any(scores(content.get(key)) for key in ("must", "should", "queries", "query")):
@@ -144,7 +144,7 @@ def without_inner_hits(value: Any) -> Any:
     """A copy of a query that does not fetch the inner hits of each hit."""
     if isinstance(value, list):
         return [without_inner_hits(item) for item in value]
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         return value
     joins = any(key in value for key in ("query", "field", "query_vector"))
     return {key: without_inner_hits(item) for key, item in value.items() if not (joins and key == "inner_hits")}

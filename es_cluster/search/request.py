@@ -64,6 +64,11 @@ def path_to(index: str, endpoint: str) -> str:
     return f"/{quote(index, safe=',*:')}/{endpoint}" if index else f"/{endpoint}"
 
 
+def with_query(path: str, params: Mapping[str, str]) -> str:
+    pairs = [f"{quote(name, safe='')}={quote(value, safe=',*:')}" for name, value in params.items()]
+    return f"{path}?{'&'.join(pairs)}" if pairs else path
+
+
 def read_request(index: str, params: Mapping[str, str], body: Mapping[str, Any]) -> SearchRequest:
     """Fold the URL's parameters into the body as the upstream would, and pin the search to one copy of each shard."""
     body = dict(body)

@@ -4,7 +4,7 @@ A generator yields a step and is sent its outcome. If a `Fetch` or `Compute` fai
 into the generator instead: as a rule a `Failure`, or the `OptionError` that a computed function raised.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -84,6 +84,24 @@ class Together(Struct, frozen=True):
 
 Step: TypeAlias = Fetch | Page | Compute | Beside | Together
 Steps: TypeAlias = Generator[Step, Any, T]
+
+
+async def drive(steps: Steps[T], take: Callable[[Step], Awaitable[Any]]) -> T:
+    """The value of `steps`, with each step carried out by `take`. It needs an event loop only if `take` does."""
+    try:
+        step = next(steps)
+        while True:
+            try:
+                outcome = await take(step)
+            except Exception as error:
+                if not isinstance(step, Fetch | Compute):
+                    raise
+                step = steps.throw(error)
+            else:
+                step = steps.send(outcome)
+    except StopIteration as stop:
+        value: T = stop.value
+        return value
 
 
 def compute(function: Callable[Concatenate[Resources, P], T], *arguments: P.args, **_: P.kwargs) -> Steps[T]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -66,7 +66,8 @@ def over_window(request: SearchRequest, wanted: Wanted, work: Work[T], catalogue
         body, plan = yield from _fetch(request, plan, size)
         if plan.via != "source":
             retries.clear()
-        outcome = yield Compute(_read_and_work, (body, plan, frozenset(retries), work))
+        worked: _Worked[T] = yield Compute(_read_and_work, (body, plan, frozenset(retries), work))
+        outcome = worked.outcome
         if not isinstance(outcome, Unread):
             value: T = yield from lookup.finish(request, outcome)
             return value
@@ -81,11 +82,19 @@ def over_window(request: SearchRequest, wanted: Wanted, work: Work[T], catalogue
             plan = replace(_plan(request, wanted, catalogue), candidates=None)
 
 
-def _read_and_work(
-    resources: Resources, body: bytes, plan: Plan, retries: frozenset[str], work: Work[T]
-) -> T | lookup.Parked[T] | Unread:
+class _Worked(Struct, Generic[T], frozen=True):
+    """An outcome that keeps its window alive, so that a worker frees those many objects after it has replied."""
+
+    outcome: T | lookup.Parked[T] | Unread
+    window: Window | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Worked, (self.outcome,)
+
+
+def _read_and_work(resources: Resources, body: bytes, plan: Plan, retries: frozenset[str], work: Work[T]) -> _Worked[T]:
     window = read_window(body, plan, retries)
-    return window if isinstance(window, Unread) else work(resources, window)
+    return _Worked(window) if isinstance(window, Unread) else _Worked(work(resources, window), window)
 
 
 def _plan(request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> Plan:

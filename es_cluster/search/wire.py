@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -48,7 +49,7 @@ _REQUEST = json.JSONDecoder(parse_float=_number, parse_constant=_refuse, object_
 def read_body(body: bytes) -> Json | None:
     """A request's JSON object. None if it is anything else, which the upstream can then judge for itself."""
     try:
-        value = _REQUEST.decode(body.decode("utf-8-sig")) if body.strip() else {}
+        value = _REQUEST.decode(body.removeprefix(BOM_UTF8).decode()) if body.strip() else {}
     except (ValueError, RecursionError):
         return None
     if not isinstance(value, dict) or (body.count(b"{") + body.count(b"[") > MAX_DEPTH and _too_deep(value)):

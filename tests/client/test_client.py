@@ -1,5 +1,6 @@
 """`Client` gives the proxy's answers with no proxy."""
 
+import asyncio
 from datetime import UTC, datetime
 
 import opensearchpy
@@ -67,8 +68,17 @@ def test_errors(client, kind, guides):
             call(index=f"{guides}-absent", q="tea", **({"clustering": {}} if call == client.search else {}))
     with pytest.raises(OptionError, match="windw"):
         client.search(index=guides, clustering={"windw": 1})
+    with pytest.raises(OptionError, match=r"pass it as clustering=\{'context'"):
+        client.search(index=guides, q="tea", context="kettle")
     found = client.search(index=guides, clustering={"fields": ["absent"]})
     assert found["hits"]["hits"] and found["ext"]["clustering"]["error"]["type"] == "no_text"
+
+
+def test_it_works_inside_an_event_loop(opensearch, guides):
+    async def in_a_notebook():
+        return Client(opensearch, word_vectors="off").search(index=guides, clustering={})
+
+    assert asyncio.run(in_a_notebook())["ext"]["clustering"]["clusters"]
 
 
 def test_rules(opensearch, guides):
@@ -79,9 +89,9 @@ def test_rules(opensearch, guides):
 def test_a_connection_logs_in_and_names_no_password():
     with stand_in(lambda _: reply()) as upstream:
         Connection(upstream.url.replace("//", "//ann:secret@") + "/prefix").send("GET", "/_doc/..")
-        Connection(upstream.url, api_key="abc").send("GET", "/", {"a": "b c"})
+        Connection(upstream.url, api_key="abc").send("GET", "/", {"a&": "b c+é,*"})
     sent = [(request.target, request.headers["Authorization"]) for request in upstream.requests]
-    assert sent == [("/prefix/_doc/..", "Basic YW5uOnNlY3JldA=="), ("/?a=b%20c", "ApiKey abc")]
+    assert sent == [("/prefix/_doc/..", "Basic YW5uOnNlY3JldA=="), ("/?a%26=b%20c%2B%C3%A9,*", "ApiKey abc")]
     with pytest.raises(UpstreamError) as raised:
         Client(f"http://ann:secret@127.0.0.1:{free_port()}").search(index="n", clustering={})
     assert raised.value.status is None and "secret" not in str(raised.value)

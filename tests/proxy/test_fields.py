@@ -121,7 +121,7 @@ def test_dates_are_read_however_they_are_stored(opensearch, make_index, mapping,
     step = next(steps)
     while isinstance(step, Fetch):
         step = steps.send(Connection(opensearch).send("GET", step.path, step.params, step.body))
-    [document] = step.function(None, *step.arguments).documents
+    [document] = step.function(None, *step.arguments).outcome.documents
     assert document.date == datetime(2021, 3, 5, 10, 30, tzinfo=UTC)
 
 

@@ -36,6 +36,7 @@ def test_another_process_with_two_workers_agrees_and_sums_their_metrics(proxy, s
         == 4
     )
     assert values["es_cluster_compute_seconds_count",] >= 4
+    assert values["es_cluster_extra_request_seconds_count",] >= 5  # the windows, and the list of fields
     assert (values["es_cluster_requests_total", "forward", "404"], values["es_cluster_workers_ready",]) == (1, 2)
 
 

@@ -167,6 +167,14 @@ def test_a_raw_hash_does_not_cut_an_id_short(proxy, make_index):
     assert ok(proxy, "GET", f"/{index}/_doc/a")["found"]
 
 
+def test_a_url_with_raw_utf8_is_refused_by_name_and_never_sent(scripted):
+    scripted.upstream.script(lambda _: reply())
+    with socket.create_connection(("127.0.0.1", urlsplit(scripted.url).port)) as connection:
+        connection.sendall("DELETE /n/_doc/café HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        answer = connection.makefile("rb").read()
+    assert b" 400 " in answer and b"char in url" in answer and not scripted.upstream.requests
+
+
 def test_headers_pass_unchanged_and_nothing_is_added_or_kept(scripted):
     sent_back = [
         ("Warning", '299 a "one"'),
