@@ -4,8 +4,9 @@ import numpy as np
 
 from es_cluster.compiled import Floats
 from es_cluster.expansion.bm25 import saturate
-from es_cluster.expansion.candidates import Candidates, damped
+from es_cluster.expansion.candidates import Candidates, coverage, damped
 from es_cluster.graph.similarity import unit
+from es_cluster.text.numbering import median
 from es_cluster.text.vectors import WordVectors
 
 _SECOND_OPINION = 0.8  # our own score's share in the order of the hits; the engine's has the rest
@@ -15,7 +16,7 @@ _NEAR = 0.35  # the least cosine at which a word stands in for a context that no
 def term_weights(candidates: Candidates, idf: Floats) -> Floats:
     """Hits by nodes: tf-idf, each row a part of the hit's unit vector."""
     rows = damped(candidates.counts) * idf
-    usual = np.median(idf[idf > 0]) if idf.any() else 1.0
+    usual = median(idf[idf > 0]) or 1.0
     weights: Floats = rows / np.sqrt(np.square(rows).sum(1) + candidates.rest * usual**2 + 1e-12)[:, None]
     return weights
 
@@ -32,9 +33,15 @@ def trust(candidates: Candidates, idf: Floats, scores: Floats) -> Floats:
     if not merit.any():
         return np.zeros(len(scores))
     rank = (merit[:, None] < merit).sum(1) + ((merit[:, None] == merit).sum(1) + 1) / 2  # ties share one
-    steepness = min(1.0, 2 * np.log(merit.max() / np.median(merit[merit > 0])))
+    steepness = min(1.0, 2 * np.log(merit.max() / median(merit[merit > 0])))
     trusted: Floats = (merit > 0) / rank**steepness
     return trusted
+
+
+def completeness(candidates: Candidates, idf: Floats) -> Floats:
+    """By hit, from 0 to 1: it holds as much of the query as any hit does, the rarer words counting more."""
+    words = candidates.query_word & (idf > 0)
+    return coverage((candidates.counts > 0) @ (idf * words), int(words.sum()))
 
 
 def closeness(candidates: Candidates, weights: Floats, context: str, vectors: WordVectors | None) -> Floats:

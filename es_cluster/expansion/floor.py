@@ -19,7 +19,7 @@ def choose_anchors(candidates: Candidates, new: Ints, trusted: Floats, counts: C
     """
     held, trusted = candidates.counts > 0, trusted / trusted.sum()
     df = np.maximum(counts.counts[: len(candidates.words)], 0.5)
-    words = (candidates.asked > 0) & ~candidates.phrase
+    words = candidates.query_word
     looseness = float(np.clip(np.count_nonzero(words) / 2, 1, 4))
     matches = df[words].max(initial=1 if counts.sampled else np.count_nonzero(trusted))  # at least
     support = trusted @ held

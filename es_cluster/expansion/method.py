@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from es_cluster.compiled import Floats
+from es_cluster.compiled import Bools, Floats
 from es_cluster.documents import Document
 from es_cluster.expansion.bm25 import rarity
 from es_cluster.expansion.candidates import Candidates, find_candidates
 from es_cluster.expansion.excerpts import excerpts
-from es_cluster.expansion.feedback import closeness, term_weights, trust
+from es_cluster.expansion.feedback import closeness, completeness, term_weights, trust
 from es_cluster.expansion.floor import choose_anchors
 from es_cluster.expansion.ranking import rank_terms
 from es_cluster.options import ExpandOptions, Resources
@@ -18,10 +18,14 @@ from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
 from es_cluster.text.vectors import missing_vectors, word_vectors
 
 _FEWEST_HITS = 3
+_COMPLETE = 0.3
 _OTHER_FORM = 0.5  # of the weight of the query's own word
 
 _NO_HITS = Notice("no_hits", "Nothing matches the query, so there is nothing to learn terms from.")
 _TOO_FEW = Notice("too_few_hits", f"Fewer than {_FEWEST_HITS} hits share any words to learn terms from.")
+_FEW_COMPLETE = Notice(
+    "few_full_matches", f"Fewer than {_FEWEST_HITS} hits hold all of the query, so the terms add no new matches."
+)
 _NO_CONTEXT = Notice("context_not_found", "None of the top hits is about the context, so it was ignored.")
 
 
@@ -45,7 +49,7 @@ def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
     return tuple(phrase for phrase in phrases if phrase.strip())
 
 
-def _enough(usable: Floats, options: ExpandOptions) -> bool:
+def _enough(usable: Floats | Bools, options: ExpandOptions) -> bool:
     return bool(np.count_nonzero(usable) >= min(_FEWEST_HITS, options.window))
 
 
@@ -61,7 +65,8 @@ def _finish(
     trusted = trust(candidates, idf, scores)
     if not _enough(trusted, options):
         return _nothing(candidates)
-    warnings = candidates.warnings
+    complete = completeness(candidates, idf)
+    trusted, warnings = trusted * np.maximum(complete, 1e-3), candidates.warnings
     if options.similarity == "vectors" or options.context:  # elsewhere they make next to no difference
         warnings += missing_vectors(resources)
     if context := " ".join(context_phrases(options)):
@@ -71,7 +76,11 @@ def _finish(
     rank = rank_terms(candidates, weights * np.sqrt(trusted)[:, None], idf, options.similarity, resources)
     order = np.argsort(-rank, kind="stable")[: np.count_nonzero(rank)]
     own, new = order[candidates.asked[order] > 0], order[candidates.asked[order] == 0][: options.max_terms]
-    anchors, fewest = choose_anchors(candidates, new, trusted, counts) if counts else (new[:0], 2)
+    anchors, fewest = new[:0], 2
+    if not _enough(complete > _COMPLETE, options):
+        warnings += (_FEW_COMPLETE,)
+    elif counts:
+        anchors, fewest = choose_anchors(candidates, new, trusted, counts)
     share = rank / (rank[own].sum() + rank[new].sum())
     share /= np.where(candidates.name, candidates.size, 1)  # the engine scores a phrase as the sum of its words
     forms = [(form, share[node] * _OTHER_FORM) for node, form in _distinct_forms(candidates, counts)]

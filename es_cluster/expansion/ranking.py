@@ -1,7 +1,6 @@
 """Grows the term graph on the trusted hits, and walks it from the query's terms."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.compiled import Floats
 from es_cluster.expansion.candidates import Candidates
@@ -9,6 +8,7 @@ from es_cluster.graph.growth import grow
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import Resources
+from es_cluster.text.rows import Rows
 
 _NEIGHBOURS = 30
 _DAMPING = 0.8
@@ -21,7 +21,9 @@ def rank_terms(candidates: Candidates, rows: Floats, idf: Floats, similarity: st
     rows = rows.astype(np.float32)
     words = [word.lower() for word in candidates.words]
     blend = _BLEND if candidates.language == "en" else 0.0
-    similar = term_similarity(similarity, sp.csr_array(rows), np.arange(len(words)), words, resources, blend)
+    hit, node = np.nonzero(rows)
+    weights = Rows.summing(hit, node, rows[hit, node], (len(rows), len(words)))
+    similar = term_similarity(similarity, weights, np.arange(len(words)), words, resources, blend)
     # Bare cosines would favour the terms of one or two hits, which always occur together.
     strength = np.sqrt(np.linalg.norm(rows, axis=0))
     similar = similar * strength * strength[:, None]

@@ -129,6 +129,28 @@ def test_names_stay_whole_and_particles_and_signatures_stay_out():
     assert not {"Puerto", "Anselmo", "de", "Odile", "Marchetti", "Odile Marchetti"} & set(found)
 
 
+def test_a_name_keeps_its_particle_and_its_capitals_but_not_its_legal_form():
+    spills = [document["text"] for document in DOCUMENTS if document["subject"] == "spill"]
+    mentions = [
+        "The harbour of Porto da Vesna was sold to Norvex Inc, from Quenby.",
+        "In Quenby, Norvex Inc bought a harbour at Porto da Vesna.",
+        "At Porto da Vesna, Norvex runs the harbour for Quenby.",
+        "Harbour dues go to Norvex, of quenby.",
+    ]
+    hits = [f"{mention} {text}" for mention, text in zip(mentions, spills, strict=False)]
+    found = set(words(expand("harbour", hits + [document["text"] for document in DOCUMENTS])))
+    assert {"Porto da Vesna", "Quenby", "Norvex"} <= found
+    assert not {"Porto", "Vesna", "quenby", "Norvex Inc"} & found
+
+
+def test_hits_with_one_word_of_two_do_not_lead_the_terms_astray():
+    palm = mixed(["palm", "refinery", "cargo", "import", "tender", "tanker"], " and ", 30, 0, "oil")
+    spills = mixed(["tanker", "slick", "reef", "booms", "hull"], " and ", 2, 0, "oil spill")
+    expansion = expand("oil spill", palm + spills + mixed(sorted(texts.vocabulary("chess")), " and ", 99, 0))
+    assert set(words(expansion)) == {"tanker", "slick", "reef", "booms", "hull"}
+    assert (expansion.anchors, warned(expansion)) == ((), ["few_full_matches"])
+
+
 def test_a_long_text_is_read_around_the_querys_words():
     chess = " ".join(mixed(sorted(texts.vocabulary("chess")), " and ", 150, 0))
     spills = mixed(sorted(texts.vocabulary("spill")), " and ", 150, 1)
