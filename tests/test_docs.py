@@ -11,9 +11,8 @@ import pytest
 from es_cluster import cli, embedded, files
 from scripts import options_reference
 from tests.support.http import call
-from tests.support.process import proxy_process
+from tests.support.process import ROOT, proxy_process
 
-ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 BLOCKS = [
     (page.name, language, code)
@@ -21,10 +20,7 @@ BLOCKS = [
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 ]
 COMMANDS = [
-    line
-    for _, _, code in BLOCKS
-    for line in code.replace("\\\n", " ").splitlines()
-    if line.startswith(("es-cluster ", ".venv/bin/es-cluster "))
+    line for _, _, code in BLOCKS for line in code.replace("\\\n", " ").splitlines() if line.startswith("es-cluster ")
 ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from es_cluster.cli import documents, flags, upstream
 from es_cluster.cli.terminal import Exit, Stop, counted, progress, say
-from es_cluster.documents import read_document
+from es_cluster.documents import read_document, text_at
 from es_cluster.options import MAX_WINDOW, weighted_field
 
 EXAMPLES = """
@@ -38,11 +38,15 @@ def run(args: argparse.Namespace) -> Exit:
 
     if args.output.exists() and not args.force:
         raise Stop(f"{args.output} exists; give --force to replace it")
+    if not 0 < args.sample <= MAX_WINDOW:
+        raise Stop(f"--sample must be from 1 to {MAX_WINDOW:,}")
     given = [weighted_field(name.strip()) for name in args.fields.split(",")] if args.fields else []
     with upstream.cluster_or_file(args, upstream.read_settings(args)) as (source, index), progress("Sampling"):
         paths = [name for name, _ in given] or candidates(source.catalogue(index))
         search = {"query": random_order({"match_all": {}}), "size": args.sample, "_source": paths or True}
         records = [hit.get("_source", {}) for hit in source.json("POST", [index, "_search"], search)["hits"]["hits"]]
+    if absent := [name for name, _ in given if not any(text_at(record, name) for record in records)]:
+        raise Stop(f"no sampled document has text in [{absent[0]}]")
     fields = given or prose_fields(paths or string_paths(records), records)
     try:
         with progress("Comparing terms"):

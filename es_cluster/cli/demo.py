@@ -26,11 +26,11 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    corpus = files.read(files.SAMPLE)
+    file = files.read(files.SAMPLE)
     settings = flags.read_settings(args, log_level="warning")
-    say(f"The index {INDEX} holds {len(corpus)} short news stories, all of them model-written fiction.")
+    say(f"The index {INDEX} holds {len(file)} short news stories, all of them model-written fiction.")
     say(("The first start on a machine fetches word vectors and compiles code, which can take a minute.\n", "dim"))
-    with documents.embedded_engine(corpus, INDEX, "english") as engine:
+    with documents.embedded_engine(file, INDEX, "english") as engine:
         return serve.keep_serving(replace(settings, upstream=(engine,)), functools.partial(_show, args.open))
 
 

@@ -65,14 +65,14 @@ def warn_of_unused_flags(args: argparse.Namespace) -> None:
         complain("warning", "--analyzer and the other flags for reading a file have no effect without --file")
 
 
-def read(path: Path, args: argparse.Namespace) -> files.Corpus:
+def read(path: Path, args: argparse.Namespace) -> files.DocumentFile:
     if args.id_field and args.new_ids:
         raise Stop("give --id-field or --new-ids, not both")
     with progress(f"Checking {path.name}"):
-        corpus = files.read(path, _reading(args))
-    for note in corpus.notes:
+        file = files.read(path, _reading(args))
+    for note in file.notes:
         complain("note", f"{path}: {note}")
-    return corpus
+    return file
 
 
 def index_name(given: str | None, path: Path) -> str:
@@ -88,12 +88,12 @@ def index_name(given: str | None, path: Path) -> str:
 
 
 @contextlib.contextmanager
-def embedded_engine(corpus: files.Corpus, name: str, analyzer: str) -> Iterator[str]:
+def embedded_engine(file: files.DocumentFile, name: str, analyzer: str) -> Iterator[str]:
     """Index the documents in memory, and yield the URL at which they can be searched."""
     from es_cluster import embedded
 
-    with progress(f"Indexing {corpus.path.name}", len(corpus)) as advance:
-        index = embedded.Index(name, corpus, analyzer, lambda: advance(1))
+    with progress(f"Indexing {file.path.name}", len(file)) as advance:
+        index = embedded.Index(name, file, analyzer, lambda: advance(1))
     gc.freeze()  # the documents stay for good, so the collector need not walk them in every search
     with embedded.running(index) as url:
         yield url

@@ -12,7 +12,7 @@ from es_cluster.cli.bulk import Tally, send_all
 from es_cluster.cli.terminal import Exit, Stop, complain, counted, print_json, progress, say
 from es_cluster.cli.upstream import Upstream
 from es_cluster.documents import text_at
-from es_cluster.files import Corpus
+from es_cluster.files import DocumentFile
 from es_cluster.search.wire import Json
 
 EXAMPLES = """
@@ -49,9 +49,9 @@ def run(args: argparse.Namespace) -> Exit:
     cluster = upstream.connect(args, upstream.read_settings(args))
     cluster.version()
     exists = _exists(cluster, index, may_hold_documents=args.append or args.update or args.replace)
-    corpus = documents.read(args.file, args)
+    file = documents.read(args.file, args)
     if args.replace or not exists:
-        definition = _definition(corpus, args.analyzer)
+        definition = _definition(file, args.analyzer)
         if exists:
             cluster.json("DELETE", [index])
         cluster.json("PUT", [index], definition)
@@ -60,8 +60,8 @@ def run(args: argparse.Namespace) -> Exit:
 
     tally = Tally()
     try:
-        with progress(f"Loading {index}", len(corpus)) as advance:
-            send_all(cluster, index, corpus, "index" if args.update else "create", tally, advance)
+        with progress(f"Loading {index}", len(file)) as advance:
+            send_all(cluster, index, file, "index" if args.update else "create", tally, advance)
     except (Stop, KeyboardInterrupt):
         complain(
             "note", f"at least {counted(tally.loaded, 'document')} got in; --append loads the rest and doubles none"
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> Exit:
         cluster.json("POST", [index, "_refresh"])
     except Stop as refusal:  # a login that may write need not be one that may refresh
         complain("note", f"the documents will show in searches after the index's next refresh: {refusal}")
-    _summarise(index, corpus, tally, args.json)
+    _summarise(index, file, tally, args.json)
     return Exit.FAILED if tally.rejected else Exit.DONE
 
 
@@ -87,37 +87,35 @@ def _exists(cluster: Upstream, index: str, *, may_hold_documents: bool) -> bool:
     return True
 
 
-def _definition(corpus: Corpus, analyzer: str) -> Json:
+def _definition(file: DocumentFile, analyzer: str) -> Json:
     """The new index. What a cluster would refuse in it must be found here, before an old index is deleted."""
-    for path in corpus.fields:
+    for path in file.fields:
         parts = path.rstrip(".").split(".")
         if parts[0] in _RESERVED or not all(map(str.strip, parts)):
-            raise Stop(f'{corpus.path}: an index cannot have a field called "{path}"; rename or remove it')
+            raise Stop(f'{file.path}: an index cannot have a field called "{path}"; rename or remove it')
     # Each path counts with its `.keyword` and the objects above it.
-    fields = sum(2 + path.count(".") for path in corpus.fields)
+    fields = sum(2 + path.count(".") for path in file.fields)
     settings = {"index.mapping.total_fields.limit": 2 * fields} if fields > _USUAL_FIELD_LIMIT else {}
-    return {"mappings": corpus.mapping(analyzer), "settings": settings}
+    return {"mappings": file.mapping(analyzer), "settings": settings}
 
 
-def _check(corpus: Corpus, as_json: bool) -> Exit:
-    first = next(iter(corpus))
+def _check(file: DocumentFile, as_json: bool) -> Exit:
+    first = next(iter(file))
     if as_json:
-        print_json(
-            {"documents": len(corpus), "id_field": corpus.id_field, "fields": corpus.fields, "first": first.source}
-        )
+        print_json({"documents": len(file), "id_field": file.id_field, "fields": file.fields, "first": first.source})
         return Exit.DONE
-    say(f"{counted(len(corpus), 'document')}, with ids from {corpus.id_field or 'their content'}. The first:")
-    width = max(map(len, corpus.fields))
-    for name, kind in corpus.fields.items():
+    say(f"{counted(len(file), 'document')}, with ids from {file.id_field or 'their content'}. The first:")
+    width = max(map(len, file.fields))
+    for name, kind in file.fields.items():
         say((f"  {name:<{width}}", "bold"), (f"  {kind:<7}  ", "cyan"), text_at(first.source, name)[:400], cut=True)
     return Exit.DONE
 
 
-def _summarise(index: str, corpus: Corpus, tally: Tally, as_json: bool) -> None:
+def _summarise(index: str, file: DocumentFile, tally: Tally, as_json: bool) -> None:
     if as_json:
-        print_json({"index": index, "documents": len(corpus), **msgspec.to_builtins(tally)})
+        print_json({"index": index, "documents": len(file), **msgspec.to_builtins(tally)})
         return
-    say(("Loaded ", "green"), f"{tally.loaded:,} of {counted(len(corpus), 'document')} into ", (index, "bold"), ".")
+    say(("Loaded ", "green"), f"{tally.loaded:,} of {counted(len(file), 'document')} into ", (index, "bold"), ".")
     if tally.overwritten:
         say(f"{tally.overwritten:,} of them took the place of one with the same id.")
     if tally.skipped:

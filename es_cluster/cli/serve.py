@@ -43,9 +43,9 @@ def run(args: argparse.Namespace) -> Exit:
         documents.warn_of_unused_flags(args)
         return keep_serving(settings, lambda url: _announce(url, ", ".join(settings.upstream)))
     name = documents.index_name(args.index, args.file)
-    corpus = documents.read(args.file, args)
-    with documents.embedded_engine(corpus, name, args.analyzer) as engine:
-        what = f"{counted(len(corpus), 'document')} as the index {name}"
+    file = documents.read(args.file, args)
+    with documents.embedded_engine(file, name, args.analyzer) as engine:
+        what = f"{counted(len(file), 'document')} as the index {name}"
         return keep_serving(replace(settings, upstream=(engine,)), lambda url: _announce(url, what))
 
 

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from es_cluster.files.corpus import MAX_KEYWORD, Corpus, Record, read
+from es_cluster.files.document_file import MAX_KEYWORD, DocumentFile, Record, read
 from es_cluster.files.source import FileError, Reading
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")  # short news stories: model-written fiction
 
-__all__ = ["MAX_KEYWORD", "SAMPLE", "Corpus", "FileError", "Reading", "Record", "read"]
+Corpus = DocumentFile  # until embedded/ takes the new name
+
+__all__ = ["MAX_KEYWORD", "SAMPLE", "Corpus", "DocumentFile", "FileError", "Reading", "Record", "read"]

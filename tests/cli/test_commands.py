@@ -1,22 +1,20 @@
 """Help, serving, and behaviour at a real terminal."""
 
 import contextlib
-import json
 import os
 import pty
 import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from es_cluster import cli, files
 from tests.cli.running import serving
 from tests.support.http import ok
+from tests.support.process import ROOT
 
-ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "es_cluster"]
 NAMES = [module.__name__.rpartition(".")[2] for module in cli.COMMANDS]
 
@@ -53,7 +51,6 @@ def test_help_imports_nothing_heavy():
         (("search", "oil", "--file", "-"), "a pipe cannot be read"),
         (("search", "oil", "--analyzer", "english"), "no effect without --file"),
         (("load", files.SAMPLE), "--index NAME"),
-        (("kibana", "export", "--index", "news", "-o", "colour=red"), "unknown option [colour]"),
     ],
 )
 def test_wrong_use_exits_with_2(run, arguments, message):
@@ -80,12 +77,6 @@ def test_serve_takes_flags_then_variables_then_the_config_file(opensearch, make_
         assert ok(url, "GET", f"/{name}/_count")["count"] == 1
         assert "absent" not in str(ok(url, "GET", "/_es_cluster/health"))
         assert not url.endswith((":1", ":2"))
-
-
-def test_kibana_export_carries_the_options(run):
-    outcome = run("kibana", "export", "--index", "news", "--context", "Harnby", "--target", "opensearch-dashboards")
-    assert [json.loads(line)["type"] for line in outcome.out.splitlines()][-1] == "dashboard"
-    assert "Harnby" in outcome.out and "opensearchDashboardsAddFilter" in outcome.out
 
 
 def test_load_shows_progress_and_colour_at_a_terminal(opensearch, index):

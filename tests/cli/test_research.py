@@ -78,6 +78,8 @@ def test_a_collection_file_weighs_the_pairs_that_the_hits_hold_and_adds_no_term(
     ]
     documents, output = write_lines(tmp_path / "docs.jsonl", [{"text": text} for text in texts]), tmp_path / "terms.npz"
     assert "5 terms from 6 documents" in run("collection", output, "--file", documents).out
+    for flags, message in ((("--sample", 20_000), "from 1 to 10,000"), (("--fields", "text,txet"), "text in [txet]")):
+        assert message in run("collection", tmp_path / "other.npz", "--file", documents, *flags).err
     assert "exists" in run("collection", output, "--file", files.SAMPLE).err
 
     monkeypatch.setenv("ES_CLUSTER_COLLECTION", str(output))

@@ -28,8 +28,8 @@ def read(tmp_path):
     return reading
 
 
-def sources(corpus):
-    return [record.source for record in corpus]
+def sources(file):
+    return [record.source for record in file]
 
 
 def table(separator, rows=CELLS, **dialect):
@@ -69,10 +69,10 @@ SAME = {
 
 @pytest.mark.parametrize("name", SAME)
 def test_the_same_documents(read, name):
-    corpus = read(name, SAME[name])
-    assert [(record.id, record.source) for record in corpus] == [("1", TEA), ("2", BIKE)]
-    assert len(corpus) == 2
-    assert corpus.fields == {"id": "text", "title": "text", "text": "text", "date": "date"}
+    file = read(name, SAME[name])
+    assert [(record.id, record.source) for record in file] == [("1", TEA), ("2", BIKE)]
+    assert len(file) == 2
+    assert file.fields == {"id": "text", "title": "text", "text": "text", "date": "date"}
 
 
 @pytest.mark.parametrize(
@@ -165,8 +165,8 @@ def test_what_is_wrong_or_ambiguous_is_named(read, name, content, message):
 
 
 def test_cells_are_typed_only_when_the_whole_column_agrees(read):
-    corpus = read("a.csv", "text,stock,price,zip,sold,version\na,3,1.5,01234,TRUE,1.2.10\nb,n/a,2,98765,false,\n")
-    assert sources(corpus) == [
+    file = read("a.csv", "text,stock,price,zip,sold,version\na,3,1.5,01234,TRUE,1.2.10\nb,n/a,2,98765,false,\n")
+    assert sources(file) == [
         {"text": "a", "stock": 3, "price": 1.5, "zip": "01234", "sold": True, "version": "1.2.10"},
         {"text": "b", "stock": None, "price": 2.0, "zip": "98765", "sold": False},
     ]
@@ -174,9 +174,9 @@ def test_cells_are_typed_only_when_the_whole_column_agrees(read):
 
 
 def test_a_decimal_comma_is_read_between_semicolons_unless_it_could_mark_thousands(read):
-    corpus = read("a.csv", "text;price;sold\na;1254,80;1,5\nb;-0,125;1,234\nc;3;2\n")
-    assert [(row["price"], row["sold"]) for row in sources(corpus)] == [(1254.8, "1,5"), (-0.125, "1,234"), (3, "2")]
-    assert len(corpus.notes) == 1 and 'line 3: "1,234" in "sold"' in corpus.notes[0]
+    file = read("a.csv", "text;price;sold\na;1254,80;1,5\nb;-0,125;1,234\nc;3;2\n")
+    assert [(row["price"], row["sold"]) for row in sources(file)] == [(1254.8, "1,5"), (-0.125, "1,234"), (3, "2")]
+    assert len(file.notes) == 1 and 'line 3: "1,234" in "sold"' in file.notes[0]
     assert read("a.csv", 'text,tags\na,"1,2"\n').fields["tags"] == "text"
 
 
@@ -192,9 +192,9 @@ def test_a_field_can_be_named_as_dates_or_as_text_in_the_case_of_its_header(read
 
 
 def test_numbers_that_stay_text_and_totals_are_noted(read):
-    corpus = read("a.csv", 'text,sold\na,12\nb,"1,234"\nTotal,1246\n')
-    assert sources(corpus) == [{"text": "a", "sold": "12"}, {"text": "b", "sold": "1,234"}]
-    assert "line 4 is a total" in corpus.notes[0] and 'line 3: "1,234" in "sold" is no plain number' in corpus.notes[1]
+    file = read("a.csv", 'text,sold\na,12\nb,"1,234"\nTotal,1246\n')
+    assert sources(file) == [{"text": "a", "sold": "12"}, {"text": "b", "sold": "1,234"}]
+    assert "line 4 is a total" in file.notes[0] and 'line 3: "1,234" in "sold" is no plain number' in file.notes[1]
 
 
 def test_one_column_keeps_its_commas(read):
@@ -202,16 +202,16 @@ def test_one_column_keeps_its_commas(read):
 
 
 def test_nested_objects_stay_nested(read):
-    corpus = read("a.json", '{"text": "a", "parts": [{"on": "14 March 2026", "n": NaN}, {"note": "cut \\ud83d"}]}')
-    assert sources(corpus) == [{"text": "a", "parts": [{"on": "2026-03-14", "n": None}, {"note": "cut \ufffd"}]}]
-    assert corpus.fields == {"text": "text", "parts.on": "date", "parts.note": "text"}
+    file = read("a.json", '{"text": "a", "parts": [{"on": "14 March 2026", "n": NaN}, {"note": "cut \\ud83d"}]}')
+    assert sources(file) == [{"text": "a", "parts": [{"on": "2026-03-14", "n": None}, {"note": "cut \ufffd"}]}]
+    assert file.fields == {"text": "text", "parts.on": "date", "parts.note": "text"}
 
 
 def test_no_document_is_lost_to_a_repeated_or_missing_id(read):
-    corpus = read("a.csv", "id,text\n1,a\n1,a\n,b\n")
-    assert len({record.id for record in corpus}) == 3
-    assert [record.id for record in corpus] == [record.id for record in corpus]
-    assert corpus.notes == ['line 3: the id "1" is also on line 2, so every document is kept under a new id']
+    file = read("a.csv", "id,text\n1,a\n1,a\n,b\n")
+    assert len({record.id for record in file}) == 3
+    assert [record.id for record in file] == [record.id for record in file]
+    assert file.notes == ['line 3: the id "1" is also on line 2, so every document is kept under a new id']
 
 
 def test_what_was_skipped_or_assumed_is_noted(read):

@@ -9,9 +9,9 @@ import pytest
 
 import es_cluster
 from es_cluster import api
+from tests.support.process import ROOT
 from tests.topics.lists import BICYCLES, TEA, VOLCANOES
 
-ROOT = Path(__file__).parents[2]
 BAKE = runpy.run_path(str(ROOT / "docker/bake.py"))
 
 

@@ -15,8 +15,8 @@ import pytest
 
 from tests.cli.running import serving
 from tests.support.http import call, ok
+from tests.support.process import ROOT
 
-ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]
 # Permissions do not bind root until it gives up its capabilities.

@@ -13,7 +13,7 @@ export const standsFor = (group, style = {}) => ({ "data-group": group.key, styl
 
 export const openGroup = (open, hit = "") => go({ open, hit }, { replace: true });
 
-export function togglePick(key) {
+function togglePick(key) {
   const { pick } = current();
   go({ pick: pick.includes(key) ? pick.filter((other) => other !== key) : [...pick, key] }, { replace: true });
 }

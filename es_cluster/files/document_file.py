@@ -26,7 +26,7 @@ class Record(msgspec.Struct, frozen=True):
     source: dict[str, Any]
 
 
-class Corpus:
+class DocumentFile:
     """`fields` maps each dotted path to its type. `notes` say what was skipped or assumed. Iterate for the records."""
 
     def __init__(self, path: Path, reading: Reading) -> None:
@@ -115,7 +115,7 @@ class Corpus:
             raise FileError(f"{repeats[name]}; remove one, or name another field with --id-field")
 
 
-def read(path: str | Path, reading: Reading | None = None) -> Corpus:
+def read(path: str | Path, reading: Reading | None = None) -> DocumentFile:
     """Check a file of JSON Lines, JSON or CSV, perhaps gzipped. Raises `FileError` before any record is handed out."""
     path = Path(path)
     with _naming(path):
@@ -124,7 +124,7 @@ def read(path: str | Path, reading: Reading | None = None) -> Corpus:
             raise FileError("not a file (a folder or a pipe cannot be read)" if other else "no such file")
         if suffix(path) in _OTHER_FORMATS:
             raise FileError(f"{suffix(path)} files cannot be read; save it as CSV, JSON or JSON Lines")
-        return Corpus(path, reading or Reading())
+        return DocumentFile(path, reading or Reading())
 
 
 @contextlib.contextmanager
