@@ -1,5 +1,6 @@
 """Every option, declared once. Validation, error messages, the schema and the reference page derive from here."""
 
+import contextlib
 import difflib
 import re
 from collections.abc import Mapping
@@ -169,6 +170,8 @@ def parse(kind: type[Options], given: object) -> Options:
     """Check `given`, a mapping from JSON or Python keywords, against one of the option classes."""
     if not isinstance(given, Mapping):
         raise OptionError(f"the options must be an object, not {type(given).__name__}")
+    with contextlib.suppress(msgspec.ValidationError, UnicodeError):  # one by one is slower, but says what is wrong
+        return msgspec.convert(given, kind)
     types = _types(kind)
     checked = {}
     for name, value in given.items():

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.graph.collection import from_collection
 from es_cluster.options import Resources
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.text.vectors import word_vectors
 
 
@@ -80,7 +80,7 @@ def add_products(products: Floats, data: Floats, indices: Ints, indptr: Ints) ->
     held, value = np.empty(len(products), np.uint32), np.empty(len(products), np.float32)
     for row in range(len(indptr) - 1):
         n = 0
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             if indices[cell] >= 0 and data[cell] != 0:
                 held[n], value[n] = indices[cell], data[cell]
                 n += 1

@@ -10,7 +10,7 @@ from es_cluster.results import Term
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import by_group, number
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.text.tokens import GLUED
 
 _FOR, _AGAINST = 20, 10  # terms in a rule
@@ -83,7 +83,7 @@ def _choose(held: Rows, holders: Rows, group: Ints) -> tuple[Ints, Floats]:
         size, n_own, n_foreign = bounds[g + 1] - bounds[g], 0, 0
         others = n_counted - size
         for doc in members[bounds[g] : bounds[g + 1]]:
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 inside[indices[cell]] += 1
                 used[indices[cell]] += use[cell]
                 own[n_own] = indices[cell]
@@ -102,11 +102,11 @@ def _choose(held: Rows, holders: Rows, group: Ints) -> tuple[Ints, Floats]:
             for doc in holders.indices[ends[chosen[g, i]] : ends[chosen[g, i] + 1]]:
                 score[doc] += weights[g, i]
         for doc in members[bounds[g] : bounds[g + 1]]:
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 used[indices[cell]] = 0
         for doc in range(n_docs):
             if score[doc] > 0.15 * typical and group[doc] != g:
-                for cell in range(indptr[doc], indptr[doc + 1]):
+                for cell in cells(indptr, doc):
                     item = indices[cell]
                     foreign[n_foreign], common = item, ends[item + 1] - ends[item] - inside[item] >= 3
                     n_foreign += common & (used[item] == 0)
@@ -120,7 +120,7 @@ def _choose(held: Rows, holders: Rows, group: Ints) -> tuple[Ints, Floats]:
         for i in range(_FOR, _FOR + _AGAINST):
             weights[g, i] = -0.8 * (merit[g, i] > 0)
         for doc in members[bounds[g] : bounds[g + 1]]:
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 inside[indices[cell]] = 0
     return chosen, weights
 

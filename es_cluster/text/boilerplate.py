@@ -35,7 +35,7 @@ def _masked(corpus: Corpus, text: Text, suspects: Ints, *, below: bool) -> Text:
     if not len(suspects):
         return text
     suspects = suspects.take(suspects[:, _ORDER].argsort(kind="stable"), axis=0)
-    df = spread(text.doc, text.term, corpus.n_stems)
+    df = spread(corpus.doc, text.term, corpus.n_stems)
     return text._replace(term=_mask(text, text.term.copy(), df, corpus.n_docs, suspects, below))
 
 

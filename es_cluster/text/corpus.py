@@ -21,7 +21,7 @@ MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest field
 
 
 class Text(NamedTuple):
-    """The arrays by token of a `Corpus` and its `Tokens`, in a form that compiled code takes."""
+    """The arrays by token of a `Corpus` and its `Tokens`, for compiled code, which indexes faster by unsigned ones."""
 
     gap: Ints
     case: Ints
@@ -60,7 +60,8 @@ class Corpus:
     @cached_property
     def text(self) -> Text:
         tokens = self.tokens
-        return Text(tokens.gap, tokens.case, tokens.word, self.doc, self.weight, self.kind, self.stem, self.term)
+        word, doc, stem = (numbers.view(np.uint32) for numbers in (tokens.word, self.doc, self.stem))
+        return Text(tokens.gap, tokens.case, word, doc, self.weight, self.kind, stem, self.term)
 
     @cached_property
     def place(self) -> Ints:

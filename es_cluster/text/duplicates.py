@@ -4,7 +4,7 @@ import numpy as np
 
 from es_cluster.compiled import Ints, compiled
 from es_cluster.text.numbering import number
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.text.terms import Terms
 
 _BANDS, _ROWS = 4, 3  # MinHash: copies that share 0.8 of their terms meet in some band 94 times in 100
@@ -24,7 +24,7 @@ def _signatures(rows: Rows, keys: Ints, mixers: Ints) -> Ints:
     signatures, least = np.zeros(rows.shape[0] * _BANDS, np.int64), np.empty(len(mixers), np.int32)
     for doc in range(rows.shape[0]):
         least[:] = 2**31 - 1
-        for cell in range(rows.indptr[doc], rows.indptr[doc + 1]):
+        for cell in cells(rows.indptr, doc):
             column = rows.indices[cell]
             key = np.int32(keys[column if column < len(keys) else rows.indices[rows.indptr[doc]]])  # pairs add nothing
             for i in range(len(mixers)):
@@ -45,10 +45,10 @@ def _verify(rows: Rows, n_stems: int, band: Ints, first: Ints) -> Ints:
             if other >= doc:
                 continue
             shared = either = 0
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 holder[indices[cell]] = doc
                 either += indices[cell] < n_stems
-            for cell in range(indptr[other], indptr[other + 1]):
+            for cell in cells(indptr, other):
                 shared += (indices[cell] < n_stems) & (holder[indices[cell]] == doc)
                 either += (indices[cell] < n_stems) & (holder[indices[cell]] != doc)
             if shared and shared >= _SHARED * either:

@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from es_cluster.compiled import Bools, Ints, compiled
+from es_cluster.text.vocabulary import code_points
 
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|tt|u"
 _BLOCK = (
@@ -39,24 +40,25 @@ _OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the messag
 
 def plain(texts: Sequence[str]) -> list[str]:
     """The prose of each text. A pattern runs only on the texts in which one pass over them all finds its trigger."""
-    everything = "\0".join([*texts, "\0" * _TRIGGERS.shape[1]])
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    found = _triggered(np.frombuffer(everything.encode("ascii", "replace"), np.uint8), lengths, _TRIGGERS, _OPENINGS)
+    everything = code_points("\0".join([*texts, "\0" * _TRIGGERS.shape[1]]))
+    found = _triggered(everything, np.fromiter(map(len, texts), np.int64, len(texts)), _TRIGGERS, _OPENINGS)
     texts = list(texts)
     for step, number in zip(*(places.tolist() for places in found.nonzero()), strict=True):
         texts[number] = _STEPS[step][1](texts[number])
-    return [text if text.isascii() else _composed(text) for text in texts]
+    return texts
 
 
 @compiled
 def _triggered(everything: Ints, lengths: Ints, triggers: Ints, openings: Bools) -> Bools:
     """Triggers by texts. A trigger is a row of characters, padded with zeros; `openings` marks their first two."""
-    found = np.zeros((len(triggers), len(lengths)), np.bool_)
+    found, chars = np.zeros((len(triggers), len(lengths)), np.bool_), np.empty(len(everything), np.uint8)
+    for i in range(len(everything)):
+        chars[i] = everything[i] if everything[i] < 127 else 127 * (everything[i] >= 0x300)
     start = 0
     for text in range(len(lengths)):
-        rest = everything[start:]
+        rest = chars[start:]
         for i in range(lengths[text]):
-            if openings[rest[i], rest[i + 1]]:
+            if openings[rest[i], rest[i + 1]] and not (rest[i] == 127 and found[-1, text]):
                 for step in range(len(triggers)):
                     j = 0
                     while triggers[step, j] and triggers[step, j] == rest[i + j]:
@@ -93,13 +95,14 @@ def _without_quotes(text: str) -> str:
 
 _STEPS: list[tuple[str, Callable[[str], str]]] = [
     ("<", _without_tags),
-    ("&", lambda text: html.unescape(_HUGE_ENTITY.sub(" ", text))),
+    ("&", lambda text: _composed(html.unescape(_HUGE_ENTITY.sub(" ", text)))),
     ("&lt;/", _without_tags),
     (",\n", partial(_GREETING.sub, "")),
     ("\n--", _without_mail),
     ("From: ", _without_mail),
     ("\n>", _without_quotes),
     *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
+    ("\x7f", _composed),  # stands for any character from the first combining mark on
 ]
 _TRIGGERS = np.array([list(trigger.encode().ljust(8, b"\0")) for trigger, _ in _STEPS], np.uint8)
 _OPENINGS = np.zeros((128, 128), bool)

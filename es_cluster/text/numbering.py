@@ -20,10 +20,10 @@ def empty_slots(n_keys: int) -> Ints:
 def slot_of(key: int, slots: Ints, seen: Ints) -> int:
     """The slot that holds `key`, or the empty one that would. `seen` is the keys by id + 1."""
     seen[0] = key  # so that one test finds both, and the processor need not guess whether a key is new
-    slot = ((key * -0x61C8864680B583EB) >> 36) & (len(slots) - 1)
-    while seen[slots[slot]] != key:
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
+    slot = np.uint32(((key * -0x61C8864680B583EB) >> 36) & (len(slots) - 1))
+    while seen[np.uint32(slots[slot])] != key:
+        slot = np.uint32((slot + 1) & (len(slots) - 1))
+    return int(slot)
 
 
 @compiled

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.compiled import Floats, Ints, compiled, inlined
 
 
 class Rows(NamedTuple):
@@ -40,6 +40,29 @@ class Rows(NamedTuple):
 
     def dense(self, columns: Ints) -> Floats:
         return _dense(self.columns(columns))
+
+
+@compiled
+def cells(indptr: Ints, row: int) -> range:
+    """A row's cells, for compiled code. Unsigned, they are spared the test for counting from the end."""
+    return range(np.uint32(indptr[row]), np.uint32(indptr[row + 1]))
+
+
+@inlined
+def add_rows(target: Floats, rows: Floats | Ints, source: Ints, factor: Floats, first: int, end: int) -> None:
+    """Add the `rows` listed in `source`, from `first` to `end`, each times its factor.
+
+    It reads four at a time, as writing the sum back is what costs. So both lists must be padded with zeros.
+    """
+    for i in range(first, end, 4):
+        a, b, c, d = source[i], source[i + 1], source[i + 2], source[i + 3]
+        p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
+        for j in range(len(target)):
+            target[j] += (
+                p * np.float32(rows[a, j])
+                + q * np.float32(rows[b, j])
+                + (r * np.float32(rows[c, j]) + s * np.float32(rows[d, j]))
+            )
 
 
 @compiled
@@ -85,7 +108,7 @@ def _transpose(matrix: Rows, fewest: int, least: float) -> tuple[Floats, Ints, I
     size = ends[-1]  # a cell that is dropped goes to one spare place, which costs less than a branch
     values, rows = np.empty(size + 1, np.float32), np.empty(size + 1, np.int32)
     for row in range(len(indptr) - 1):
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             column = indices[cell]
             kept = (abs(data[cell]) > least) & (count[column] >= fewest)
             here = size + kept * (ends[column + 1] - size)
@@ -103,7 +126,7 @@ def _columns(matrix: Rows, columns: Ints) -> tuple[Floats, Ints, Ints]:
     values, places = np.empty(len(data), np.float32), np.empty(len(data), np.int32)
     ends, filled = np.zeros(n_rows + 1, np.int32), 0
     for row in range(n_rows):
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             values[filled], places[filled] = data[cell], place[indices[cell]]
             filled += place[indices[cell]] >= 0
         ends[row + 1] = filled
@@ -114,6 +137,6 @@ def _columns(matrix: Rows, columns: Ints) -> tuple[Floats, Ints, Ints]:
 def _dense(matrix: Rows) -> Floats:
     dense = np.zeros(matrix.shape, np.float32)
     for row in range(len(dense)):
-        for cell in range(matrix.indptr[row], matrix.indptr[row + 1]):
+        for cell in cells(matrix.indptr, row):
             dense[row, matrix.indices[cell]] = matrix.data[cell]
     return dense

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from es_cluster.compiled import Ints, compiled, inlined
 from es_cluster.text.numbering import number
-from es_cluster.text.vocabulary import SEED, Fact, Vocabulary, enrol, enrol_digests, mix
+from es_cluster.text.vocabulary import SEED, Fact, Vocabulary, code_points, enrol, enrol_digests, mix
 
 # What lies before a token, weakest first. A phrase spans nothing stronger than SPACE.
 GLUED, HYPHEN, SPACE, PUNCTUATION, DASH, SENTENCE, PASSAGE = range(7)
@@ -66,7 +66,7 @@ class Tokens:
 
 def tokenise(passages: Sequence[str]) -> Tokens:
     text = "\n".join([*passages, "\n"])
-    chars = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
+    chars = code_points(text)
     lengths = np.fromiter(map(len, passages), np.int64, len(passages))
     classes, lower = _tables()
     start, end, gap, case, passage, digests = _scan(chars, lengths, classes, lower, SEED)
@@ -102,7 +102,7 @@ def _tables() -> tuple[Ints, Ints]:
     for marks, kind in (("\t\r\u200b", SPACE), ("\n", _NEWLINE), ("|–—»·•", DASH), (".!?。！？।؟…", SENTENCE)):
         classes[list(map(ord, marks))] = kind
     classes[list(map(ord, "-\u2010\u2011"))] = HYPHEN
-    lower = np.frombuffer(everything.replace("İ", "i").lower().encode("utf-32-le", "replace"), np.int32).copy()
+    lower = code_points(everything.replace("İ", "i").lower()).copy()
     lower[0xFF01:0xFF5F] = lower[0x21:0x7F]  # full-width forms
     lower[ord("’")] = ord("'")
     return classes, lower

@@ -15,7 +15,7 @@ from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.options import OptionError, Resources
 from es_cluster.results import Notice
 from es_cluster.text.lexicon import bare
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, add_rows, cells
 from es_cluster.text.vocabulary import Vocabulary, enrol
 
 _DIMENSIONS = 192  # the principal ones; more cost time and group no better
@@ -162,25 +162,16 @@ def _outlines(entries: Ints, row: Ints, scale: Floats, left: Ints, right: Ints, 
 
 @reduction
 def _sums(counts: Rows, entries: Ints, row: Ints, weight: Floats) -> Floats:
-    """Four vectors at a time: writing the sum back is what costs."""
     data, indices, indptr, (n_rows, _) = counts
     sums = np.zeros((n_rows, entries.shape[1] - 8), np.float32)
     source, factor = np.empty(len(data) + 4, np.uint32), np.empty(len(data) + 4, np.float32)
     for doc in range(n_rows):
         n = 0
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             word = min(indices[cell], len(row) - 1)
             source[n], factor[n] = row[word], data[cell] * weight[word]
             n += (word == indices[cell]) & (weight[word] != 0)
         for i in range(n, n + 3):
             source[i], factor[i] = 0, 0
-        for i in range(0, n, 4):
-            a, b, c, d = source[i], source[i + 1], source[i + 2], source[i + 3]
-            p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
-            for j in range(sums.shape[1]):
-                sums[doc, j] += (
-                    p * np.float32(entries[a, j])
-                    + q * np.float32(entries[b, j])
-                    + (r * np.float32(entries[c, j]) + s * np.float32(entries[d, j]))
-                )
+        add_rows(sums[doc], entries, source, factor, 0, n)
     return sums

@@ -85,9 +85,12 @@ def enrol(words: list[str]) -> tuple[Vocabulary, Ints]:
     return vocabulary, numbers[word]
 
 
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
+
+
 def digests(words: list[str], seed: int) -> Ints:
-    chars = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.int32)
-    return _digests(chars, np.fromiter(map(len, words), np.int64, len(words)), seed)
+    return _digests(code_points("".join(words)), np.fromiter(map(len, words), np.int64, len(words)), seed)
 
 
 @compiled

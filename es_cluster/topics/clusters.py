@@ -12,7 +12,7 @@ from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.results import Cluster, TermGraph
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.text.terms import Terms
 from es_cluster.topics.grouping import Grouping, Labels
 from es_cluster.topics.partition import Job, Partition, partition
@@ -161,7 +161,7 @@ def _owners(held: Rows, place: Ints, nowhere: int) -> Ints:
     mass = np.zeros((n_nodes, nowhere + 1), np.float32)
     owner, most = np.full(n_nodes, nowhere), np.zeros(n_nodes, np.float32)
     for doc in range(n_docs):
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             t = node[cell]
             mass[t, place[doc]] += data[cell]
             owner[t] = place[doc] if mass[t, place[doc]] > most[t] else owner[t]

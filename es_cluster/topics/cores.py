@@ -4,7 +4,7 @@ import numpy as np
 
 from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.text.numbering import by_group
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.topics.tuning import Tuning
 
 _FEWEST, _FEWEST_LEFT = 3, 3
@@ -18,10 +18,10 @@ def aboutness(held: Rows, share: float) -> Floats:
     about = np.empty_like(data)
     for doc in range(n_docs):
         most = np.float32(1e-9)
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             most = max(most, data[cell])
         factor = np.float32(1 / (share * most))
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             about[cell] = min(data[cell] * factor, np.float32(1))
     return about
 

@@ -9,7 +9,7 @@ from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import ClusterOptions, Resources
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.topics.space import Space
 from es_cluster.topics.tuning import Tuning
 
@@ -110,11 +110,11 @@ def _seeds(held: Rows, module: Ints) -> Ints:
     seed, answer = np.full(n_docs, -1), np.zeros(2 * n_nodes, np.float32)
     for doc in range(n_docs):
         most, best = np.float32(0), -1
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             here = place[indices[cell]]
             answer[here] += data[cell]
             best, most = here if answer[here] > most else best, max(most, answer[here])
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             answer[place[indices[cell]]] = 0
         seed[doc] = best
     return seed

@@ -4,7 +4,7 @@ import numpy as np
 
 from es_cluster.compiled import Floats, Ints, compiled, inlined, reduction
 from es_cluster.graph.nearest import neighbours
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, add_rows, cells
 from es_cluster.topics.tuning import Tuning
 
 _WITNESSES = 12
@@ -18,7 +18,7 @@ def holders_of(tf: Rows) -> tuple[Ints, Ints]:
     _, indices, indptr, (n_docs, n_columns) = tf
     holders, df = np.zeros((n_columns, (n_docs + 63) // 64), np.int64), np.zeros(n_columns, np.int32)
     for doc in range(n_docs):
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             holders[indices[cell], doc >> 6] |= 1 << (doc & 63)
             df[indices[cell]] += 1
     return holders, df
@@ -58,7 +58,7 @@ def _topicality(tf: Rows, holders: Ints, df: Ints, nearest: Ints, closeness: Flo
         near[:] = count = 0
         for i in range(k):
             near[nearest[doc, i] >> 6] |= (closeness[doc, i] > 1e-4) << (nearest[doc, i] & 63)
-        for cell in range(indptr[doc], indptr[doc + 1]):
+        for cell in cells(indptr, doc):
             shared[count] = indices[cell]
             count += df[indices[cell]] > 1
         for block in range(len(near)):
@@ -90,7 +90,7 @@ def _mixing(nearest: Ints, closeness: Floats, share: float, mutual: float) -> tu
     ends, typical = np.zeros(n + 1, np.int32), 1e-9
     for a in range(n):
         ends[a + 1], typical = ends[a] + (filled[a] + 3 & ~3), typical + total[a] / n
-    source, factor = np.zeros(ends[n], np.int32), np.zeros(ends[n], np.float32)
+    source, factor = np.zeros(ends[n], np.uint32), np.zeros(ends[n], np.float32)
     for a in range(n):
         total[a] = 1.5 * share / (total[a] + 0.5 * typical)  # with faint neighbours it borrows less
         source[ends[a]], factor[ends[a]], filled[a] = a, 1 - share, ends[a] + k + 1
@@ -114,14 +114,16 @@ def _diffuse(alike: Floats, source: Ints, factor: Floats, ends: Ints, own: float
     for low in range(0, n, _STRIP):
         width = min(_STRIP, n - low)
         for a in range(low, low + width):
-            _mix(rows[a - low], alike, source, factor, ends[a], ends[a + 1])
+            rows[a - low, :] = 0
+            add_rows(rows[a - low], alike, source, factor, ends[a], ends[a + 1])
             for i in range(ends[a], ends[a + 1]):
                 rows[a - low, source[i]] += own * factor[i]
         for b in range(n):
             for a in range(_STRIP):
                 strip[b, a] = rows[a, b]
         for b in range(n):
-            _mix(sums, strip, source, factor, ends[b], ends[b + 1])
+            sums[:] = 0
+            add_rows(sums, strip, source, factor, ends[b], ends[b + 1])
             for a in range(width):
                 mixed[b, np.uint32(low + a)] = sums[a]
     for a in range(n):
@@ -130,14 +132,3 @@ def _diffuse(alike: Floats, source: Ints, factor: Floats, ends: Ints, own: float
         for b in range(n):
             mixed[a, b] *= scale[a] * scale[b]
     return mixed
-
-
-@inlined
-def _mix(target: Floats, rows: Floats, source: Ints, factor: Floats, first: int, end: int) -> None:
-    for j in range(len(target)):
-        target[j] = 0
-    for i in range(first, end, 4):
-        a, b, c, d = source[i], source[i + 1], source[i + 2], source[i + 3]
-        p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
-        for j in range(len(target)):
-            target[j] += p * rows[a, j] + q * rows[b, j] + (r * rows[c, j] + s * rows[d, j])

@@ -7,7 +7,7 @@ import numpy as np
 from es_cluster.compiled import Bools, Floats, Ints, compiled, reduction
 from es_cluster.graph.similarity import add_products
 from es_cluster.text.numbering import by_group
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.topics.space import ASKED, Space
 
 
@@ -94,12 +94,12 @@ def _unit_rows(tf: Rows, weight: Floats, length: float) -> Floats:
     for cell in range(len(data)):
         scaled[cell] = data[cell] * weight[indices[cell]]
     for row in range(len(indptr) - 1):
-        cells, squares = scaled[indptr[row] : indptr[row + 1]], np.float32(100 * ASKED)
-        for value in cells:
-            squares += value * value
+        squares = np.float32(100 * ASKED)
+        for cell in cells(indptr, row):
+            squares += scaled[cell] ** 2
         factor = np.float32(length / np.sqrt(squares))
-        for i in range(len(cells)):
-            cells[i] *= factor
+        for cell in cells(indptr, row):
+            scaled[cell] *= factor
     return scaled
 
 
@@ -117,7 +117,7 @@ def _dense_centres(dense: Floats, members: Ints, bounds: Ints) -> Floats:
 def _own_product(points: Points, row: int) -> np.float32:
     (data, _, indptr, _), dense = points
     total = np.float32(0)
-    for cell in range(indptr[row], indptr[row + 1]):
+    for cell in cells(indptr, row):
         total += data[cell] * data[cell]
     for j in range(dense.shape[1]):
         total += dense[row, j] * dense[row, j]
@@ -131,18 +131,18 @@ def _affinity(total: Floats, points: Points, group: Ints, members: Ints, bounds:
     n_groups = len(bounds) - 1
     slot, n_slots = np.zeros(n_columns, np.int32), 0  # by column; 0 for those that no member has
     for row in members:
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             new = slot[indices[cell]] == 0
             n_slots += new
             slot[indices[cell]] += new * n_slots
     width = -(-n_groups // 32) * 32  # whole SIMD blocks
     centres, sums = np.zeros((n_slots + 1, width), np.float32), np.empty(width, np.float32)
     for row in members:
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             centres[slot[indices[cell]], group[row]] += data[cell]
     for row in range(n_rows):
         sums[:] = 0
-        for cell in range(indptr[row], indptr[row + 1]):
+        for cell in cells(indptr, row):
             value, centre = data[cell], slot[indices[cell]]
             for g in range(width):
                 sums[g] += value * centres[centre, g]
@@ -168,20 +168,20 @@ def _typicality(points: Points, docs: Ints, row: Ints, group: Ints) -> Floats:
         for doc in own:
             if docs[row[doc]] == doc:
                 r, placed = row[doc], placed + 1
-                for cell in range(indptr[r], indptr[r + 1]):
+                for cell in cells(indptr, r):
                     lexical_sum[indices[cell]] += data[cell]
                 for j in range(len(dense_sum)):
                     dense_sum[j] += dense[r, j]
         for doc in own[: len(own) * (placed > 1)]:
             r, total = row[doc], np.float32(0)
             itself = np.float32(group[docs[r]] == g)
-            for cell in range(indptr[r], indptr[r + 1]):
+            for cell in cells(indptr, r):
                 total += data[cell] * (lexical_sum[indices[cell]] - itself * data[cell])
             for j in range(len(dense_sum)):
                 total += dense[r, j] * (dense_sum[j] - itself * dense[r, j])
             typical[doc] = total / (placed - itself)
         for doc in own:
-            for cell in range(indptr[row[doc]], indptr[row[doc] + 1]):
+            for cell in cells(indptr, row[doc]):
                 lexical_sum[indices[cell]] = 0
         dense_sum[:] = 0
     return typical

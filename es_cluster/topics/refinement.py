@@ -4,7 +4,7 @@ import numpy as np
 
 from es_cluster.compiled import Floats, Ints, compiled, inlined, reduction
 from es_cluster.text.numbering import number
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.topics.tuning import Tuning
 
 _ROUNDS = 6
@@ -138,7 +138,7 @@ def _merge(
     between, held = np.zeros((k, k), np.float32), np.zeros((k, m), np.float32)
     total, rarity = np.zeros(m, np.float32), np.empty(m, np.float32)
     for doc in range(len(group)):
-        for cell in range(holds.indptr[doc], holds.indptr[doc + 1]):
+        for cell in cells(holds.indptr, doc):
             held[group[doc], holds.indices[cell]] += holds.data[cell]
             total[holds.indices[cell]] += holds.data[cell]
         for g in range(k):

@@ -5,7 +5,7 @@ import numpy as np
 from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.graph.nearest import key_space, largest
 from es_cluster.text.numbering import by_group, median
-from es_cluster.text.rows import Rows
+from es_cluster.text.rows import Rows, cells
 from es_cluster.topics.tuning import Tuning
 
 _TIES = 5
@@ -45,11 +45,11 @@ def _drop_wordless(holds: Rows, group: Ints, least: float) -> None:
         own = members[bounds[g] : bounds[g + 1]]
         held[:] = 0
         for doc in own:
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 held[node[cell]] += data[cell]
         for doc in own:
             shared = 0.0
-            for cell in range(indptr[doc], indptr[doc + 1]):
+            for cell in cells(indptr, doc):
                 shared = max(shared, min(held[node[cell]] - data[cell], data[cell] * n_docs))
             if shared < least * max(len(own) - 1, 1):
                 group[doc] = -1
