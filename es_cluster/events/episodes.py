@@ -31,8 +31,6 @@ def join_episodes(reading: Reading, root: Ints, link: Floats, day: Floats, tunin
     for _ in range(_ROUNDS):
         roots, group = np.unique(root, return_inverse=True)
         story, episode = _in_a_row(group, link, day, _LEAST_LINK * tuning.cut)
-        if not len(story):
-            break
         means = _openings(reading, group, np.union1d(story, episode))
         size, joins = np.bincount(group), np.arange(len(roots))
         named, worded = (reading.role == NAME) & ~reading.ordinary, reading.role != FACT

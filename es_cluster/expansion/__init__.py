@@ -1,7 +1,7 @@
 """Query expansion: TermRank on the Query-Summarize graph of the top hits.
 
-`candidates` picks the hits' terms that the index is asked about, and `feedback` weighs the hits. `ranking` walks the
-graph from the query's terms, and `floor` says what a document must hold to match without them.
+`counting`, `wording` and `candidates` pick the hits' terms that the index is asked about, and `feedback` weighs the
+hits. `ranking` walks the graph from the query's terms, and `floor` says what lets a document match without them.
 """
 
 from es_cluster.expansion.library import top_hits

@@ -4,7 +4,8 @@ import numpy as np
 
 from es_cluster.compiled import Floats
 from es_cluster.expansion.bm25 import saturate
-from es_cluster.expansion.candidates import Candidates, coverage, damped
+from es_cluster.expansion.candidates import Candidates
+from es_cluster.expansion.counting import coverage
 from es_cluster.graph.similarity import unit
 from es_cluster.text.numbering import median
 from es_cluster.text.vectors import WordVectors
@@ -15,7 +16,7 @@ _NEAR = 0.35  # the least cosine at which a word stands in for a context that no
 
 def term_weights(candidates: Candidates, idf: Floats) -> Floats:
     """Hits by nodes: tf-idf, each row a part of the hit's unit vector."""
-    rows = damped(candidates.counts) * idf
+    rows = (np.log(np.maximum(candidates.counts, 1)) + (candidates.counts > 0)) * idf
     usual = median(idf[idf > 0]) or 1.0
     weights: Floats = rows / np.sqrt(np.square(rows).sum(1) + candidates.rest * usual**2 + 1e-12)[:, None]
     return weights

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.expansion.counting import QUERY
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Corpus
+from es_cluster.text.corpus import Corpus, Text
 from es_cluster.text.languages import stop_words
 from es_cluster.text.numbering import number
 from es_cluster.text.phrases import Phrases
@@ -21,34 +22,45 @@ _BY_CASE = np.array([1, 0.6, 0.4, 0.1, 0.05])  # by the sum of the first and las
 _POSSESSIVE = re.compile(r"['’][sS]$")
 
 
-def whole(corpus: Corpus, phrases: Phrases, among: Bools, asked: Floats) -> Bools:
-    """By phrase: it is `among` these, short and no fragment, has no stop word, and says more than the query does."""
-    chosen = np.flatnonzero(among)
-    first, length = phrases.first[chosen], phrases.length[chosen]
-    unspaced = corpus.kind[first] == lexicon.SYLLABLE  # a lone syllable is no word
-    short = np.where(unspaced, (length > 1) & (length <= _LONGEST_UNSPACED), length <= _LONGEST)
-    offsets = np.arange(_LONGEST_UNSPACED if unspaced.any() else _LONGEST)[:, None]
-    terms = corpus.term.take(first + np.minimum(offsets, length - 1))
-    kept = np.zeros(len(among), bool)
-    kept[chosen] = short & (terms >= 0).all(0) & (asked.take(terms) == 0).any(0)
-    kept &= ~_bound(corpus, phrases, kept & (phrases.length > 1))
-    return kept & ~_miscut(corpus, phrases) if unspaced.any() else kept
+def offered(corpus: Corpus, phrases: Phrases, among: Bools, asked: Floats) -> tuple[Bools, Bools]:
+    """By phrase: is it `among` these, and fit to be a term? Is it a name that stands in for one of its words?"""
+    kept = _whole(corpus.text, phrases, among, asked)
+    if (corpus.kind == lexicon.SYLLABLE).any():
+        kept &= ~_miscut(corpus, phrases)
+    return kept, _take_names(corpus.text, phrases, kept, asked)
 
 
-def _bound(corpus: Corpus, phrases: Phrases, among: Bools) -> Bools:
-    """By phrase: it is a fragment of a longer one, as "York Stock" is."""
-    places = np.flatnonzero(among.take(phrases.phrase))
-    phrase, at = phrases.phrase[places].astype(np.int64), phrases.at[places]
-    uses = np.bincount(phrase, minlength=len(among))
-    after = at + phrases.length[phrase]
-    term, gap = np.append(corpus.term, -1), np.append(corpus.tokens.gap, SPACE + 1)
-    bound = np.zeros(len(uses), bool)
-    for neighbour, joint in ((at - 1, at), (after, after)):
-        joined = (term[neighbour] >= 0) & (gap[joint] <= SPACE)
-        pair, first = number(phrase[joined] << 32 | term[neighbour[joined]])
-        extended = phrase[joined][first]
-        bound[extended[np.bincount(pair) >= _BOUND * uses[extended]]] = True
-    return bound
+@compiled
+def _whole(text: Text, phrases: Phrases, among: Bools, asked: Floats) -> Bools:
+    """By phrase: it is short, has no stop word, says more than the query, and is no fragment such as "York Stock"."""
+    kept = np.zeros(len(among), np.bool_)
+    for phrase in range(len(among)):
+        first, length = phrases.first[phrase], phrases.length[phrase]
+        if among[phrase]:
+            unspaced = text.kind[first] == lexicon.SYLLABLE  # a lone syllable is no word
+            fit, new = 1 < length <= _LONGEST_UNSPACED if unspaced else length <= _LONGEST, False
+            for token in range(first, first + length):
+                fit, new = fit and text.term[token] >= 0, new or asked[text.stem[token]] == 0
+            kept[phrase] = fit and new
+    # On each side: the neighbour that most uses have, if any does (Boyer and Moore's vote), and then its count.
+    shape, uses = (len(among), 2), np.zeros(len(among), np.int64)
+    leader, lead, agree = np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.zeros(shape, np.int64)
+    for counting in range(2):
+        for i in range(len(phrases.at)):
+            phrase, at = phrases.phrase[i], phrases.at[i]
+            if phrases.length[phrase] > 1 and kept[phrase]:
+                uses[phrase] += counting
+                for side in range(2):
+                    joint = at + side * phrases.length[phrase]
+                    term = text.term[joint + side - 1] if joint < len(text.gap) and text.gap[joint] <= SPACE else -1
+                    if counting:
+                        agree[phrase, side] += term >= 0 and term == leader[phrase, side]
+                    else:
+                        leader[phrase, side] = leader[phrase, side] if lead[phrase, side] else term
+                        lead[phrase, side] += 1 if term == leader[phrase, side] else -1
+    for phrase in range(len(among)):
+        kept[phrase] &= not uses[phrase] or max(agree[phrase, 0], agree[phrase, 1]) < _BOUND * uses[phrase]
+    return kept
 
 
 def _miscut(corpus: Corpus, phrases: Phrases) -> Bools:
@@ -70,54 +82,64 @@ def _miscut(corpus: Corpus, phrases: Phrases) -> Bools:
     return 2 * np.bincount(phrase, ~(opens & closes), len(uses)) > uses
 
 
-def find_names(corpus: Corpus, phrases: Phrases, among: Bools, asked: Floats) -> tuple[Bools, Ints]:
-    """By phrase: is it a name with a word that is seldom without the rest, as "Hong Kong" is? And those words.
+@compiled
+def _take_names(text: Text, phrases: Phrases, kept: Bools, asked: Floats) -> Bools:
+    """By phrase: is it a name with a word that is seldom without the rest? Such words are no longer `kept`.
 
-    A small word may stand inside, as in "Rio de Janeiro".
+    "Hong Kong" is one, and a small word may stand inside, as in "Rio de Janeiro".
     """
-    places = np.flatnonzero((among & (phrases.length > 1)).take(phrases.phrase))
-    phrase, at, case = phrases.phrase[places], phrases.at[places], corpus.tokens.case
-    last = at + phrases.length[phrase] - 1
-    capitals = (case[at] != LOWER) & (case[last] != LOWER)
-    written = (case[at] == CAPITAL) & (case[last] == CAPITAL) & ((last == at + 1) | (case[last - 1] == LOWER))
-    names = np.flatnonzero(np.bincount(phrase, written, len(among)))
-    first = phrases.first[names]
-    parts = corpus.stem[np.column_stack([first, first + phrases.length[names] - 1])]
-    uses = np.bincount(corpus.stem, minlength=corpus.n_stems)[parts]
-    inside = (np.bincount(phrase, capitals, len(among))[names, None] >= _BOUND * uses) & (asked[parts] == 0).all(1)[
-        :, None
-    ]
-    named = np.zeros(len(among), bool)
-    named[names[inside.any(1)]] = True
-    return named, parts[inside]
+    uses, capitals, named = np.zeros(len(kept)), np.zeros(len(kept)), np.zeros(len(kept), np.bool_)
+    for i in range(len(phrases.at)):
+        phrase, at = phrases.phrase[i], phrases.at[i]
+        last = at + phrases.length[phrase] - 1
+        uses[phrase] += 1
+        if last > at and kept[phrase]:
+            capitals[phrase] += text.case[at] != LOWER and text.case[last] != LOWER
+            if text.case[at] == text.case[last] == CAPITAL and (last == at + 1 or text.case[last - 1] == LOWER):
+                named[phrase] = True
+    for phrase in range(len(kept)):
+        if named[phrase]:
+            first = phrases.first[phrase]
+            ends, named[phrase] = (text.stem[first], text.stem[first + phrases.length[phrase] - 1]), False
+            for stem in ends:
+                if capitals[phrase] >= _BOUND * uses[stem] and not (asked[ends[0]] or asked[ends[1]]):
+                    named[phrase], kept[stem] = True, False
+    return named
 
 
 def spell(corpus: Corpus, phrases: Phrases, nodes: Ints, n_own: int) -> list[str]:
-    """Each node's commonest form, in small letters if it is often written so. The first `n_own` are spelt as in
-    the first document, which is the query.
-    """
-    place = np.full(len(phrases.length), -1)
-    place[nodes] = np.arange(len(nodes))
-    node = place.take(phrases.phrase)
-    places = np.flatnonzero(node >= 0)
-    at, node = phrases.at[places], node[places]
-    last = at + phrases.length[nodes][node] - 1
-    word, case = corpus.tokens.word, corpus.tokens.case[at] + corpus.tokens.case[last]
-    form, _ = number(node << 48 | word[at].astype(np.int64) << 24 | word[last])
-    cased = form * len(_BY_CASE) + case
-    merit = np.bincount(form).take(form) * 1e3 + np.bincount(cased).take(cased) * _BY_CASE.take(case)
-    merit += 1e12 * ((node < n_own) == (corpus.doc[at] == 0))
-    top, best = np.zeros(len(nodes)), np.zeros(len(nodes), np.int64)
-    np.maximum.at(top, node, merit)
-    winners = np.flatnonzero(merit == top[node])[::-1]
-    best[node[winners]] = winners
-    text, start, end = (
-        corpus.tokens.text,
-        corpus.tokens.start[at[best]].tolist(),
-        corpus.tokens.end[last[best]].tolist(),
-    )
-    spans = [text[a:b] for a, b in zip(start, end, strict=True)]
+    """Each node's commonest form, in small letters if it is often written so; the first `n_own` as in the query."""
+    first, tokens = _commonest(corpus.text, phrases, nodes, n_own), corpus.tokens
+    start, end = tokens.start[first].tolist(), tokens.end[first + phrases.length[nodes] - 1].tolist()
+    spans = [tokens.text[a:b] for a, b in zip(start, end, strict=True)]
     return [span if span.isalpha() else _POSSESSIVE.sub("", " ".join(span.split())) for span in spans]
+
+
+@compiled
+def _commonest(text: Text, phrases: Phrases, nodes: Ints, n_own: int) -> Ints:
+    """By node: the token where the use that `spell` wants begins."""
+    place = np.zeros(len(phrases.length), np.int64)  # + 1
+    for node in range(len(nodes)):
+        place[nodes[node]] = node + 1
+    keys, uses, n = np.zeros(len(phrases.at), np.int64), np.zeros(len(phrases.at), np.int64), 0
+    for i in range(len(phrases.at)):
+        node, at = place[phrases.phrase[i]] - 1, phrases.at[i]
+        if node >= 0 and (node < n_own) == (text.doc[at] == QUERY):
+            last = at + phrases.length[phrases.phrase[i]] - 1
+            keys[n], uses[n], n = node << 48 | np.int64(text.word[at]) << 24 | text.word[last], i, n + 1
+    form, _ = number(keys[:n])
+    by_form, by_case = np.zeros(n), np.zeros((n, len(_BY_CASE)))
+    best, merit = np.zeros(len(nodes), np.int64), np.zeros(len(nodes))
+    for judging in range(2):
+        for use in range(n):
+            phrase, at = phrases.phrase[uses[use]], phrases.at[uses[use]]
+            node, case = place[phrase] - 1, text.case[at] + text.case[at + phrases.length[phrase] - 1]
+            if not judging:
+                by_form[form[use]] += 1e3
+                by_case[form[use], case] += _BY_CASE[case]
+            elif by_form[form[use]] + by_case[form[use], case] > merit[node]:
+                best[node], merit[node] = at, by_form[form[use]] + by_case[form[use], case]
+    return best
 
 
 @lru_cache(maxsize=1 << 15)

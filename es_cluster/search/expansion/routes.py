@@ -1,11 +1,9 @@
 """From a request to its expanded query and its reply."""
 
-import contextlib
 import time
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -24,7 +22,6 @@ from es_cluster.search.window import Wanted, over_window
 from es_cluster.search.wire import Json
 
 _MAX_Q = 10_000  # characters
-_NUMERIC = ("max_terms", "window", "weight")
 _HELD_BACK = {
     "rerank": ("not_widened", "The search was only reranked, because {}."),
     "suggest": ("not_expanded", "The search ran unchanged, because {}."),
@@ -49,7 +46,8 @@ def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps
 def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any]) -> Steps[Json]:
     """`_expand`. `q` is plain words, never query syntax. An option in the URL goes before one in the body."""
     started = time.perf_counter()
-    ours = {name: _from_url(name, params[name]) for name in ("q", *ExpandOptions.__struct_fields__) if name in params}
+    names = params.keys() & {"q", *ExpandOptions.__struct_fields__}
+    ours = {name: params[name].split(",") if name == "fields" else params[name] for name in sorted(names)}
     given, params = {**body, **ours}, {name: value for name, value in params.items() if name not in ours}
     words, filters = given.pop("q", None), as_list(given.pop("filter", None))
     options = parse(ExpandOptions, given)
@@ -74,13 +72,6 @@ def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any])
     reading = replace(read_search({"query": clause}, catalogue), words=words, leaves=leaves, slot=slot, never_widen="")
     mode: Mode = "rerank" if reading.rather_not_rerank else "widen"
     return (yield from _expand(request, reading, options, mode, catalogue, started))
-
-
-def _from_url(name: str, value: str) -> object:
-    if name in _NUMERIC:
-        with contextlib.suppress(msgspec.ValidationError, UnicodeError):
-            return msgspec.convert(value, int | float, strict=False)
-    return value.split(",") if name == "fields" else value
 
 
 def _prose_fields(_: Resources, window: Window) -> list[str]:
