@@ -1,16 +1,25 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST ?= .cache/lowest
+WARM_UP := from es_cluster import api; api.warm_up(api.settle())
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-lowest lint bench clean
 
 demo: $(VENV)/.installed  ## Cluster a sample search, then keep serving the sample
 	$(BIN)/es-cluster demo
 
 test: $(VENV)/.installed-dev  ## Run every test that this machine can
 	@echo "Compiling the hot loops, if they are not compiled yet"
-	$(BIN)/python -c "from es_cluster import api; api.warm_up(api.settle())"
+	$(BIN)/python -c "$(WARM_UP)"
 	$(BIN)/pytest
+
+test-lowest:  ## Run all but the browser tests with each dependency at its lower bound; needs uv
+	uv venv --quiet --clear --seed --python $(PYTHON) $(LOWEST)
+	uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --extra plot pyproject.toml -o $(LOWEST)/pins.txt
+	uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/pins.txt --extra dev -r pyproject.toml
+	export NUMBA_CACHE_DIR=$(abspath $(LOWEST))/compiled && $(LOWEST)/bin/python -c "$(WARM_UP)" && \
+	$(LOWEST)/bin/pytest --ignore tests/web --ignore tests/kibana/test_panels.py
 
 lint: $(VENV)/.installed-dev  ## Style, types and the import rule
 	$(BIN)/ruff check .

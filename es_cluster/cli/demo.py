@@ -29,7 +29,6 @@ def run(args: argparse.Namespace) -> Exit:
     file = files.read(files.SAMPLE)
     settings = flags.read_settings(args, log_level="warning")
     say(f"The index {INDEX} holds {len(file)} short news stories, all of them model-written fiction.")
-    say(("The first start on a machine fetches word vectors and compiles code, which can take a minute.\n", "dim"))
     with documents.embedded_engine(file, INDEX, "english") as engine:
         return serve.keep_serving(replace(settings, upstream=(engine,)), functools.partial(_show, args.open))
 

@@ -3,6 +3,7 @@
 Each setting comes from its flag, else a variable such as ES_CLUSTER_PORT, else the config file."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +19,7 @@ EXAMPLES = """
     es-cluster serve --file stories.csv --index news --analyzer english
 """
 EXPLORER = "/_es_cluster/ui"
+_FIRST_START = "The first start on a machine fetches word vectors and compiles code, which can take a minute or two."
 _USUAL = ("host", "port", "workers", "word_vectors", "config")
 
 
@@ -59,6 +61,8 @@ def keep_serving(settings: Settings, ready: Callable[[str], None]) -> Exit:
         async with proxy.running(settings) as url:
             await asyncio.gather(proxy.stop_signal(), asyncio.to_thread(ready, url))
 
+    if sys.stderr.isatty():  # elsewhere it is a log of JSON lines
+        say((_FIRST_START, "dim"), stderr=True)
     proxy.run(serve())
     return Exit.DONE
 

@@ -63,9 +63,14 @@ function draw(state) {
   if (error) showMessage("That search did not run", error.message);
   else if (!result)
     showMessage("Name an index", "No list of indices is available. Type a name, an alias or a pattern.");
-  else if (!result.total) showMessage("Nothing matches", "Try fewer words, or a longer time span.");
+  else if (!result.total) showMessage("Nothing matches", advice(state));
   else showResult(result, state);
 }
+
+const advice = ({ q }) =>
+  /\w:\S/.test(q)
+    ? "The search box takes words, not field:value. To search only some fields, name them under Options."
+    : "Try fewer words, or a longer time span.";
 
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();

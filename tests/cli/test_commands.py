@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from es_cluster import cli, files
+from es_cluster import cli, files, proxy
 from tests.cli.running import serving
 from tests.support.http import ok
 from tests.support.process import ROOT
@@ -90,6 +90,13 @@ def test_load_shows_progress_and_colour_at_a_terminal(opensearch, index):
                 shown += chunk
     os.close(ours)
     assert b"166/166" in shown and re.search(rb"\x1b\[32mLoaded", shown)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_serve_explains_its_wait_at_a_terminal_and_not_in_a_log(run, opensearch, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setattr(proxy, "run", lambda serving: serving.close())
+    assert ("The first start" in run("serve", "--upstream", opensearch).err) == terminal
 
 
 def test_a_reader_that_leaves_early_is_no_error():

@@ -166,6 +166,9 @@ def test_a_stray_report_does_not_stretch_the_timeline(ui, make_index):
     ui.open(index=index, method="events", view="timeline")
     [period], [whole] = ui.boxes("#timeline > div .period"), ui.boxes("#timeline")
     assert ui.texts("#timeline summary") == ["1 single report"] and period["width"] > 0.8 * whole["width"]
+    assert all(
+        whole["left"] <= box["left"] < box["right"] <= whole["right"] for box in ui.boxes("#timeline > div > .axis *")
+    )
 
 
 def test_suggested_terms_are_accepted_or_dropped(ui, proxy, news, stories):

@@ -113,6 +113,7 @@ def test_a_link_cannot_aim_the_search_at_another_api(ui, index):
 def test_faults_are_explained(ui, news, make_index):
     assert "such index" in ui.open(index="es-cluster-test-absent").page.inner_text("#message")
     assert "no text" in ui.open(index=make_index([{"n": 1}])).page.inner_text("#message")
+    assert "not field:value" in ui.open(index=news, q="title:jaguar").page.inner_text("#message")
     assert "[window]" in ui.open(index=news, window=-5).page.inner_text("#message")
     assert ui.open(index=news, q="jaguar", method="x", view="x", open="x", to="x", pick="x").clusters()
     assert ui.open(index=news, q="jaguar", context="zzyzx").texts("#notices p")

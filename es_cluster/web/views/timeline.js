@@ -8,6 +8,7 @@ import { standsFor } from "./selection.js";
 import { ticks } from "./ticks.js";
 
 const TICK_WIDTH = 80;
+const LABEL_REACH = 30; // pixels to either side of a tick
 const FEW_ROWS = 5; // with no more, there is room to list every event's stages
 
 export function drawTimeline({ main, singles, events }, width) {
@@ -25,7 +26,8 @@ function chart(rows, width) {
   const margin = (Math.max(...times) - Math.min(...times)) * 0.03 || HOUR;
   const [first, last] = [Math.min(...times) - margin, Math.max(...times) + margin];
   const at = (time) => (100 * (time - first)) / (last - first);
-  const marks = ticks(first, last, width / TICK_WIDTH).filter(({ time }) => at(time) > 3 && at(time) < 97);
+  const edge = (100 * LABEL_REACH) / width;
+  const marks = ticks(first, last, width / TICK_WIDTH).filter(({ time }) => at(time) > edge && at(time) < 100 - edge);
   const left = (time) => ({ style: { left: `${at(time)}%` } });
   return el(
     "div",
