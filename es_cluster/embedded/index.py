@@ -10,19 +10,17 @@ from typing import Any
 
 import tantivy
 from msgspec import Struct
-from tantivy import FieldType, Filter, Order, Query
+from tantivy import Document, FieldType, Order, Query
 
 from es_cluster.documents import values_at
+from es_cluster.embedded import words
 from es_cluster.embedded.dates import stored_millis
-from es_cluster.embedded.errors import Json, Refusal, unsupported
-from es_cluster.files import MAX_KEYWORD, Corpus
+from es_cluster.embedded.errors import Json, Refusal
+from es_cluster.files import MAX_KEYWORD, DocumentFile
 
 POSITION, PRESENT = "position", "present"  # tantivy's fields for a document's position, and for the fields that it has
 
-# Close to Unicode's word boundaries, which the `standard` analyzer follows: one token for "o'clock", "U.S" or "1,000",
-# and one for each Chinese character.
-_LETTER = r"[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
-_WORD = rf"[\p{{Han}}\p{{Hiragana}}]|[\p{{Katakana}}ー]+|(?:{_LETTER}(?:['’.:]{_LETTER})*|\d(?:[.,']\d)*|_)+"
+_ADD: dict[str, Callable[[Document, str, Any], None]] = {"keyword": Document.add_text, "double": Document.add_float}
 
 Scored = list[tuple[int, float]]  # positions with their scores
 
@@ -38,22 +36,22 @@ class Index:
     """`analyzer` is `standard`, or a language whose words are also stemmed. `advance` is called for each document."""
 
     def __init__(
-        self, name: str, corpus: Corpus, analyzer: str = "standard", advance: Callable[[], object] = lambda: None
+        self, name: str, file: DocumentFile, analyzer: str = "standard", advance: Callable[[], object] = lambda: None
     ) -> None:
         self.name = name
-        self.fields = {field.name: field for field in _fields(corpus)}
-        self.mapping = corpus.mapping(analyzer)
-        self.analyzer = _analyzer(analyzer)
+        self.fields = {field.name: field for field in _fields(file)}
+        self.mapping = file.mapping(analyzer)
+        self._analyzer = words.analyzer(analyzer)
         self.schema = _schema(self.fields.values())
         self.ids: list[str] = []
         self.sources: list[Json] = []
         self._columns: dict[str, list[list[Any]]] = {}
         index = tantivy.Index(self.schema)
-        index.register_tokenizer("words", self.analyzer)
+        index.register_tokenizer("words", self._analyzer)
         # One thread and a large budget make one segment, in which ties keep the file's order.
         writer = index.writer(heap_size=2_000_000_000, num_threads=1)
-        for position, record in enumerate(corpus):
-            self.ids.append(record.id if corpus.id_field else str(position + 1))
+        for position, record in enumerate(file):
+            self.ids.append(record.id if file.id_field else str(position + 1))
             self.sources.append(record.source)
             writer.add_document(self._document(position, record.source))
             advance()
@@ -63,17 +61,23 @@ class Index:
         self._searcher = index.searcher()
         self.positions = {name: position for position, name in enumerate(self.ids)}
 
-    def _document(self, position: int, source: Json) -> tantivy.Document:
-        document = tantivy.Document()
+    def _document(self, position: int, source: Json) -> Document:
+        document = Document()
         document.add_integer(POSITION, position)
+        present = []
         for field in self.fields.values():
-            if values := values_of(field, source):
-                document.add_text(PRESENT, field.slot)
-                textual = field.type in ("text", "keyword")
-                add = document.add_text if textual else document.add_float if field.type == "double" else None
-                for value in values:
-                    (add or document.add_integer)(field.slot, value)
+            for value in (values := values_of(field, source)):
+                if field.type == "text":
+                    document.add_text(field.slot, words.spaced(value))
+                else:
+                    _ADD.get(field.type, Document.add_integer)(document, field.slot, value)
+            if values:
+                present.append(field.slot)
+        document.add_text(PRESENT, " ".join(present))
         return document
+
+    def words(self, text: str) -> list[str]:
+        return self._analyzer.analyze(words.spaced(text))
 
     def matching(self, pattern: str) -> list[Field]:
         if "*" not in pattern:
@@ -136,8 +140,8 @@ def as_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _fields(corpus: Corpus) -> Iterator[Field]:
-    for number, (path, kind) in enumerate(corpus.fields.items()):
+def _fields(file: DocumentFile) -> Iterator[Field]:
+    for number, (path, kind) in enumerate(file.fields.items()):
         yield Field(path, kind, path, f"f{number}")
         if kind == "text":
             yield Field(f"{path}.keyword", "keyword", path, f"k{number}")
@@ -146,7 +150,7 @@ def _fields(corpus: Corpus) -> Iterator[Field]:
 def _schema(fields: Iterable[Field]) -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field(POSITION, indexed=True, fast=True)
-    builder.add_text_field(PRESENT, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(PRESENT, tokenizer_name="whitespace", index_option="basic")
     for field in fields:
         if field.type == "text":
             builder.add_text_field(field.slot, tokenizer_name="words")
@@ -157,11 +161,3 @@ def _schema(fields: Iterable[Field]) -> tantivy.Schema:
         else:
             builder.add_integer_field(field.slot, indexed=True)
     return builder.build()
-
-
-def _analyzer(name: str) -> tantivy.TextAnalyzer:
-    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.regex(_WORD)).filter(Filter.lowercase())
-    try:
-        return (builder if name == "standard" else builder.filter(Filter.stemmer(name))).build()
-    except ValueError:
-        raise unsupported(f"the analyzer [{name}]") from None

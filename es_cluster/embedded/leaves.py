@@ -136,7 +136,7 @@ class Leaves:
         return best_of(queries, tie_breaker) or Query.empty_query()
 
     def text(self, fields: Weighted, text: str, how: Matching) -> Query | None:
-        tokens = self.index.analyzer.analyze(text)
+        tokens = self.index.words(text)
         if not tokens and any(field.type == "text" for field, _ in fields):
             return None
         if how.type == "cross_fields":

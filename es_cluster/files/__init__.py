@@ -7,6 +7,4 @@ from es_cluster.files.source import FileError, Reading
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")  # short news stories: model-written fiction
 
-Corpus = DocumentFile  # until embedded/ takes the new name
-
-__all__ = ["MAX_KEYWORD", "SAMPLE", "Corpus", "DocumentFile", "FileError", "Reading", "Record", "read"]
+__all__ = ["MAX_KEYWORD", "SAMPLE", "DocumentFile", "FileError", "Reading", "Record", "read"]

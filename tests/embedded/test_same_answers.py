@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from es_cluster.embedded import words
+
 PROSE = ["title^2", "text"]
 
 
@@ -270,3 +272,16 @@ def test_indices_and_documents_are_found_by_name(engine):
 def test_a_wrong_search_is_a_400(engine, body):
     status, reply = engine.send("POST", f"/{engine.name}/_search", body)
     assert status == reply["status"] == 400 and reply["error"]["root_cause"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At five o'clock, the U.S. team's co-pilot paid $1,000.50 (or 3.5%)... to a_b; 10:30 x,y 'quoted' end.Next 7.a",
+        "Müller’s café—naïve\u00a0Straße, Ελλάδα; हिन्दी भाषा",
+        "東京はTokyoタワーです。中文，分词",
+    ],
+)
+def test_words_are_those_of_the_standard_analyzer(real, text):
+    _, reply = real.send("POST", f"/{real.name}/_analyze", {"analyzer": "standard", "text": text})
+    assert words.analyzer("standard").analyze(words.spaced(text)) == [token["token"] for token in reply["tokens"]]
