@@ -53,7 +53,12 @@ def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) ->
     merged: dict[str, Any] = {}
     for layer in (*(getattr(rule, key) for rule in rules if rule.covers(index)), given):
         for name, value in layer.items():
-            adds = name in _ADDITIVE and name in merged and isinstance(value, list | tuple)
-            # A request's floats are of a subclass that keeps their spelling, which msgspec would refuse.
-            merged[name] = [*merged[name], *value] if adds else float(value) if isinstance(value, float) else value
+            if name in _ADDITIVE and name in merged and isinstance(value, list | tuple | str):
+                merged[name] = [*_listed(merged[name]), *_listed(value)]
+            else:  # A request's floats are of a subclass that keeps their spelling, which msgspec would refuse.
+                merged[name] = float(value) if isinstance(value, float) else value
     return merged
+
+
+def _listed(words: Sequence[Any]) -> Sequence[Any]:
+    return [words] if isinstance(words, str) else words

@@ -11,7 +11,7 @@ from es_cluster.search.filters import broad_filter, exact_filter
 from es_cluster.search.hits import Listed
 from es_cluster.search.query import query_words
 from es_cluster.search.request import read_request
-from es_cluster.search.rules import Rule, unasked_keys
+from es_cluster.search.rules import Rule, unasked_keys, with_defaults
 from es_cluster.search.steps import Reply
 from es_cluster.search.window import Wanted, over_window
 from tests.support.http import ok
@@ -175,3 +175,10 @@ def test_the_evident_date():
 def test_rules_leave_alone_what_may_be_a_dot_index(index):
     rules = [Rule(index="*", cluster=True)]
     assert not unasked_keys(rules, index) and unasked_keys(rules, "news-*,-news-old") == {"clustering"}
+
+
+@pytest.mark.parametrize("ruled", ["acme", ["acme"]])
+@pytest.mark.parametrize("asked", ["widget", ["widget"]])
+def test_word_lists_add_up_even_if_written_as_one_string(ruled, asked):
+    rules = [Rule(index="*", clustering={"stop_words": ruled})]
+    assert with_defaults(rules, "news", "clustering", {"stop_words": asked}) == {"stop_words": ["acme", "widget"]}
