@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from es_cluster import api
-from es_cluster.options import DEFAULT_WORD_VECTORS, OptionError, Resources, SearchClusterOptions, SearchExpandOptions
+from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions
 from es_cluster.search import routes
 from es_cluster.search.answer import Answer, read_search
 from es_cluster.search.request import as_list, as_parameter, path_to, with_query
@@ -134,7 +134,7 @@ class Client:
         self,
         client: Any,
         *,
-        word_vectors: str = DEFAULT_WORD_VECTORS,
+        word_vectors: str | None = None,
         collection: str | None = None,
         rules: Iterable[Rule | Mapping[str, Any]] = (),
     ) -> None:
@@ -147,12 +147,8 @@ class Client:
         self._send: _Send = functools.partial(
             _through_connection if isinstance(client, Connection) else through, client
         )
-        self._settle = functools.partial(api.settle, word_vectors, collection)
+        self._resources = functools.partial(api.named_resources, word_vectors, collection)
         self._rules = msgspec.convert(list(rules), tuple[Rule, ...])
-
-    @functools.cached_property
-    def _resources(self) -> Resources:
-        return self._settle()
 
     def search(
         self,
@@ -209,7 +205,7 @@ class _Run:
 
     async def _take(self, step: Step) -> Any:
         if isinstance(step, Compute):
-            return step.function(self._client._resources, *step.arguments)
+            return step.function(self._client._resources(), *step.arguments)
         if isinstance(step, Together):
             return [await drive(steps, self._take) for steps in step.each]
         if isinstance(step, Beside):

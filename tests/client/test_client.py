@@ -9,7 +9,7 @@ from elasticsearch import AsyncElasticsearch, Elasticsearch, NotFoundError
 
 from es_cluster.client import Client, Connection, UpstreamError
 from es_cluster.options import OptionError
-from tests.support.corpus import QUERY, search_body, timeless
+from tests.support.corpus import QUERY, search_body, timeless, warnings
 from tests.support.http import ok
 from tests.support.opensearch import free_port
 from tests.support.standin import reply, stand_in
@@ -79,6 +79,11 @@ def test_it_works_inside_an_event_loop(opensearch, guides):
         return Client(opensearch, word_vectors="off").search(index=guides, clustering={})
 
     assert asyncio.run(in_a_notebook())["ext"]["clustering"]["clusters"]
+
+
+def test_the_word_vectors_are_those_that_the_environment_names(opensearch, guides, monkeypatch, tmp_path):
+    monkeypatch.setenv("ES_CLUSTER_WORD_VECTORS", str(tmp_path))
+    assert "no_word_vectors" in warnings(Client(opensearch).search(index=guides, clustering={})["ext"]["clustering"])
 
 
 def test_rules(opensearch, guides):
