@@ -35,14 +35,19 @@ def wait_until(condition, seconds=120):
     return value
 
 
-@contextlib.contextmanager
 def proxy_process(upstream, **settings):
     """The defaults suit a busy machine with no network; give any setting to change them."""
     settings = {"upstream": upstream, "port": 0, "workers": 1, "word_vectors": "off", "deadline": 100} | settings
+    return serving([sys.executable, "-c", _SERVE, json.dumps(settings)])
+
+
+@contextlib.contextmanager
+def serving(command):
+    """Run a command that serves the proxy, and yield once it listens."""
     with tempfile.TemporaryDirectory(prefix="es-cluster-proxy-") as folder:
         log = Path(folder, "log")
         with log.open("w") as output:
-            process = subprocess.Popen([sys.executable, "-c", _SERVE, json.dumps(settings)], cwd=ROOT, stderr=output)
+            process = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output)
         proxy = Proxy("", process, log)
 
         def listening():
