@@ -11,7 +11,9 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from es_cluster.evaluation.datasets import Doc, Query, data_sets, read_judgments, read_lines
+import msgspec
+
+from es_cluster.evaluation.datasets import Doc, data_sets, read_lines
 from es_cluster.options import DEFAULT_WORD_VECTORS
 from tests.support import opensearch
 from tests.support.fixtures import indices
@@ -20,6 +22,20 @@ from tests.support.process import proxy_process
 
 DEPTH = 1_000
 PEER_HITS, PEER_TERMS, PEER_WEIGHT = 10, 20, 0.3  # RM3 does better so than with the customary 10, 10, 0.5
+
+
+class Query(msgspec.Struct):
+    id: str | int
+    text: str
+
+
+def read_judgments(folder):
+    """Each query's relevant documents, from TREC's `query 0 document grade` lines."""
+    relevant = {}
+    for query, _, doc, grade in filter(None, map(str.split, (folder / "qrels.txt").read_text().splitlines())):
+        if int(grade) > 0:
+            relevant.setdefault(query, set()).add(doc)
+    return relevant
 
 
 def arguments(description):

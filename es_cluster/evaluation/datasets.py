@@ -1,4 +1,4 @@
-"""Reads labelled data: hit lists with their true groups, and collections with judged queries."""
+"""Reads labelled data: hit lists with their true groups."""
 
 import gzip
 from pathlib import Path
@@ -37,11 +37,6 @@ class HitList(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("no document has `labels`")
 
 
-class Query(msgspec.Struct, frozen=True):
-    id: str | int
-    text: str
-
-
 def data_file(folder: Path, name: str) -> Path | None:
     return next((path for path in (folder / f"{name}.jsonl.gz", folder / f"{name}.jsonl") if path.is_file()), None)
 
@@ -73,18 +68,3 @@ def read_lines(folder: Path, name: str, kind: type[Line]) -> list[Line]:
     if not records:
         raise DataError(f"{path} is empty")
     return records
-
-
-def read_judgments(folder: Path) -> dict[str, set[str]]:
-    """Each query's relevant documents, from TREC's `query 0 document grade` lines."""
-    path, relevant = folder / "qrels.txt", dict[str, set[str]]()
-    for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        match line.split():
-            case [query, _, doc, grade] if grade.removeprefix("-").isdecimal():
-                if int(grade) > 0:
-                    relevant.setdefault(query, set()).add(doc)
-            case []:
-                pass
-            case _:
-                raise DataError(f"{path}, line {number}: expected `query 0 document grade`")
-    return relevant

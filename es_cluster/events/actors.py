@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.events.arrays import after, any_within, before, by_group, pair_ids, ranked, share
+from es_cluster.events.arrays import after, any_within, before, pair_ids, ranked, share, split_by
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience
 from es_cluster.labels.spelling import Speller
@@ -60,7 +60,7 @@ def find_actors(reading: Reading, event: Ints, speller: Speller, barred: Bools) 
     actors = map(
         Actor, written, concepts[shown].tolist(), place[shown].tolist(), firm[shown].tolist(), score[kept].tolist()
     )
-    return list(map(_presentable, by_group(owner[kept], list(actors), n_events)))
+    return list(map(_presentable, split_by(owner[kept], list(actors), n_events)))
 
 
 def _candidates(reading: Reading, barred: Bools) -> tuple[Ints, Ints, Floats, Bools]:

@@ -54,7 +54,7 @@ def best_of(group: Ints, score: Floats, n_groups: int) -> Ints:
     return best
 
 
-def by_group(group: Ints, values: list[Any], n_groups: int) -> list[list[Any]]:
+def split_by(group: Ints, values: list[Any], n_groups: int) -> list[list[Any]]:
     """The values of each group, in their order. `group` ascends."""
     ends = group.searchsorted(np.arange(n_groups + 1)).tolist()
     return list(map(values.__getitem__, map(slice, ends, ends[1:])))

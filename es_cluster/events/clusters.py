@@ -8,7 +8,7 @@ import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
 from es_cluster.events.actors import Actor, find_actors
-from es_cluster.events.arrays import by_group
+from es_cluster.events.arrays import split_by
 from es_cluster.events.headlines import find_headlines
 from es_cluster.events.kinds import find_kinds
 from es_cluster.events.labelling import Material, name_events
@@ -66,12 +66,12 @@ def build_clusters(
     corpus = reading.corpus
     order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
     n_events = int(event.max()) + 1
-    members = by_group(event[order], order.tolist(), n_events)
+    members = split_by(event[order], order.tolist(), n_events)
     size = np.bincount(event[order])
     cohesion = (np.bincount(event[order], typical[order]) / size).clip(0, 1)
     stage = find_stages(reading, event, day)
     order = order[np.argsort(stage[order], kind="stable")]
-    in_stage = by_group(stage[order], order.tolist(), stage.max() + 1)
+    in_stage = split_by(stage[order], order.tolist(), stage.max() + 1)
     stage_of = event[[docs[0] for docs in in_stage]]  # by stage: its event
     early = (stage == stage_of.searchsorted(event)) | np.isnan(day)
 
@@ -101,7 +101,7 @@ def build_clusters(
     for own, number, docs in zip(news, stage_of.tolist(), in_stage, strict=True):
         start, end = _span(docs, dates)
         stages.append(Stage(label=own or labels[number], start=start, end=end, members=tuple(docs)))
-    stages_of = by_group(stage_of, stages, n_events)
+    stages_of = split_by(stage_of, stages, n_events)
     scores = np.sqrt(cohesion).round(3).tolist()
     return tuple(
         Cluster(

@@ -13,6 +13,7 @@ from es_cluster.events.concepts import FACT, NAME
 from es_cluster.events.likeness import group_means
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import Tuning
+from es_cluster.text.numbering import by_group
 from es_cluster.text.rows import Rows
 
 _STORY = 3  # reports
@@ -46,13 +47,13 @@ def join_episodes(reading: Reading, root: Ints, link: Floats, day: Floats, tunin
 
 def _in_a_row(group: Ints, link: Floats, day: Floats, least: float) -> tuple[Ints, Ints]:
     """Groups, each with the larger story close in time that it has the best mean link to, if that is above `least`."""
-    order, size = np.argsort(group, kind="stable"), np.bincount(group)
-    starts = np.cumsum(size) - size
+    order, bounds = by_group(group)
+    starts, size = bounds[:-1], np.diff(bounds)
     first, last = np.fmin.reduceat(day[order], starts), np.fmax.reduceat(day[order], starts)
     stories = np.flatnonzero((size >= _STORY) & ~np.isnan(first))
     if not len(stories):
         return stories, stories
-    sums = np.stack([link[order[starts[story] :][: size[story]]].sum(0) for story in stories.tolist()])
+    sums = np.stack([link[order[bounds[story] : bounds[story + 1]]].sum(0) for story in stories.tolist()])
     mean = np.add.reduceat(sums[:, order], starts, axis=1) / size / size[stories, None]
     row, episode = np.nonzero(mean > least)
     story = stories[row]

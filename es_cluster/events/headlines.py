@@ -16,7 +16,7 @@ from es_cluster.text.tokens import CAPITAL, SENTENCE, SPACE, UPPER
 _SHORTEST, _SHORT, _LONGEST = 5, 9, 14  # tokens: a headline past `_SHORT` is cut if it can be, but never under
 _NO_VERB = 0.6  # "Talking point: Acme" says less than its words promise
 _FIRST_SENTENCE = 0.6  # a `lead`
-_TICKER = re.compile(r" ?<[\w.]{1,8}(>|$)|[<>]")
+_TICKER = re.compile(r" ?<[\w.]{1,8}(>|$)| \([A-Z]{1,4}\)|[<>]")
 _LETTER = re.compile(r"(?<![\w'’.-])[b-z](?![\w'’])")  # as in "P and O"
 _OPENERS, _CLOSERS = frozenset("$€£<(\"'‘“"), frozenset("%>)\"'’”")
 
@@ -88,10 +88,11 @@ def _write(reading: Reading, speller: Speller, first: Ints, last: Ints) -> list[
             parts += text[done:offset].lower(), spelt
             done = offset + len(spelt)
             token, offset, spelt = next(capitals, (-1, 0, ""))
-        if shouted := headline.isupper():
+        words = headline.split()
+        if shouted := headline.isupper() or sum(map(str.isupper, words)) > 0.75 * len(words):
             headline = "".join(parts) + text[done:end].lower()
             headline = _LETTER.sub(lambda letter: letter[0].upper(), headline)
-        headline = " ".join((_TICKER.sub("", headline) if "<" in headline else headline).split())
+        headline = " ".join(_TICKER.sub("", headline).split())
         written.append(headline[:1].upper() + headline[1:] if shouted else headline)
     return written
 
@@ -102,26 +103,35 @@ def _capitals(reading: Reading, speller: Speller, first: Ints, last: Ints) -> It
     inside = first[:, None] + np.arange(_LONGEST)
     at = inside[inside <= last[:, None]]
     at = at[tokens.case[at] == UPPER]
+    kind, named = corpus.kind[at], names.mention[at] >= 0
     named_uses = np.bincount(corpus.stem.compress(names.mention >= 0), minlength=corpus.n_stems)
-    acronym = (2 * named_uses > np.bincount(corpus.stem))[corpus.stem[at]] & (corpus.kind[at] == lexicon.STOP)  # "US"
-    raised = reading.proper[at] | cues["weekday"][at] | cues["month"][at] | _in_a_name(reading, at)
-    named = names.mention[at] >= 0
-    kept = named | acronym | raised
+    usually = (2 * named_uses > np.bincount(corpus.stem))[corpus.stem[at]]
+    upper = (kind == lexicon.CODE) | (kind == lexicon.FIGURE) | ((kind == lexicon.STOP) & usually)  # "A330", "US"
+    raised = (kind == lexicon.WORD) & (reading.proper[at] | _in_a_name(reading, at))
+    titled = names.paired[at] | ((cues["weekday"][at] | cues["month"][at]) & ~named)
+    kept = np.flatnonzero(named | upper | raised | titled)
     at = at[kept]
-    spelt = speller.write(at, np.ones_like(at))
-    rows = at.tolist(), tokens.start[at].tolist(), spelt, *(marks[kept].tolist() for marks in (acronym, raised, named))
-    for token, start, word, upper, capital, name in zip(*rows, strict=True):
-        capital &= word.islower() or not name
-        yield token, start, word.upper() if upper else word.capitalize() if capital else word
+    rows = at.tolist(), tokens.start[at].tolist(), speller.write(at, np.ones_like(at))
+    for token, start, word, as_is, title, capital in zip(
+        *rows, upper[kept].tolist(), titled[kept].tolist(), raised[kept].tolist(), strict=True
+    ):
+        yield (
+            token,
+            start,
+            word.capitalize() if title or (capital and word.islower()) else word.upper() if as_is else word,
+        )
 
 
 def _in_a_name(reading: Reading, at: Ints) -> Bools:
-    """Does running text give capitals to it and its neighbour, as to "National Semiconductor"?"""
-    tokens = reading.corpus.tokens
-    written = (tokens.case == CAPITAL) & (reading.weight <= 1)
-    second = np.flatnonzero(written & before(written & (tokens.gap < SENTENCE)) & (tokens.gap == SPACE))
-    seconds = np.concatenate([second, at, np.minimum(at + 1, len(written) - 1)])
+    """Does running text mostly give capitals to it and its neighbour, as to "National Semiconductor"?"""
+    tokens, wanted = reading.corpus.tokens, np.zeros(len(reading.corpus.tokens.numbers), bool)
+    wanted[tokens.word[at]] = True
+    running = wanted.take(tokens.word) & (reading.weight <= 1) & (tokens.gap < SENTENCE)
+    second = np.flatnonzero(running & before(running) & (tokens.gap == SPACE))
+    seconds = np.concatenate([second, at, np.minimum(at + 1, len(running) - 1)])
     ids, first = pair_ids(tokens.word[seconds - 1], tokens.word[seconds])
-    with_last, with_next = (first[ids[len(second) :]] < len(second)).reshape(2, -1)
+    capitals = (tokens.case[second - 1] == CAPITAL) & (tokens.case[second] == CAPITAL)
+    usually = np.bincount(ids[: len(second)], capitals - 0.5, len(first)) > 0
+    with_last, with_next = usually[ids[len(second) :]].reshape(2, -1)
     known: Bools = with_last | with_next
     return known

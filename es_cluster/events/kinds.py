@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.arrays import after, before, best_of, pair_ids
+from es_cluster.events.arrays import after, before, best_of, pair_ids, share
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.openings import LONGEST, Openings
 from es_cluster.events.reading import Reading
@@ -13,8 +13,8 @@ from es_cluster.events.salience import Salience
 from es_cluster.text import wordnet
 from es_cluster.text.tokens import LOWER, SPACE
 
-_PROMINENT, _FAINT = 0.2, 0.12  # saliences; the headlines of half the reports give about 0.35
-_LONG_STORY = 10  # reports
+_FAINT, _PROMINENT, _CENTRAL = 0.12, 0.2, 0.3  # saliences; the headlines of half the reports give about 0.35
+_SEVERAL, _LONG_STORY = 4, 10  # reports
 _RECURRING = 3  # events of a list that one noun must name, to be known for a kind of event
 # How well a word says what happened, next to a noun such as "explosion":
 _ASKED_HAPPENING, _ASKED_NOUN, _ASKED_PERSON, _VERB = 1.5, 0.9, 0.5, 0.6
@@ -89,9 +89,12 @@ def _sure(
     recurring = np.bincount(concept)[concept] >= _RECURRING
     # A lone report's headline is better than any word that it lacks, and no one headline tells a long story.
     sure: Bools = headlined & (asked_happening | ((asked | clause) & (words.in_event.size[best] > 1)))
-    sure |= (size > 1) & happens & headlined
-    sure |= (size > 1) & (about >= _PROMINENT) & (asked_happening | (happens & recurring))
-    sure |= (size >= _LONG_STORY) & (about >= _FAINT) & (asked_happening | asked | happens)
+    sure |= (size > 1) & (about >= _PROMINENT) & asked_happening
+    sure |= (size >= _LONG_STORY) & (about >= _FAINT) & (asked_happening | asked)
+    # Other nouns are often as empty as "result" or "planning", unless the list is one of incidents.
+    if 2 * np.count_nonzero(asked_happening) > len(best):
+        sure |= happens & (size > 1) & (headlined | (recurring & (about >= _PROMINENT)))
+    sure |= happens & ((headlined & (size >= _SEVERAL)) | ((size >= _LONG_STORY) & (about >= _CENTRAL)))
     return sure
 
 
@@ -116,7 +119,8 @@ def _as_nouns(reading: Reading, barred: Bools, query: str, stems: Ints) -> Ints:
     typed = set(query.lower().split())
     own = np.isin(word, [number for number in set(word.tolist()) if corpus.tokens.words[number] in typed])
     order = np.lexsort((corpus.tokens.case[at] == LOWER, as_noun, own & reading.cues["gerund"][at]))
-    kept = foreign | ((reading.happening[at] > 0.4) & usual)
+    thing = share(corpus.stem[at], reading.noun[at] & (reading.happening[at] <= 0.4)) > 0.6  # a plant is no planting
+    kept = foreign | ((reading.happening[at] > 0.4) & usual & ~thing)
     shown = np.full(len(reading.role), -1)
     shown[reading.concept[at[order[kept[order]]]]] = at[order[kept[order]]]  # the last written is the best
     return shown

@@ -10,6 +10,7 @@ from es_cluster.events.arrays import row_of
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import UNSEEN, Tuning
 from es_cluster.graph.similarity import add_products, unit
+from es_cluster.text.numbering import by_group
 from es_cluster.text.rows import Rows
 from es_cluster.text.vectors import own_vectors
 
@@ -33,12 +34,10 @@ def row_cosines(rows: Rows) -> Floats:
 
 def group_means(rows: Rows, group: Ints) -> Rows:
     """The mean of each group's rows. Rows of group -1 are left out."""
-    order = np.argsort(group, kind="stable")[np.count_nonzero(group < 0) :]
+    order, bounds = by_group(group)
     rows = rows.take(order)
     row = group[order].take(row_of(rows))
-    return Rows.summing(
-        row, rows.indices, rows.data / np.bincount(group[order]).take(row), (group.max() + 1, rows.shape[1])
-    )
+    return Rows.summing(row, rows.indices, rows.data / np.diff(bounds).take(row), (len(bounds) - 1, rows.shape[1]))
 
 
 def likeness(reading: Reading, documents: Sequence[Document], tuning: Tuning) -> Floats:

@@ -26,6 +26,7 @@ class Names:
     mention: Ints  # by token: the mention that it is in, or -1
     personal: Bools  # by token: is it part of a person's or a firm's full name, somewhere in its report?
     core: Bools  # by token: is it the uncommon part of a name, as "Memphis" is of "Memphis Police"?
+    paired: Bools  # by token: is it in a place of two words that WordNet knows, such as "NEW YORK"?
     # By mention:
     first: Ints  # token
     last: Ints
@@ -68,8 +69,10 @@ def find_names(corpus: Corpus, cues: Cues, entries: Entries, english: Bools) -> 
     region &= (corpus.tokens.gap[first] == PUNCTUATION) & before(evident | known | _datelines(corpus, first))
     region &= known | (corpus.tokens.end[last] - corpus.tokens.start[first] <= _ABBREVIATION)
     evident |= known | after(region)
-    core = named & ((~entries["common"] & (corpus.term >= 0)) | particle | known_pair | before(known_pair))
-    return Names(mention, personal, core, first, last, share(corpus.stem[last], evident) > _PLACE_SHARE, region)
+    paired = known_pair | before(known_pair)
+    core = named & ((~entries["common"] & (corpus.term >= 0)) | particle | paired)
+    place = share(corpus.stem[last], evident) > _PLACE_SHARE
+    return Names(mention, personal, core, paired, first, last, place, region)
 
 
 def _datelines(corpus: Corpus, first: Ints) -> Bools:

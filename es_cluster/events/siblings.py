@@ -3,7 +3,7 @@
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.events.arrays import by_group
+from es_cluster.events.arrays import split_by
 from es_cluster.events.likeness import group_means, row_cosines
 from es_cluster.events.reading import Reading
 
@@ -26,7 +26,7 @@ def find_siblings(reading: Reading, event: Ints) -> list[list[str]]:
     near = np.arange(len(a)) - a.searchsorted(a) < _NEAREST  # ties
     a, b = np.divmod(np.union1d((a * n + b)[near], (b * n + a)[near]), n)
     b = b[np.lexsort((-kinship[a, b], a))]
-    return by_group(a, np.array(list(map(str, range(n))), object)[b].tolist(), n)
+    return split_by(a, np.array(list(map(str, range(n))), object)[b].tolist(), n)
 
 
 def _kinship(reading: Reading, event: Ints) -> Floats:

@@ -9,6 +9,7 @@ from es_cluster.events.arrays import pair_ids, row_of
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.likeness import row_cosines
 from es_cluster.events.reading import Reading
+from es_cluster.text.numbering import by_group
 from es_cluster.text.rows import Rows
 
 _MOST_STAGES = 8
@@ -23,13 +24,12 @@ _NO_PULL = -1e-4
 def find_stages(reading: Reading, event: Ints, day: Floats) -> Ints:
     """By document: its stage, or -1. Stages are numbered by event, and within one in the order of the story."""
     size = np.append(np.bincount(event[event >= 0]), 0)[event]
-    docs = np.flatnonzero(size > 1)
-    docs = docs[np.argsort(event[docs], kind="stable")]
+    docs, bounds = by_group(np.where(size > 1, event, -1))
     head, lateness = np.arange(len(event)), np.zeros(len(event))  # a stage is known by one of its documents
     if len(docs):
         news = _news(reading, docs, event[docs], size[docs])
-        alike, ends = row_cosines(news), np.flatnonzero(np.diff(event[docs], prepend=-1, append=-1)).tolist()
-        for start, end in pairwise(ends):
+        alike = row_cosines(news)
+        for start, end in pairwise(np.unique(bounds).tolist()):
             part = docs[start:end]
             head[part] = part[_split(alike[start:end, start:end].copy(), day[part])]
         lateness[:] = _lateness(news, head[docs], len(event))

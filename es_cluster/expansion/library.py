@@ -7,7 +7,7 @@ from es_cluster.expansion.bm25 import rarity, saturate
 from es_cluster.expansion.method import context_phrases
 from es_cluster.options import ExpandOptions
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import tally
+from es_cluster.text.rows import Rows
 
 
 def top_hits(query: str, corpus: Corpus, options: ExpandOptions) -> tuple[list[int], list[float]]:
@@ -25,6 +25,8 @@ def _bm25(corpus: Corpus, query: str) -> Floats:
         return np.zeros(corpus.n_docs)
     column = np.full(corpus.n_stems, -1, np.int32)
     column[stems] = np.arange(len(stems))
-    counts = tally(corpus.doc, column[corpus.stem], corpus.weight, (corpus.n_docs, len(stems))).toarray()
+    counts = Rows.summing(corpus.doc, column[corpus.stem], corpus.weight, (corpus.n_docs, len(stems))).dense(
+        column[stems]
+    )
     lengths = np.bincount(corpus.doc, corpus.weight * (corpus.term >= 0), corpus.n_docs).astype(float)
     return saturate(counts, lengths) @ rarity(np.count_nonzero(counts, axis=0), corpus.n_docs)

@@ -26,7 +26,7 @@ _TOO_FEW = Notice("too_few_hits", f"Fewer than {_FEWEST_HITS} hits share any wor
 _FEW_COMPLETE = Notice(
     "few_full_matches", f"Fewer than {_FEWEST_HITS} hits hold all of the query, so the terms add no new matches."
 )
-_NO_CONTEXT = Notice("context_not_found", "None of the top hits is about the context, so it was ignored.")
+_NO_CONTEXT = Notice("context_unmatched", "None of the top hits is about the context, so it was ignored.")
 
 
 def expand_query(

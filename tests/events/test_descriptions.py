@@ -40,6 +40,11 @@ def test_a_thing_that_was_searched_for_is_not_what_happened(events):
     assert [cluster.label for cluster in events(reports, "cocoa").clusters] == ["Vardane cocoa crop rots"]
 
 
+def test_a_plant_is_no_planting(events):
+    text = "Norvex will shut its plant in Tolmouth. The plant, its oldest plant, makes drills for planting."
+    assert events([report("Norvex shuts plant", text)], "plant").clusters[0].label == "Norvex shuts plant"
+
+
 def test_a_lone_report_is_not_named_after_a_passing_mention(events):
     aid = report("Pellam lends oil to its neighbour", "An earthquake next door has led Pellam to lend oil.")
     assert events([aid], "earthquake").clusters[0].label == "Pellam lends oil to its neighbour"
@@ -61,6 +66,7 @@ def test_a_people_stands_for_its_country(events):
     ("title", "label"),
     [
         ("NORTHERN KETTLE <NK> SHUTS PERU PLANT IN APRIL", "Northern Kettle shuts Peru plant in April"),
+        ("MILL SAYS IT MAY BUY A330 AT ONCE", "Mill says it may buy A330 at once"),
         ("B AND Q OPENS NEW YORK SHOP", "B and Q opens New York shop"),
         ("Mill to spend millions on new machines at its plant in the hills", "Mill to spend millions on new machines"),
         ("Mill owner is wounded by a loom, after years of warnings", "Mill owner is wounded by a loom"),

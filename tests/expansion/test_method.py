@@ -66,7 +66,7 @@ def test_a_context_picks_the_sense(context, subject):
 def test_a_context_that_nothing_matches_is_ignored_with_a_warning():
     steered = expand("jaguar", context="zeppelin")
     assert steered.terms == expand("jaguar").terms
-    assert warned(steered) == ["context_not_found"]
+    assert warned(steered) == ["context_unmatched"]
 
 
 @pytest.mark.parametrize(
