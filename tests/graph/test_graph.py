@@ -41,7 +41,9 @@ def test_similarities_are_cosines_or_shared_documents():
 
 def test_neighbours_are_the_largest_positive_cells():
     similar = np.random.default_rng(0).normal(size=(30, 30)).astype(np.float32) - 1
-    assert (neighbours(similar, 6)[1] == np.maximum(-np.sort(-similar)[:, :6], 0)).all()
+    nearest, closeness = neighbours(similar, 6)
+    assert (closeness == np.maximum(-np.sort(-similar)[:, :6], 0)).all()
+    assert (nearest == np.argsort(-similar)[:, :6] * (closeness > 0)).all()
 
 
 def test_growth_follows_the_paper():

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import given
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from es_cluster.documents import Document
 from es_cluster.text.corpus import analyse
 from es_cluster.text.duplicates import originals
-from es_cluster.text.numbering import number
+from es_cluster.text.numbering import by_group, number
 from es_cluster.text.phrases import find_phrases
 from es_cluster.text.rows import Rows
 from es_cluster.text.terms import term_matrix
@@ -28,6 +29,13 @@ def test_keys_are_numbered_in_order_of_appearance(keys):
     assert first.tolist() == [keys.index(key) for key in distinct]
 
 
+@given(st.lists(st.integers(-2, 6)))
+def test_positions_are_sorted_by_group(group):
+    members, bounds = by_group(np.array(group, np.int64))
+    expected = [[at for at, own in enumerate(group) if own == g] for g in range(max(group, default=-1) + 1)]
+    assert [members[start:end].tolist() for start, end in pairwise(bounds)] == expected
+
+
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(-1, 6), st.integers(1, 9))).map(sorted))
 def test_rows_agree_with_a_dense_matrix(cells):
     dense = np.zeros((5, 8))
@@ -36,6 +44,7 @@ def test_rows_agree_with_a_dense_matrix(cells):
     dense = dense[:, :7]
     rows = Rows.summing(*np.array(cells, int).reshape(-1, 3).T, (5, 7))
     assert (rows.dense(np.array([6, 0, 3])) == dense[:, [6, 0, 3]]).all()
+    assert (rows.columns(np.array([2, -1])).scipy().toarray() == dense[:, [2, 2]] * [1, 0]).all()
     assert (rows.take(np.array([4, 1, 1])).scipy().toarray() == dense[[4, 1, 1]]).all()
     assert (rows.transposed(fewest=2).scipy().toarray() == (dense * (np.count_nonzero(dense, 0) >= 2)).T).all()
 

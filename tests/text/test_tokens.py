@@ -38,6 +38,7 @@ def test_tokens_lie_in_order_within_their_passages(passages):
     assert (tokens.start < tokens.end).all()
     assert (tokens.end[:-1] <= tokens.start[1:]).all()
     assert len(set(tokens.words)) == len(tokens.words)
+    assert [vocabulary.enrol([word])[1][0] for word in tokens.words] == tokens.numbers.tolist()
     for start, end, passage in zip(tokens.start, tokens.end, tokens.passage, strict=True):
         assert tokens.text[start:end] in passages[passage]
 
@@ -52,6 +53,7 @@ def test_tokens_lie_in_order_within_their_passages(passages):
         ("The lift is stuck on floor two.\n-- \nFacilities", "The lift is stuck on floor two."),
         ("> only\n> a quotation", "> only > a quotation"),
         ("The <script> tag breaks checkout", "The <script> tag breaks checkout"),
+        ("cafe\u0301 and cafe&#769;", "café and café"),
         ("&lt;p&gt;Escaped&lt;/p&gt;", "Escaped"),
     ],
 )
