@@ -11,7 +11,7 @@ from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience, novelty
 from es_cluster.labels.spelling import Speller
 from es_cluster.text import lexicon
-from es_cluster.text.tokens import CAPITAL, SENTENCE, SPACE, UPPER
+from es_cluster.text.tokens import CAPITAL, LOWER, SENTENCE, SPACE
 
 _SHORTEST, _SHORT, _LONGEST = 5, 9, 14  # tokens: a headline past `_SHORT` is cut if it can be, but never under
 _NO_VERB = 0.6  # "Talking point: Acme" says less than its words promise
@@ -102,7 +102,7 @@ def _capitals(reading: Reading, speller: Speller, first: Ints, last: Ints) -> It
     corpus, tokens, names, cues = reading.corpus, reading.corpus.tokens, reading.names, reading.cues
     inside = first[:, None] + np.arange(_LONGEST)
     at = inside[inside <= last[:, None]]
-    at = at[tokens.case[at] == UPPER]
+    at = at[tokens.case[at] != LOWER]
     kind, named = corpus.kind[at], names.mention[at] >= 0
     named_uses = np.bincount(corpus.stem.compress(names.mention >= 0), minlength=corpus.n_stems)
     usually = (2 * named_uses > np.bincount(corpus.stem))[corpus.stem[at]]
