@@ -47,7 +47,7 @@ def run(hits: HitList, tuning: Tuning | None = None, linkage: str = "average") -
     options = ClusterOptions(method="events", query_hint=hits.query, linkage=linkage)
     documents = api._read([doc.record() for doc in hits.docs], options)
     corpus = api._analyse(documents, options)
-    return api._answer(find_events(corpus, documents, options, Resources(), tuning=tuning), corpus)
+    return api._answer(find_events(corpus, documents, options, Resources(), lambda: corpus, tuning=tuning), corpus)
 
 
 def agreement(hits: HitList, result: Clustering) -> float:

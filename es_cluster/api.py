@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
-from functools import cache
+from functools import cache, partial
 from os import environ
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -137,7 +137,7 @@ def _method(
     if options.method == "events":
         from es_cluster.events import find_events
 
-        return find_events(corpus, documents, options, resources)
+        return find_events(corpus, documents, options, resources, partial(_analyse, documents, options))
     from es_cluster.topics import find_topics
 
     return find_topics(corpus, documents, options, resources, ask_index=ask_index)

@@ -116,8 +116,9 @@ def _as_nouns(reading: Reading, barred: Bools, query: str, stems: Ints) -> Ints:
     word, foreign = corpus.tokens.word[at], ~corpus.english[corpus.doc[at]]
     as_noun = np.bincount(word, reading.noun[at] | foreign)[word]
     usual = (as_noun >= 0.15 * np.bincount(word)[word]) | reading.cues["gerund"][at]
-    typed = set(query.lower().split())
-    own = np.isin(word, [number for number in set(word.tolist()) if corpus.tokens.words[number] in typed])
+    forms, typed = np.unique(word), query.lower().split()
+    spelt = corpus.tokens.vocabulary.spell(corpus.tokens.numbers[forms])
+    own = np.array([form in typed for form in spelt], bool)[forms.searchsorted(word)]
     order = np.lexsort((corpus.tokens.case[at] == LOWER, as_noun, own & reading.cues["gerund"][at]))
     thing = share(corpus.stem[at], reading.noun[at] & (reading.happening[at] <= 0.4)) > 0.6  # a plant is no planting
     kept = foreign | ((reading.happening[at] > 0.4) & usual & ~thing)

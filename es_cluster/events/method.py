@@ -1,7 +1,6 @@
 """The steps of the event method, in order."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 
@@ -41,8 +40,8 @@ def find_events(
     documents: Sequence[Document],
     options: ClusterOptions,
     resources: Resources,
+    reread: Callable[[], Corpus],
     *,
-    reread: Callable[[], Corpus] | None = None,
     tuning: Tuning | None = None,
 ) -> Clustering | Pending[Clustering]:
     """One cluster an event. A `Pending` asks whether some pairs of names are coordinate.
@@ -59,7 +58,7 @@ def find_events(
     result, question = _events(job, corpus, _NO_PAIRS)
     if not len(question.pairs):
         return result
-    return Pending(question.lookup, partial(_revise, job, reread or partial(copy, corpus), result, question))
+    return Pending(question.lookup, partial(_revise, job, reread, result, question))
 
 
 def _revise(

@@ -87,11 +87,15 @@ def _particles(corpus: Corpus, cues: Cues, named: Bools, english: Bools) -> tupl
     particle = leads_on & cues["particle"] & before(named) & (tokens.gap <= SPACE)
     known, at = np.zeros(len(named), bool), np.flatnonzero(leads_on & (tokens.case != LOWER))
     if len(at):
+        at = at[tokens.facts(_opens_a_place)[tokens.word[at]]]
         ids, first = pair_ids(tokens.word[at], tokens.word[at + 1])
-        pairs = zip(tokens.word[at[first]].tolist(), tokens.word[at[first] + 1].tolist(), strict=True)
-        entries = wordnet.look_up([f"{tokens.words[a]} {tokens.words[b]}" for a, b in pairs])
-        known[at] = entries["name_kind"][ids] == wordnet.PLACE
+        halves = (tokens.vocabulary.spell(tokens.numbers[tokens.word[at[first] + half]]) for half in range(2))
+        known[at] = wordnet.look_up(list(map(" ".join, zip(*halves, strict=True))))["name_kind"][ids] == wordnet.PLACE
     return particle, known
+
+
+def _opens_a_place(words: list[str]) -> Bools:
+    return np.fromiter(map(wordnet.place_openers().__contains__, words), bool, len(words))
 
 
 @compiled

@@ -31,7 +31,7 @@ def find_stages(reading: Reading, event: Ints, day: Floats) -> Ints:
         alike = row_cosines(news)
         for start, end in pairwise(np.unique(bounds).tolist()):
             part = docs[start:end]
-            head[part] = part[_split(alike[start:end, start:end].copy(), day[part])]
+            head[part] = part[_split(np.ascontiguousarray(alike[start:end, start:end]), day[part])]
         lateness[:] = _lateness(news, head[docs], len(event))
     heads = np.flatnonzero((head == np.arange(len(event))) & (event >= 0))
     # By their middle dates. Where those do not settle it, a stage comes after the ones whose news it retells.

@@ -107,6 +107,13 @@ def look_up(words: list[str]) -> NDArray[np.void]:
 
 
 @cache
+def place_openers() -> frozenset[str]:
+    """The first words of the places that have several: "new", "san"."""
+    known = _senses()[0]
+    return frozenset(name.split()[0].decode() for name in known[np.char.find(known, b" ") > 0].tolist())
+
+
+@cache
 def _senses() -> tuple[NDArray[np.bytes_], NDArray[np.void]]:
     columns = _table.__wrapped__("senses")
     words = columns.pop("words")

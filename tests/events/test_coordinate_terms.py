@@ -62,6 +62,13 @@ def pending():
     return pickle.loads(pickle.dumps(outcome))
 
 
+def test_a_job_that_waits_for_the_index_is_not_much_larger_than_its_text():
+    texts = [*RECALLS, "The choir toured the coast and sang in small halls. " * 300]
+    outcome = start_clustering(documents(texts), ClusterOptions(method="events", query_hint="recall"), Resources())
+    assert isinstance(outcome, Pending)
+    assert len(pickle.dumps(outcome)) < 2 * sum(map(len, texts))
+
+
 def test_the_index_is_asked_both_ways_round(pending):
     assert pending.lookup.beside_query
     assert set(pending.lookup.phrases[:2]) == {"Norvex and Talbrook", "Talbrook and Norvex"}
