@@ -14,13 +14,12 @@ from es_cluster.events.likeness import group_means
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import Tuning
 from es_cluster.text.numbering import by_group
-from es_cluster.text.rows import Rows
 
 _STORY = 3  # reports
 _PAUSE = 1.5  # days; a story of many reports may also pause for about as long as it has run
 _LEAST_LINK = 0.6  # of the cut
 _SAME_NAMES = 0.45
-_ORDINARY = 0.3
+_LEAD, _HALF, _ORDINARY = 7, 3, 0.3  # as in a report's profile
 _MENTIONED = 0.05  # how far the story must be about the episode's main name
 # A group that is this much more about something than the story is, as a bank strike is about banks, is no episode.
 _OWN_SUBJECT, _BY_CHANCE = 0.72, 0.25
@@ -29,12 +28,14 @@ _ROUNDS = 3
 
 def join_episodes(reading: Reading, root: Ints, link: Floats, day: Floats, tuning: Tuning) -> Ints:
     """`root` and the result give, for each document, one document of its event."""
+    about = reading.about(_LEAD, _HALF, np.where(reading.ordinary, _ORDINARY, 1))
+    named, worded = (reading.role == NAME) & ~reading.ordinary, reading.role != FACT
     for _ in range(_ROUNDS):
         roots, group = np.unique(root, return_inverse=True)
         story, episode = _in_a_row(group, link, day, _LEAST_LINK * tuning.cut)
-        means = _openings(reading, group, np.union1d(story, episode))
-        size, joins = np.bincount(group), np.arange(len(roots))
-        named, worded = (reading.role == NAME) & ~reading.ordinary, reading.role != FACT
+        size, joins, judged = np.bincount(group), np.arange(len(roots)), np.full(len(roots), -1)
+        judged[story], judged[episode] = story, episode
+        means = group_means(about, judged[group])
         goes_on = _go_on(means.data, means.indices, means.indptr, story, episode, size, named, worded, tuning.episodes)
         if not goes_on.any():
             break
@@ -51,11 +52,8 @@ def _in_a_row(group: Ints, link: Floats, day: Floats, least: float) -> tuple[Int
     starts, size = bounds[:-1], np.diff(bounds)
     first, last = np.fmin.reduceat(day[order], starts), np.fmax.reduceat(day[order], starts)
     stories = np.flatnonzero((size >= _STORY) & ~np.isnan(first))
-    if not len(stories):
-        return stories, stories
-    sums = np.stack([link[order[bounds[story] : bounds[story + 1]]].sum(0) for story in stories.tolist()])
-    mean = np.add.reduceat(sums[:, order], starts, axis=1) / size / size[stories, None]
-    row, episode = np.nonzero(mean > least)
+    mean = _link_sums(link, group, order, bounds, stories) / size / size[stories, None]
+    row, episode = np.divmod(np.flatnonzero(mean > least), len(size))
     story = stories[row]
     pause = np.maximum(first[story] - last[episode], first[episode] - last[story])
     kept = pause <= _PAUSE + (last - first)[story] * (1 - _STORY / size[story])
@@ -64,10 +62,19 @@ def _in_a_row(group: Ints, link: Floats, day: Floats, least: float) -> tuple[Int
     return story[best[best >= 0]], episode[best[best >= 0]]
 
 
-def _openings(reading: Reading, group: Ints, judged: Ints) -> Rows:
-    """Groups by concepts: how far the reports are about each, on average. Only the `judged` rows are filled."""
-    rows = reading.about(7, 3, np.where(reading.ordinary, _ORDINARY, 1))
-    return group_means(rows, np.where(np.isin(group, judged), group, -1))
+@compiled
+def _link_sums(link: Floats, group: Ints, order: Ints, bounds: Ints, stories: Ints) -> Floats:
+    """Stories by groups."""
+    sums, by_doc = np.zeros((len(stories), len(bounds) - 1)), np.zeros(len(group), np.float32)
+    for row in range(len(stories)):
+        for member in range(bounds[stories[row]], bounds[stories[row] + 1]):
+            links = link[order[member]]
+            for doc in range(len(group)):
+                by_doc[doc] += links[doc]
+        for doc in range(len(group)):
+            sums[row, group[doc]] += by_doc[doc]
+            by_doc[doc] = 0
+    return sums
 
 
 @compiled

@@ -77,31 +77,14 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
     entries["common"] |= cues["legal form"]
     names = find_names(corpus, cues, entries, english)
     named = names.mention >= 0
-    plain = (corpus.term >= 0) & ~named
-    shares = entries["shares"]
-    determined = before(cues["determiner"]) & (shares[:, _NOUN] > shares[:, _ADJECTIVE])
-    # WordNet counts "wounded" as an adjective and lacks "tasered"; in news, both tell of an action.
-    past = cues["past"] & english
-    verb = plain & ~determined & ((shares[:, _VERB] >= _HALF) | past)
-    noun = plain & ~verb & (determined | (shares[:, _NOUN] >= _HALF))
-    family = _dates(corpus, cues, named)
-    fact = (family >= 0) | (corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE)
+    noun, verb = _word_classes(corpus, cues, entries, english, named)
+    date = _dates(corpus, cues, named)
+    fact = (date >= 0) | (corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE)
     place = np.append(names.place, False).take(names.mention) & ~entries["common"] & (corpus.term >= 0)
 
-    key = corpus.stem + np.int32(corpus.n_stems) * (family == _AGE)  # an age is not the bare number
+    key = corpus.stem + np.int32(corpus.n_stems) * (date == _AGE)  # an age is not the bare number
     if tuning.wordnet:
-        read_as = np.arange(2 * corpus.n_stems)
-        _fold(read_as, key, place & (entries["name_kind"] == wordnet.PLACE), entries["name"])
-        _fold(read_as, key, noun & (shares[:, _NOUN] >= _HALF), entries["noun"])
-        _fold(read_as, key, verb, entries["verbs"][:, 0])
-        key = read_as.take(key)
-        at = np.flatnonzero(noun & (entries["hypernym"] > 0))
-        family[at] = HYPERNYMS << 32 | entries["hypernym"][at].astype(np.int64)
-    family[names.personal & names.core] = PEOPLE << 32
-    family[place] = PLACES << 32
-    figures, units = _measures(corpus, fact & (family < 0))
-    family[figures] = MEASURES << 32 | units.astype(np.int64)
-
+        key = _synonyms(key, 2 * corpus.n_stems, entries, place, noun, verb)
     meant = np.flatnonzero((corpus.term >= 0) | fact)
     concept = np.full(len(key), -1, np.int32)
     concept[meant] = number(_in_pairs(corpus, key)[meant])[0]
@@ -115,10 +98,7 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
         return np.bincount(concept.compress(marked) + 1, minlength=n_concepts + 1)[1:] > share * uses
 
     role = np.select([often(fact), often(named)], [FACT, NAME], WORDING)
-    generic = ~names.core  # a name's first word picks it out, as in "Riverside High School", unless it is a title
-    generic[names.first] &= entries["kind"][names.last] == wordnet.PERSON
-    surname = names.last[names.last - names.first == 1]
-    generic[surname] &= ~names.personal[surname]
+    family = _families(corpus, date, entries["hypernym"] * (noun & tuning.wordnet), names, place, fact)
     families = np.full(n_concepts, -1)
     at = np.flatnonzero((family >= 0) & (concept >= 0))
     families[concept[at]] = family[at]
@@ -142,7 +122,7 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
         role=role,
         family=np.where(often(family >= 0), families, -1),
         famous=(role == NAME) & often(named & (entries["name"] > 0) & ~names.personal, 0.75),
-        ordinary=(role == NAME) & often(named & entries["common"] & generic),
+        ordinary=(role == NAME) & often(named & entries["common"] & _generic(names, entries)),
         action=often(verb | (entries["happening"] > _HALF)),
         asked=concepts_of(corpus, concept, query),
     )
@@ -158,10 +138,39 @@ def _entries(corpus: Corpus, english: Bools) -> Entries:
     return {field: by_word[field].take(word, axis=0) for field in wordnet.ENTRY.names or ()}
 
 
+def _word_classes(corpus: Corpus, cues: Cues, entries: Entries, english: Bools, named: Bools) -> tuple[Bools, Bools]:
+    """By token: is it a common noun? Is it a verb?"""
+    plain, shares = (corpus.term >= 0) & ~named, entries["shares"]
+    determined = before(cues["determiner"]) & (shares[:, _NOUN] > shares[:, _ADJECTIVE])
+    # WordNet counts "wounded" as an adjective and lacks "tasered"; in news, both tell of an action.
+    verb = plain & ~determined & ((shares[:, _VERB] >= _HALF) | (cues["past"] & english))
+    return plain & ~verb & (determined | (shares[:, _NOUN] >= _HALF)), verb
+
+
+def _generic(names: Names, entries: Entries) -> Bools:
+    """By token: does it fail to pick a name out? The first word does, as in "Riverside High School", unless a title."""
+    generic = ~names.core
+    generic[names.first] &= entries["kind"][names.last] == wordnet.PERSON
+    surname = names.last[names.last - names.first == 1]
+    generic[surname] &= ~names.personal[surname]
+    return generic
+
+
+def _families(corpus: Corpus, date: Ints, hypernym: Ints, names: Names, place: Bools, fact: Bools) -> Ints:
+    """By token: its family's key, or -1."""
+    family, at = date.astype(np.int64), np.flatnonzero(hypernym > 0)
+    family[at] = HYPERNYMS << 32 | hypernym[at].astype(np.int64)
+    family[names.personal & names.core] = PEOPLE << 32
+    family[place] = PLACES << 32
+    figures, units = _measures(corpus, fact & (family < 0))
+    family[figures] = MEASURES << 32 | units.astype(np.int64)
+    return family
+
+
 def _dates(corpus: Corpus, cues: Cues, named: Bools) -> Ints:
     """By token, its family or -1. An age is "7-year-old", "7 years old" or "Ann Lee, 7,"."""
     tokens = corpus.tokens
-    family = np.full(len(named), -1)
+    family = np.full(len(named), -1, np.int8)
     set_off = before(named) & (tokens.gap == PUNCTUATION) & (after(tokens.gap) == PUNCTUATION)
     spelt_out = after(cues["years"]) & after(cues["old"], 2)
     family[(corpus.kind == lexicon.NUMBER) & (set_off | spelt_out) & (tokens.end - tokens.start <= 2)] = _AGE
@@ -202,10 +211,17 @@ def _in_pairs(corpus: Corpus, key: Ints) -> Ints:
     return key
 
 
-def _fold(read_as: Ints, key: Ints, tokens: Bools, synset: Ints) -> None:
-    """Have `read_as` join all the keys whose `tokens` have one synset. A stem moves whole, as noun and as verb."""
-    at = np.flatnonzero(tokens & (synset > 0))
-    ids, first = number(synset[at].astype(np.int64))
-    keys, moved = read_as.take(key[at]), np.arange(len(read_as))
-    moved[keys] = keys[first].take(ids)
-    read_as[:] = moved[read_as]
+def _synonyms(key: Ints, n_keys: int, entries: Entries, place: Bools, noun: Bools, verb: Bools) -> Ints:
+    """By token: one key for all the stems that have one synset. A stem moves whole, as noun and as verb."""
+    read_as = np.arange(n_keys, dtype=np.int32)
+    for tokens, synset in (
+        (place & (entries["name_kind"] == wordnet.PLACE), entries["name"]),
+        (noun & (entries["shares"][:, _NOUN] >= _HALF), entries["noun"]),
+        (verb, entries["verbs"][:, 0]),
+    ):
+        at = np.flatnonzero(tokens & (synset > 0))
+        ids, first = number(synset[at].astype(np.int64))
+        keys, moved = read_as.take(key[at]), np.arange(n_keys, dtype=np.int32)
+        moved[keys] = keys[first].take(ids)
+        read_as = moved.take(read_as)
+    return read_as.take(key)
