@@ -22,14 +22,13 @@ def term_similarity(
     """Nodes by nodes, float32, at most 1, with a zero diagonal.
 
     `kind` is the option `similarity`. `weights` is documents by terms, `nodes` picks its columns, and `words` spells
-    them in lower case. `blend` is the word vectors' share under the kind "blend"; `meanings` saves looking them up.
+    them in lower case. `blend` is the word vectors' share under the kind "blend"; `meanings` saves the look-up.
     """
     vectors = word_vectors(resources)
     blend = {"vectors": 1.0, "blend": blend}.get(kind, 0.0) if vectors else 0.0
     held = Rows(weights.data, weights.indices, weights.indptr, weights.shape).columns(nodes)
     if vectors and blend:
-        rows = unit(vectors.of(words) if meanings is None else meanings)
-        rows *= np.float32(blend**0.5)
+        rows = (vectors.of(words) if meanings is None else meanings) * np.float32(blend**0.5)
         similar = rows @ rows.T
     else:
         similar = np.zeros((len(nodes), len(nodes)), np.float32)

@@ -34,24 +34,27 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(
-    terms: Terms, group: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools
+    terms: Terms, group: Ints, among: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools
 ) -> Candidates:
-    """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence."""
+    """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence.
+
+    `among` lists occurrences: all those of the documents that count, and each phrase's in reading order.
+    """
     text, phrases = terms.corpus.text, terms.phrases
-    sorted_by_group = _by_group(text.doc, phrases, quality, group.astype(np.int64, copy=False))
+    sorted_by_group = _by_group(text.doc, phrases, among, quality, group.astype(np.int64, copy=False))
     return _find(text, phrases, quality, telling, worth, alone, *sorted_by_group)
 
 
 @compiled
-def _by_group(doc: Ints, phrases: Phrases, quality: Floats, group: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+def _by_group(doc: Ints, phrases: Phrases, among: Ints, quality: Floats, group: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """The occurrences that count, by group; each group's bounds among them; its size; and each phrase's counts."""
-    phrase, at, n_groups = phrases.phrase, phrases.at, group.max() + 1
+    phrase, at, n_groups = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), group.max() + 1
     size, bounds = np.zeros(n_groups - UNCOUNTED, np.int32), np.zeros(n_groups + 4, np.int32)  # none are at the end
     for g in group:
         size[g] += 1
     counts = np.zeros((len(phrases.df), 4), np.int32)
-    kept, owner, n = np.empty(len(at) + 1, np.int32), np.empty(len(at) + 1, np.int32), 0
-    for i in range(len(at)):
+    kept, owner, n = np.empty(len(among) + 1, np.uint32), np.empty(len(among) + 1, np.int32), 0
+    for i in among.view(np.uint32):
         p, d = phrase[i], doc[at[i]]
         g = group[d]
         counted = (g != UNCOUNTED) & ((quality[i] != 0) | (phrases.length[p] == 1))
@@ -63,7 +66,7 @@ def _by_group(doc: Ints, phrases: Phrases, quality: Floats, group: Ints) -> tupl
         bounds[g + 2] += 1
     for g in range(n_groups):
         bounds[g + 2] += bounds[g + 1]
-    order = np.empty(n, np.int32)
+    order = np.empty(n, np.uint32)
     for i in range(n):
         order[bounds[owner[i] + 1]] = kept[i]
         bounds[owner[i] + 1] += 1
@@ -126,11 +129,11 @@ def _gather(
 ) -> int:  # fmt: skip
     """Fill in `counts` and `sums` from a group's `own` occurrences. Returns how many phrases `fewest` members have,
     which it lists in `touched`."""
-    phrase, at, doc, word = phrases.phrase, phrases.at, text.doc, text.word
+    phrase, at, doc, word = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), text.doc, text.word
     for i in own:
         counts[phrase[i], _INSIDE] += counts[phrase[i], _LAST] != doc[at[i]]
         counts[phrase[i], _LAST] = doc[at[i]]
-    shared, n_shared, n = np.empty(len(own) + 1, np.int32), 0, 0
+    shared, n_shared, n = np.empty(len(own) + 1, np.uint32), 0, 0
     for i in own:
         shared[n_shared], counts[phrase[i], _LAST] = i, -1
         n_shared += counts[phrase[i], _INSIDE] >= fewest

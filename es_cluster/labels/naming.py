@@ -1,17 +1,21 @@
 """Names groups of documents: finds each group's candidates, chooses among them, and spells the choice."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from msgspec import Struct
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.candidates import find_candidates
 from es_cluster.labels.choice import choose
 from es_cluster.labels.spelling import Speller
 from es_cluster.labels.wording import readability, telling_case
 from es_cluster.results import Term
+from es_cluster.text.numbering import by_group
+from es_cluster.text.rows import Rows
 from es_cluster.text.terms import Terms
 
 _SNIPPET = 25  # terms; documents shorter than this share so few that a label may need three parts
@@ -51,7 +55,7 @@ class Namer:
         favour = np.ones(corpus.n_stems, np.float32) if weight is None else weight.astype(np.float32)
         favour[asked] = 0
         worth, alone = _worth(favour, self._rarity, terms.vague, terms.named, terms.aside, terms.bracketed)
-        found = find_candidates(terms, group, worth, alone, self._quality, self._telling)
+        found = find_candidates(terms, group, self._occurrences(group), worth, alone, self._quality, self._telling)
         letters = corpus.tokens.chars, corpus.tokens.start, corpus.tokens.end
         choice = choose(found, corpus.text, letters, corpus.keys, worth, 3 if terms.length < _SNIPPET else 2)
         texts = iter(self.speller.write(choice.at, choice.length))
@@ -68,6 +72,20 @@ class Namer:
     def spell(self, phrases: Ints) -> list[str]:
         """Phrases, by their numbers, as the documents write them."""
         return self.speller.write(self._terms.phrases.first.take(phrases), self._terms.phrases.length.take(phrases))
+
+    def _occurrences(self, group: Ints) -> Ints:
+        """At least those in the documents that count. Naming within one cluster must not cost a pass over the list."""
+        (counted,) = (group != UNCOUNTED).nonzero()
+        if 2 * len(counted) > len(group):
+            return np.arange(len(self._quality), dtype=np.int32)
+        return self._by_document.take(counted).indices
+
+    @cached_property
+    def _by_document(self) -> Rows:
+        corpus, at = self._terms.corpus, self._terms.phrases.at
+        occurrences, bounds = by_group(corpus.doc.take(at).astype(np.int64))
+        bounds = np.pad(bounds, (0, corpus.n_docs + 1 - len(bounds)), "edge")
+        return Rows(self._quality.take(occurrences), occurrences, bounds, (corpus.n_docs, len(at)))
 
 
 @compiled

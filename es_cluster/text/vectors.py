@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -22,7 +22,7 @@ _DIMENSIONS = 192  # the principal ones; more cost time and group no better
 
 
 class WordVectors:
-    """A vector's length says how much its word matters: those of common words are short."""
+    """In a sum, a vector's length says how much its word matters: those of common words are short."""
 
     def __init__(self, folder: str) -> None:
         tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
@@ -44,8 +44,8 @@ class WordVectors:
         self._pieces = _meanings(_packed(table, rarity), np.arange(len(table)))
 
     def of(self, words: list[str]) -> Floats:
-        """A row for each lower-case word or phrase: the mean of its pieces."""
-        return self.meanings(*enrol(words)).rows(np.arange(len(words)))
+        """A row for each lower-case word or phrase: the mean of its pieces, at length 1."""
+        return self.meanings(*enrol(words)).directions
 
     def meanings(self, vocabulary: Vocabulary, numbers: Ints) -> "Meanings":
         return _meanings(vocabulary.table(self._entries, numbers), numbers)
@@ -67,13 +67,15 @@ class Meanings:
     scale: Floats
     rarity: Floats  # 0 for the commonest words of English, and 1 for those too rare to have a row of their own
 
-    def rows(self, words: Ints) -> Floats:
-        rows: Floats = self.entries[self.row[words], :-8] * self.scale[words, None]
-        return rows
+    @cached_property
+    def directions(self) -> Floats:
+        """Every word's vector at length 1."""
+        words = np.arange(len(self.row), dtype=np.int32)
+        return self.pairs(words, words)
 
-    def outlines(self, left: Ints, right: Ints, n_dimensions: int) -> Floats:
-        """The sum of each pair of words, in the leading dimensions only."""
-        return _outlines(self.entries, self.row, self.scale, left, right, n_dimensions)
+    def pairs(self, left: Ints, right: Ints, n_dimensions: int = _DIMENSIONS) -> Floats:
+        """The direction of each pair of words together, in the leading dimensions."""
+        return _pairs(self.entries, self.row, self.scale, left, right, n_dimensions)
 
     def sums(self, counts: Rows, weight: Floats) -> Floats:
         """Each row's weighted sum of its words' vectors. Columns past the words, such as pairs, have none."""
@@ -149,14 +151,19 @@ def _extras(entries: Floats, row: Ints) -> tuple[Floats, Floats]:
     return scale, rarity
 
 
-@compiled
-def _outlines(entries: Ints, row: Ints, scale: Floats, left: Ints, right: Ints, n_dimensions: int) -> Floats:
+@reduction
+def _pairs(entries: Ints, row: Ints, scale: Floats, left: Ints, right: Ints, n_dimensions: int) -> Floats:
     first = max(entries.shape[1] - 8 - n_dimensions, 0)  # the leading ones come last
     sums = np.empty((len(left), entries.shape[1] - 8 - first), np.float32)
     for i in range(len(left)):
         a, b, p, q = entries[row[left[i]], first:], entries[row[right[i]], first:], scale[left[i]], scale[right[i]]
+        squares = np.float32(1e-18)
         for j in range(sums.shape[1]):
             sums[i, j] = p * np.float32(a[j]) + q * np.float32(b[j])
+            squares += sums[i, j] ** 2
+        factor = 1 / np.sqrt(squares)
+        for j in range(sums.shape[1]):
+            sums[i, j] *= np.float32(factor)
     return sums
 
 

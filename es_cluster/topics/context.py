@@ -63,7 +63,7 @@ def _with_known_names(space: Space) -> Space:
     terms = space.terms
     if terms.corpus.language != "en":
         return space
-    known = look_up(terms.words)
+    known = terms.corpus.tokens.facts(look_up).take(terms.word)
     proper = (known["name"] > 0) & ~known["common"]
     return replace(space, terms=replace(terms, named=np.maximum(terms.named, proper[terms.left] & proper[terms.right])))
 

@@ -49,7 +49,7 @@ def describe(
     column = keys[:n_nodes].astype(np.int32)
     blend = space.blend if space.meanings is not None and space.own is None else 0
     ends = terms.left.take(column), terms.right.take(column)
-    meanings = space.meanings.outlines(*ends, _TERM_DIMENSIONS) if space.meanings else None
+    meanings = space.meanings.pairs(*ends, _TERM_DIMENSIONS) if space.meanings else None
     words = terms.spell(column) if meanings is None or options.similarity == "collection" else []
     similar = term_similarity(options.similarity, lexical, column, words, resources, blend, meanings)
     graph = grow(similar, np.arange(n_starts), options.initial_seed)

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.graph.similarity import unit
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.terms import SHORT
+from es_cluster.text.terms import SHORT, Terms
 from es_cluster.text.tokens import LOWER, SPACE
 from es_cluster.text.wordnet import kinds_of, look_up, noun_senses
 from es_cluster.topics.space import Space
-from es_cluster.topics.values import MOST_VALUES, SAME_THING, Value, directions
+from es_cluster.topics.values import MOST_VALUES, SAME_THING, Value
 
 SURE = 0.7  # that a name is of the values' kind
 _NEAR_KINDS = 8  # the nearest kinds in WordNet, among which values must meet
@@ -21,6 +21,17 @@ _SENSES = 2  # of a kind: "country" is a state or its land, but not any area
 _FEWEST_MEMBERS = 3
 _APART = 0.4  # of its uses, for a word to be a name by itself
 _NAMED_KINDS = ("organization", "person", "location", "name", "product")
+
+
+class _Name(NamedTuple):
+    """A word, or a capitalised pair that holds it."""
+
+    column: int
+    is_pair: bool
+    df: int
+    is_noun: bool  # and not an adjective such as "British"
+    known: bool  # to WordNet, as a name
+    stands_alone: bool
 
 
 def members_of(space: Space, kind: str) -> Ints:
@@ -43,10 +54,10 @@ def peers_of(space: Space, columns: Ints, values: Sequence[Value], names: bool) 
     terms, n_stems = space.terms, space.terms.corpus.n_stems
     peers = np.zeros(n_stems, np.float32)
     if space.meanings is not None:
-        meanings = directions(space)
-        given = unit(meanings[terms.left[columns[:20]]] + meanings[terms.right[columns[:20]]])
-        peers = np.maximum(meanings @ unit(given.mean(0, keepdims=True))[0] - 0.2, (meanings @ given.T).max(1) - 0.3)
-        peers = np.clip(peers / 0.2, 0, 1)
+        given = space.meanings.pairs(terms.left[columns[:20]], terms.right[columns[:20]])
+        alike = space.meanings.directions @ given.T
+        to_centre = alike.sum(1) / max(float(np.linalg.norm(given.sum(0))), 1e-9)
+        peers = np.clip(np.maximum(to_centre - 0.2, alike.max(1) - 0.3) / 0.2, 0, 1)
     if values and names:
         known = _of_their_kind(space, columns)
         # WordNet is the surer witness. And among titles, where all words have capitals, vectors alone are none.
@@ -63,7 +74,7 @@ def entities_among(space: Space, stems: Ints, values: Sequence[Value]) -> tuple[
     terms = space.terms
     taken = {column for value in values for column in value.columns.tolist()}
     left = [t for t in stems[np.argsort(-terms.df[stems], kind="stable")].tolist() if t not in taken][:MOST_VALUES]
-    meanings = np.zeros((len(left), 1)) if space.meanings is None else unit(space.meanings.rows(np.array(left, int)))
+    meanings = np.zeros((len(left), 1)) if space.meanings is None else space.meanings.directions[left]
     held = (terms.counts[:, left] > 0).astype(np.float32)
     together = (held.T @ held).toarray() / terms.df[left]  # [a, b]: the share of b's documents that have a
     roots = [terms.words[t][:4] for t in left]
@@ -74,9 +85,9 @@ def entities_among(space: Space, stems: Ints, values: Sequence[Value]) -> tuple[
     for b in range(len(left)):
         head[b] = next((head[a] for a in range(b) if same[a, b] and head[a] == a), b)
     entities: dict[int, list[int]] = {}  # by label, which the halves of one name share
-    apart = _standing_apart(terms.corpus)
+    names = _names(terms, left)
     for a in dict.fromkeys(head):
-        if columns := _best_first(space, np.array(left)[np.equal(head, a)], apart).tolist():
+        if columns := _best_first([name for b, t in enumerate(left) if head[b] == a for name in names[t]]):
             entities.setdefault(columns[0], []).extend(columns)
     return tuple(map(np.array, entities.values()))
 
@@ -106,22 +117,40 @@ def _of_their_kind(space: Space, columns: Ints) -> list[int]:
     return [t for t, above in kinds.items() if kind in above]
 
 
-def _best_first(space: Space, stems: Ints, apart: Floats) -> Ints:
-    """A thing's words and the pairs that they mostly stand in, a whole noun first: Britain, or Soviet Union.
+def _names(terms: Terms, stems: list[int]) -> dict[int, list[_Name]]:
+    """What each of these stems might go by."""
+    corpus, n_stems = terms.corpus, terms.corpus.n_stems
+    wanted = np.isin(np.arange(n_stems), stems)
+    is_pair = np.arange(terms.n_columns) >= n_stems
+    columns = np.flatnonzero((wanted[terms.left] | wanted[terms.right]) & ((terms.named > 0.5) | ~is_pair))
+    left, right, is_pair = terms.left[columns], terms.right[columns], is_pair[columns]
+    spans = map(corpus.tokens.span, terms.phrases.first[columns], terms.phrases.first[columns] + is_pair)
+    known, last = (
+        look_up([span.lower() for span in spans])["name"] > 0,
+        look_up([terms.words[t] for t in right.tolist()]),
+    )
+    is_noun = ~last["demonym"] & (last["shares"][:, 0] >= 2 * last["shares"][:, 2])
+    alone = (_standing_apart(corpus)[left] > _APART) | (is_noun & ~last["common"])
+    facts = (values.tolist() for values in (columns, is_pair, terms.df[columns], is_noun, known, alone))
+    names: dict[int, list[_Name]] = {t: [] for t in stems}
+    for a, b, name in zip(left.tolist(), right.tolist(), map(_Name, *facts), strict=True):
+        for t in {a, b} & names.keys():
+            names[t].append(name)
+    return names
 
-    Empty if the words are only ever parts of other names, as "Dutch" is of Royal Dutch.
-    """
-    terms, n_stems = space.terms, space.terms.corpus.n_stems
-    columns = np.flatnonzero((np.isin(terms.left, stems) | np.isin(terms.right, stems)) & (terms.named > 0.5))
-    columns = np.union1d(stems, columns[terms.df[columns] >= 0.4 * terms.df[stems].max()])
-    pair, first = columns >= n_stems, terms.phrases.first[columns]
-    whole = look_up([terms.corpus.tokens.span(at, at + more).lower() for at, more in zip(first, pair, strict=True)])
-    last = look_up([terms.words[t] for t in terms.right[columns].tolist()])
-    nouns = ~last["demonym"] & (last["shares"][:, 0] >= 2 * last["shares"][:, 2])
-    merit = terms.df[columns] * np.where(nouns, 1, 0.1) * np.where(pair, 1.7, 1)
-    known = whole["name"] > 0  # if WordNet knows the thing, a pair that it does not know is something else
-    merit *= np.where(pair, known | ~known.any(), (apart[terms.left[columns]] > _APART) | (nouns & ~last["common"]))
-    return columns[np.argsort(-merit, kind="stable")] if merit.any() else columns[:0]
+
+def _best_first(names: list[_Name]) -> list[int]:
+    """The columns of a thing's words and of the pairs that they mostly stand in, a whole noun first: Britain, or Soviet
+    Union. None if the words are only ever parts of other names, as "Dutch" is of Royal Dutch."""
+    fewest = 0.4 * max((name.df for name in names if not name.is_pair), default=0)
+    names = sorted({name for name in names if not name.is_pair or name.df >= fewest})
+    known = any(name.known for name in names)  # then a pair that WordNet does not know is something else
+
+    def merit(name: _Name) -> float:
+        fits = (name.known or not known) if name.is_pair else name.stands_alone
+        return fits * name.df * (1 if name.is_noun else 0.1) * (1.7 if name.is_pair else 1)
+
+    return [name.column for name in sorted(names, key=merit, reverse=True)] if any(map(merit, names)) else []
 
 
 def _standing_apart(corpus: Corpus) -> Floats:

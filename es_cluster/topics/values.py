@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.graph.similarity import unit
 from es_cluster.text import lexicon
 from es_cluster.text.tokens import SPACE, tokenise
 from es_cluster.text.vectors import WordVectors
@@ -59,7 +58,7 @@ def find_values(space: Space, texts: list[str], vectors: WordVectors | None) -> 
     alike: Floats = np.zeros((corpus.n_stems, len(texts)), np.float32)
     if vectors and space.meanings is not None:
         given = vectors.meanings(*enrol([text.lower() for text in texts]))
-        alike = directions(space) @ unit(given.rows(np.arange(len(texts)))).T
+        alike = space.meanings.directions @ given.directions.T
         alike *= given.rarity < 1  # the pieces of an unknown word mean little
     values = []
     for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
@@ -80,12 +79,6 @@ def find_values(space: Space, texts: list[str], vectors: WordVectors | None) -> 
         docs[corpus.doc[np.isin(corpus.term, others)]] = True
         values.append(Value(text, columns, docs, is_name))
     return values
-
-
-def directions(space: Space) -> Floats:
-    """By stem: its word vector at length 1."""
-    assert space.meanings
-    return unit(space.meanings.rows(np.arange(space.terms.corpus.n_stems)))
 
 
 def _own_column(space: Space, at: Ints) -> list[int]:
