@@ -9,10 +9,10 @@ from es_cluster.documents import Document
 from es_cluster.events.arrays import row_of
 from es_cluster.events.reading import Reading
 from es_cluster.events.tuning import UNSEEN, Tuning
-from es_cluster.graph.similarity import add_products, unit
+from es_cluster.graph.similarity import add_products
 from es_cluster.text.numbering import by_group
 from es_cluster.text.rows import Rows
-from es_cluster.text.vectors import own_vectors
+from es_cluster.text.vectors import own_vectors, unit
 
 _ORDINARY, _FAMOUS = 0.3, 0.45  # the weights of names that pick out no one event: "School", "Tokyo"
 _OWN_SHARE = 0.2  # of the likeness; an embedding sees the kind of event far better than which one it is

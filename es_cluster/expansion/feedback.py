@@ -6,9 +6,8 @@ from es_cluster.compiled import Floats
 from es_cluster.expansion.bm25 import saturate
 from es_cluster.expansion.candidates import Candidates
 from es_cluster.expansion.counting import coverage
-from es_cluster.graph.similarity import unit
 from es_cluster.text.numbering import median
-from es_cluster.text.vectors import WordVectors
+from es_cluster.text.vectors import WordVectors, unit
 
 _SECOND_OPINION = 0.8  # our own score's share in the order of the hits; the engine's has the rest
 _NEAR = 0.35  # the least cosine at which a word stands in for a context that no hit says
@@ -49,7 +48,7 @@ def closeness(candidates: Candidates, weights: Floats, context: str, vectors: Wo
     """By hit, from 0 to 1: it says the context's words, or is like the hits that do. All 0 if none does."""
     steering = candidates.steers.astype(float)
     if not (weights @ steering).any() and vectors and candidates.language == "en":
-        meanings = unit(vectors.of([context.lower(), *(word.lower() for word in candidates.words)]))
+        meanings = vectors.of([context.lower(), *(word.lower() for word in candidates.words)])
         steering = np.maximum(meanings[1:] @ meanings[0] - _NEAR, 0) * (candidates.asked == 0)
     says = (weights > 0) @ steering
     if not says.any():

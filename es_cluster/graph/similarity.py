@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Floats, Ints, compiled, reduction
+from es_cluster.compiled import Floats, Ints, compiled
 from es_cluster.graph.collection import from_collection
 from es_cluster.options import Resources
 from es_cluster.text.rows import Rows, cells
@@ -53,20 +53,6 @@ def _unit_columns(matrix: Rows, length: float) -> Floats:
         factor[column] = length / (np.sqrt(factor[column]) + 1e-12)
     for cell in range(len(data)):
         scaled[cell] = data[cell] * factor[indices[cell]]
-    return scaled
-
-
-@reduction
-def unit(rows: Floats) -> Floats:
-    """Rows scaled to length 1; a row of zeros stays so."""
-    scaled = np.empty(rows.shape, rows.dtype)
-    for i in range(len(rows)):
-        row, target, squares = rows[i], scaled[i], rows.dtype.type(1e-18)
-        for j in range(len(row)):
-            squares += row[j] * row[j]
-        factor = rows.dtype.type(1 / np.sqrt(squares))
-        for j in range(len(row)):
-            target[j] = row[j] * factor
     return scaled
 
 

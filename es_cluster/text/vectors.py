@@ -102,8 +102,14 @@ def own_vectors(own: Sequence[Sequence[float] | None]) -> Floats | None:
     if rows.ndim != 2 or not np.isfinite(rows).all():
         raise OptionError("option [vector_field]: the vectors must be lists of finite numbers, all of one length")
     placed = np.zeros((len(own), rows.shape[1]), np.float32)
-    placed[given] = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    placed[given] = unit(rows)
     return placed
+
+
+def unit(rows: Floats) -> Floats:
+    """Rows scaled to length 1; a row of zeros stays so."""
+    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return scaled
 
 
 def missing_vectors(resources: Resources) -> tuple[Notice, ...]:
