@@ -21,6 +21,7 @@ _COVERED = 0.7
 
 _TIME = r"\d\d:\d\d:\d\d"
 _MACHINE = re.compile(rf"{_TIME}|\d\.\d+\.\d+\.\d|(?=[a-f]*\d)[0-9a-f]{{8}}|\d ?m?s\b|\s/\w|\w=\w|[a-z][-_:#]\d")
+_SIGN = re.compile(r"[\d/=]")
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\s|\?(?:\s|$)")
 _MESSAGE_FIELD = re.compile(r'\b(?:msg|message)(?:=|": ?)"((?:[^"\\]|\\.)*)')
 _HEADER = re.compile(rf'^[^"]{{0,40}}?{_TIME}[^"]{{0,120}}?(?:\]: |[\]A-Z.]\S* +- )')
@@ -65,8 +66,13 @@ def _texts(corpus: Corpus, step: int = 1) -> list[str]:
 def _look_like_logs(texts: Sequence[str]) -> bool:
     """Single lines that machines wrote: with times, addresses, ids or durations, and no "I" or "my"."""
     lines = [text.strip().partition("\n") for text in texts]
-    machine = sum(bool(_MACHINE.search(line)) for line, _, rest in lines if not rest or re.search(_TIME, line))
+    machine = sum(_is_machine_made(line) for line, _, rest in lines if not rest or re.search(_TIME, line))
     return machine >= 0.35 * len(texts) and sum(bool(_PERSONAL.search(text)) for text in texts) < 0.15 * len(texts)
+
+
+def _is_machine_made(line: str) -> bool:
+    sign = _SIGN.search(line)  # every match has one within its first eight characters, and it is far quicker to find
+    return bool(sign and _MACHINE.search(line, max(sign.start() - 8, 0)))
 
 
 def _words(line: str) -> list[str]:
