@@ -6,13 +6,13 @@ import random
 import subprocess
 import sys
 import tempfile
-import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
 
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
+from tests.support.fixtures import index_name
 from tests.support.http import call
 
 COMMAND = [sys.executable, "-m", "es_cluster"]
@@ -65,7 +65,7 @@ def _load(upstream, name, records):
 @contextlib.contextmanager
 def scratch_index(upstream, records=None):
     """The name of an index, which is deleted afterwards. Without records, it is not made yet."""
-    name = f"es-cluster-test-{uuid.uuid4().hex[:12]}"
+    name = index_name()
     try:
         if records:
             _load(upstream, name, records)

@@ -8,10 +8,11 @@ from typing import Any
 from tantivy import Query
 
 from es_cluster.embedded.dates import written
-from es_cluster.embedded.errors import Json, Refusal, checked, only_entry, unsupported
+from es_cluster.embedded.errors import Refusal, checked, only_entry, unsupported
 from es_cluster.embedded.index import Field
 from es_cluster.embedded.leaves import combined
 from es_cluster.embedded.queries import Queries
+from es_cluster.search.wire import Json
 
 _METRICS: dict[str, Callable[[list[Any]], float | None]] = {
     "min": lambda values: float(min(values)) if values else None,

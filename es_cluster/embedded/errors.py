@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-Json = dict[str, Any]
+from es_cluster.search.wire import Json, error_json
 
 
 class Refusal(Exception):
@@ -12,8 +12,7 @@ class Refusal(Exception):
         self.kind, self.status = kind, status
 
     def reply(self) -> Json:
-        cause = {"type": self.kind, "reason": str(self)}
-        return {"error": {"root_cause": [cause], **cause}, "status": self.status}
+        return error_json(self.status, self.kind, str(self))
 
 
 def unsupported(what: str) -> Refusal:
@@ -38,8 +37,3 @@ def only_entry(body: object, name: str) -> tuple[str, Any]:
     if not isinstance(body, dict) or len(body) != 1:
         raise Refusal(f"[{name}] must be an object with one key", "parsing_exception")
     return next(iter(body.items()))
-
-
-def listed(value: Any) -> list[Any]:
-    """Where Elasticsearch takes a list, it also takes one item."""
-    return value if isinstance(value, list) else [] if value is None else [value]

@@ -7,8 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from es_cluster.embedded.dates import written
-from es_cluster.embedded.errors import Json, Refusal, checked, listed, only_entry, unsupported
-from es_cluster.embedded.index import Field, Index, Scored, fits, values_of
+from es_cluster.embedded.errors import Refusal, checked, only_entry, unsupported
+from es_cluster.embedded.index import Field, Index, Scored, values_of
+from es_cluster.search.request import as_list, fits
+from es_cluster.search.wire import Json
 
 _LONG_MAX = 2**63 - 1
 Ranked = list[tuple[int, float, list[Any]]]  # positions, with their scores and sort values
@@ -23,7 +25,7 @@ class SortKey(Struct, frozen=True):
 def sort_keys(index: Index, sort: object) -> list[SortKey]:
     """Empty when the order is the usual one, by score."""
     keys = []
-    for item in listed(sort):
+    for item in as_list(sort):
         name, how = (item, {}) if isinstance(item, str) else only_entry(item, "sort")
         how = checked({"order": how} if isinstance(how, str) else how, "sort", {"order", "unmapped_type"})
         order = how.get("order", "desc" if name == "_score" else "asc").lower()
@@ -76,10 +78,10 @@ class HitWriter:
         self._with_source = source is not False
         source = source if isinstance(source, dict) else {} if isinstance(source, bool) else {"includes": source}
         checked(source, "_source", {"includes", "excludes"})
-        self._includes, self._excludes = listed(source.get("includes")), listed(source.get("excludes"))
+        self._includes, self._excludes = as_list(source.get("includes")), as_list(source.get("excludes"))
         self._verdicts: dict[str, tuple[bool, bool]] = {}
         self._fields: list[tuple[Field, str | None]] = []
-        for asked in listed(body.get("fields")):
+        for asked in as_list(body.get("fields")):
             asked = checked({"field": asked} if isinstance(asked, str) else asked, "fields", {"field", "format"})
             self._fields += [(field, asked.get("format")) for field in index.matching(asked["field"])]
 

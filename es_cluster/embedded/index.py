@@ -4,7 +4,6 @@ A document's *position* is its place in the file. Fields are typed as `es-cluste
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatchcase
 from operator import itemgetter
 from typing import Any
 
@@ -15,8 +14,10 @@ from tantivy import Document, FieldType, Order, Query
 from es_cluster.documents import values_at
 from es_cluster.embedded import words
 from es_cluster.embedded.dates import stored_millis
-from es_cluster.embedded.errors import Json, Refusal
+from es_cluster.embedded.errors import Refusal
 from es_cluster.files import MAX_KEYWORD, DocumentFile
+from es_cluster.search.request import fits
+from es_cluster.search.wire import Json
 
 POSITION, PRESENT = "position", "present"  # tantivy's fields for a document's position, and for the fields that it has
 
@@ -114,11 +115,6 @@ class Index:
         if field.name not in self._columns:
             self._columns[field.name] = [values_of(field, source) for source in self.sources]
         return self._columns[field.name]
-
-
-def fits(name: str, pattern: str) -> bool:
-    """Elasticsearch's patterns know only the star."""
-    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def values_of(field: Field, source: Json) -> list[Any]:

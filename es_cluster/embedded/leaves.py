@@ -8,8 +8,9 @@ from msgspec import Struct
 from tantivy import FieldType, Occur, Query
 
 from es_cluster.embedded.dates import asked_millis
-from es_cluster.embedded.errors import Json, Refusal, unsupported
+from es_cluster.embedded.errors import Refusal, unsupported
 from es_cluster.embedded.index import PRESENT, Field, Index, as_text
+from es_cluster.search.wire import Json
 
 MAX_TERMS = 65_536  # in one request
 _DEAR = 64

@@ -10,12 +10,15 @@ from typing import Any
 import msgspec
 from tantivy import Query
 
-from es_cluster.embedded.errors import Json, checked, listed, only_entry, unsupported
-from es_cluster.embedded.index import Field, Index, Scored, as_text, fits
+from es_cluster.embedded.errors import checked, only_entry, unsupported
+from es_cluster.embedded.index import Field, Index, Scored, as_text
 from es_cluster.embedded.leaves import Leaves, Matching, Weighted, best_of, boosted, combined, constant, least_of
 from es_cluster.embedded.lucene_syntax import LuceneSyntax
 from es_cluster.embedded.simple_syntax import SimpleSyntax
+from es_cluster.search.request import as_list, fits
+from es_cluster.search.wire import Json
 
+_ALL: Json = {"match_all": {}}
 _COMMON = {"boost", "_name"}
 _MATCHING = {"query", "operator", "minimum_should_match", "fuzziness", "lenient"}
 _STRING = {"query", "fields", "default_operator", "minimum_should_match", "lenient", "analyze_wildcard"}
@@ -76,7 +79,7 @@ class Queries:
         kind, body = only_entry(clause, "query")
         if kind == "function_score" and "boost" not in body:  # spares making a query of each distinct score
             return self._function_scores(checked(body, kind, _KEYS[kind] | _COMMON))
-        if clause == {"match_all": {}}:
+        if clause == _ALL:
             return [(position, 1.0) for position in range(len(self.index.ids))]
         return self.index.every(self.build(clause))
 
@@ -91,14 +94,14 @@ class Queries:
             case "constant_score":
                 return constant(self.build(body["filter"]))
             case "dis_max":
-                return best_of(map(self.build, listed(body["queries"])), float(body.get("tie_breaker", 0)))
+                return best_of(map(self.build, as_list(body["queries"])), float(body.get("tie_breaker", 0)))
             case "function_score":
                 groups = defaultdict(list)
                 for position, score in self._function_scores(body):
                     groups[score].append(position)
                 return best_of(constant(self.index.at(positions), score) for score, positions in groups.items())
             case "ids":
-                return self._exact("_id", listed(body.get("values")))
+                return self._exact("_id", as_list(body.get("values")))
             case "exists":
                 return self._leaves.exists(
                     self.index.matching(body["field"]) + self.index.matching(body["field"] + ".*")
@@ -112,16 +115,15 @@ class Queries:
         return self._leaves.text(fields, text, how)
 
     def _bool(self, body: Json) -> Query:
-        must, filters, should, must_not = (
-            [self.build(clause) for clause in listed(body.get(key))] for key in ("must", "filter", "should", "must_not")
-        )
+        roles = ("must", "filter", "should", "must_not")
+        must, filters, should, must_not = ([self.build(part) for part in as_list(body.get(role))] for role in roles)
         if not (must or filters or should or must_not):
             return Query.all_query()
         least = least_of(body.get("minimum_should_match"), len(should))
         return combined(must + [constant(query, 0) for query in filters], should, must_not, least)
 
     def _text_options(self, body: Json) -> tuple[Weighted, Matching]:
-        names = listed(body.get("fields")) or [body.get("default_field", "*")]
+        names = as_list(body.get("fields")) or [body.get("default_field", "*")]
         given = {"lenient": names == ["*"], "operator": body.get("default_operator", "or")} | body
         return self._leaves.weighted(names), msgspec.convert(given, Matching, strict=False)
 
@@ -129,7 +131,7 @@ class Queries:
         if name in ("_id", "_index"):
             if kind not in ("term", "terms", "match", "match_phrase"):
                 raise unsupported(f"[{kind}] on [{name}]")
-            return self._exact(name, listed(body.get("value", body.get("query"))))
+            return self._exact(name, as_list(body.get("value", body.get("query"))))
         field = self.index.fields.get(name)
         return self._on_known_field(kind, field, body) if field else None
 
@@ -142,7 +144,7 @@ class Queries:
         if kind == "term":
             return self._leaves.term(field, body["value"])
         if kind == "terms":
-            any_of = best_of(self._leaves.term(field, value) for value in listed(body["value"]))
+            any_of = best_of(self._leaves.term(field, value) for value in as_list(body["value"]))
             return any_of and constant(any_of)
         pattern = as_text(body["value"])
         pattern = re.sub(r"([*?\\])", r"\\\1", pattern) + "*" if kind == "prefix" else pattern
@@ -156,22 +158,31 @@ class Queries:
 
     def _function_scores(self, body: Json) -> Scored:
         own: Json = {key: body[key] for key in ("random_score", "weight") if key in body}
-        join = _mode(body.get("score_mode", "multiply"))
-        matches = self.scored(body.get("query", {"match_all": {}}))
+        functions = [own] if own else as_list(body.get("functions"))
+        functions = [checked(function, "functions", {"filter", "weight", "random_score"}) for function in functions]
+        mode = body.get("score_mode", "multiply")
+        join, blend = _mode(mode), _mode(body.get("boost_mode", "multiply"))
+        matches = self.scored(body.get("query", _ALL))
         values: dict[int, float] = {}  # of the functions that apply to each document
-        for function in [own] if own else listed(body.get("functions")):
-            checked(function, "functions", {"filter", "weight", "random_score"})
-            weight = float(function.get("weight", 1))
-            rolls = None
-            if "random_score" in function:
-                dice = random.Random(checked(function["random_score"], "random_score", {"seed", "field"}).get("seed"))
-                rolls = [dice.random() for _ in self.index.ids]  # a document's roll, whatever the query
-            for position, _ in self.scored(function["filter"]) if "filter" in function else matches:
-                value = weight * rolls[position] if rolls else weight
-                values[position] = join(values[position], value) if position in values else value
-        blend = _mode(body.get("boost_mode", "multiply"))
+        if mode == "sum" and not any("random_score" in function for function in functions):  # as in a broad filter
+            each = [constant(self.build(one.get("filter", _ALL)), float(one.get("weight", 1))) for one in functions]
+            values = dict(self.index.every(combined(should=each, least=1)))
+        else:
+            for function in functions:
+                for position, value in self._values(function, matches):
+                    values[position] = join(values[position], value) if position in values else value
         least = float(body.get("min_score", 0))
         return [(at, final) for at, score in matches if (final := blend(score, values.get(at, 1.0))) >= least]
+
+    def _values(self, function: Json, matches: Scored) -> Scored:
+        """A function's value for each document that it applies to."""
+        weight = float(function.get("weight", 1))
+        found = self.scored(function["filter"]) if "filter" in function else matches
+        if "random_score" not in function:
+            return [(position, weight) for position, _ in found]
+        dice = random.Random(checked(function["random_score"], "random_score", {"seed", "field"}).get("seed"))
+        rolls = [dice.random() for _ in self.index.ids]  # a document's roll, whatever the query
+        return [(position, weight * rolls[position]) for position, _ in found]
 
 
 def _mode(name: str) -> Callable[[float, float], float]:

@@ -5,9 +5,11 @@ from typing import Any
 
 import msgspec
 
-from es_cluster.embedded.errors import Json, Refusal, checked, listed, unsupported
-from es_cluster.embedded.index import Index, fits
+from es_cluster.embedded.errors import Refusal, checked, unsupported
+from es_cluster.embedded.index import Index
 from es_cluster.embedded.search import PARAMETERS, SHARDS, search
+from es_cluster.search.request import as_list, fits
+from es_cluster.search.wire import Json
 
 # These choose among shards, copies and closed indices, or bound a wait. With one index in memory they change nothing.
 _IDLE = {"preference", "routing", "search_type", "request_cache", "timeout", "allow_partial_search_results"}
@@ -56,7 +58,7 @@ def _route(index: Index, method: str, path: list[str], parameters: Mapping[str, 
             patterns = (
                 parameters["fields"].split(",") if "fields" in parameters else msgspec.json.decode(body)["fields"]
             )
-            return _field_caps(index, listed(patterns))
+            return _field_caps(index, as_list(patterns))
         case ["_doc", name] if reads and target:
             check()
             return _document(index, name)
@@ -101,7 +103,7 @@ def _multi_search(index: Index, body: bytes) -> Json:
     responses = []
     for head, search_body in zip(lines[::2], lines[1::2], strict=True):
         header = checked(msgspec.json.decode(head.strip() or b"{}"), "msearch", {"index", *_IDLE})
-        target = ",".join(listed(header.get("index"))) or "_all"
+        target = ",".join(as_list(header.get("index"))) or "_all"
         status, reply = answer(index, "POST", [target, "_search"], {}, search_body)
         responses.append(reply | {"status": status})
     return {"took": sum(reply.get("took", 0) for reply in responses), "responses": responses}

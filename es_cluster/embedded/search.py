@@ -7,10 +7,11 @@ from msgspec import Struct
 from tantivy import Query
 
 from es_cluster.embedded.aggregations import aggregate
-from es_cluster.embedded.errors import Json, Refusal, checked
+from es_cluster.embedded.errors import Refusal, checked
 from es_cluster.embedded.hits import HitWriter, Ranked, SortKey, ranked, sort_keys
 from es_cluster.embedded.index import Index
 from es_cluster.embedded.queries import Queries
+from es_cluster.search.wire import Json
 
 MAX_RESULT_WINDOW = 10_000
 SHARDS = {"total": 1, "successful": 1, "skipped": 0, "failed": 0}

@@ -14,6 +14,7 @@ from es_cluster.embedded.errors import Refusal
 from es_cluster.embedded.index import Index
 from es_cluster.embedded.routes import answer
 from es_cluster.search.filter_path import filtered
+from es_cluster.search.request import is_set
 
 MAX_BODY = 10 << 20
 
@@ -50,7 +51,7 @@ async def _handle(index: Index, request: web.BaseRequest) -> web.Response:
     text = filtered(msgspec.json.encode(reply), request.query.get("filter_path") if status == 200 else None)
     return web.Response(
         status=status,
-        body=msgspec.json.format(text) + b"\n" if request.query.get("pretty", "false") != "false" else text,
+        body=msgspec.json.format(text) + b"\n" if is_set(request.query, "pretty") else text,
         content_type="application/json",
         headers={"X-Elastic-Product": "Elasticsearch"},  # the official clients refuse a reply without it
     )

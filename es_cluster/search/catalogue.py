@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from es_cluster.search.request import SearchRequest
+from es_cluster.search.request import SearchRequest, fits
 from es_cluster.search.steps import Fetch, Reply, Steps, TooLarge
 from es_cluster.search.wire import Json, Refused, loads
 
@@ -37,7 +36,7 @@ class Catalogue(Struct, frozen=True, eq=False):
         """The fields of these types that a name with `*` stands for. Any other name stands for itself."""
         if "*" not in pattern:
             return [pattern]
-        return [name for name, field in self.fields.items() if field.types & types and fnmatchcase(name, pattern)]
+        return [name for name, field in self.fields.items() if field.types & types and fits(name, pattern)]
 
     def source_of(self, name: str) -> str:
         return self.fields[name].source if name in self.fields else name

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
@@ -17,7 +16,7 @@ from es_cluster.search import lookup
 from es_cluster.search.filters import broad_filter, exact_filter
 from es_cluster.search.hits import Found, Listed, Window
 from es_cluster.search.query import named_context, query_words
-from es_cluster.search.request import SearchRequest
+from es_cluster.search.request import SearchRequest, fits
 from es_cluster.search.steps import Failure, Steps
 from es_cluster.search.window import Wanted, over_window
 from es_cluster.search.wire import Json, Refused, dumps, loads, members, reason_of
@@ -69,7 +68,7 @@ def _cluster(
 
 @lru_cache(maxsize=4096)
 def _included(path: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(path, pattern) or path.startswith(pattern + ".") for pattern in patterns)
+    return any(fits(path, pattern) or path.startswith(pattern + ".") for pattern in patterns)
 
 
 def _pick(value: Any, patterns: Sequence[str], path: str = "") -> Any:
@@ -154,7 +153,7 @@ class _Writer(Struct, frozen=True):
 
 def _aggregate(request: SearchRequest, reply: Json, everything: Raw, aggs: Json, typed_keys: bool) -> Steps[None]:
     """Add `aggregations` to each cluster. They run under the window's ids, which is far cheaper than the query."""
-    reply["clusters"] = loads(reply["clusters"], list[Json])
+    reply["clusters"] = _opened(reply["clusters"])
     clusters = list(_nested(reply["clusters"]))
     by_cluster = {str(number): {"filter": cluster["filter"], "aggs": aggs} for number, cluster in enumerate(clusters)}
     body = {"size": 0, "track_total_hits": False, "query": everything, "aggs": by_cluster}
@@ -169,6 +168,12 @@ def _aggregate(request: SearchRequest, reply: Json, everything: Raw, aggs: Json,
     for name, bucket in members(members(found)["aggregations"]).items():
         inside = {key: value for key, value in members(bucket).items() if key != "doc_count" and value != Raw(b"{}")}
         clusters[int(name.rpartition("#")[2])]["aggregations"] = inside
+
+
+def _opened(clusters: Raw) -> list[Json]:
+    """Only so far as to add a key to each: this runs in the serving process, and the hits may be thousands."""
+    opened: list[Json] = loads(clusters, list[dict[str, Raw]])
+    return [entry | {"clusters": _opened(entry["clusters"])} if "clusters" in entry else entry for entry in opened]
 
 
 def _nested(clusters: Sequence[Json]) -> Iterator[Json]:

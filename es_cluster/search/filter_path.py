@@ -1,10 +1,10 @@
 """Elasticsearch's `filter_path`, for the parts of a reply that the upstream does not write."""
 
 import functools
-from fnmatch import fnmatchcase
 
 from msgspec import Raw
 
+from es_cluster.search.request import fits
 from es_cluster.search.wire import dumps, elements, members
 
 _Paths = frozenset[tuple[str, ...]]
@@ -46,7 +46,7 @@ def _after(paths: _Paths, key: str) -> _Paths:
             while path[:1] == ("**",):
                 rest.add(path)
                 path = path[1:]
-            if not path or fnmatchcase(part, path[0].replace("[", "[[]").replace("?", "[?]")):
+            if not path or fits(part, path[0]):
                 rest.add(path[1:])
         paths = frozenset(rest)
     return paths

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import quote
 
@@ -93,6 +94,11 @@ def read_request(index: str, params: Mapping[str, str], body: Mapping[str, Any])
 def as_list(value: Any) -> list[Any]:
     """The DSL lets one item stand for a list of it."""
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Elasticsearch's patterns know only the star."""
+    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def as_parameter(value: object) -> str:

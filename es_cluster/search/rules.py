@@ -1,12 +1,12 @@
 """Config rules: default options for an index pattern, and whether its searches are clustered or expanded unasked."""
 
 from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.search.request import fits
 
 Key = Literal["clustering", "expansion"]
 KEYS: tuple[Key, ...] = ("clustering", "expansion")
@@ -28,7 +28,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def covers(self, index: str) -> bool:
         """Whether every name in a search's index expression fits the pattern. Aliases are not resolved."""
         patterns = [pattern.strip() for pattern in self.index.split(",")]
-        return all(any(fnmatchcase(name, pattern) for pattern in patterns) for name in _included(index))
+        return all(any(fits(name, pattern) for pattern in patterns) for name in _included(index))
 
 
 def _included(index: str) -> list[str]:

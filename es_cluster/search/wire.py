@@ -133,10 +133,14 @@ def with_ext(body: bytes | Raw, ext: Mapping[str, Any]) -> bytes:
     return dumps({**reply, "ext": {**(members(reply["ext"]) if "ext" in reply else {}), **ext}} if ext else reply)
 
 
-def error_reply(status: int, type: str, reason: str) -> Reply:
+def error_json(status: int, type: str, reason: str) -> Json:
     """An error in Elasticsearch's shape."""
     cause = {"type": type, "reason": reason}
-    return Reply(status, dumps({"error": {"root_cause": [cause], **cause}, "status": status}))
+    return {"error": {"root_cause": [cause], **cause}, "status": status}
+
+
+def error_reply(status: int, type: str, reason: str) -> Reply:
+    return Reply(status, dumps(error_json(status, type, reason)))
 
 
 def reason_of(reply: Reply) -> str:

@@ -1,31 +1,26 @@
 """The same documents in the embedded engine and in a real cluster."""
 
 import json
-import uuid
 
 import pytest
-import urllib3
 
 from es_cluster import embedded, files
+from tests.support.fixtures import index_name, indices
+from tests.support.http import call, ok
 
-NAME = f"es-cluster-test-{uuid.uuid4().hex}"
+NAME = index_name()
 
 
 class Engine:
-    name = NAME
+    def __init__(self, url, name):
+        self.url, self.name = url, name
 
-    def __init__(self, url):
-        self.url = url
-
-    def send(self, method, path, body=None, content_type="application/json"):
-        text = body if body is None or isinstance(body, str) else json.dumps(body)
-        reply = urllib3.request(method, self.url + path, body=text, headers={"Content-Type": content_type}, timeout=120)
-        return reply.status, reply.json() if reply.data else None
+    def send(self, method, path, body=None):
+        response = call(self.url, method, path, body.encode() if isinstance(body, str) else body)
+        return response.status, response.json
 
     def search(self, body, parameters=""):
-        status, reply = self.send("POST", f"/{NAME}/_search?{parameters}", body)
-        assert status == 200, reply
-        return reply
+        return ok(self.url, "POST", f"/{self.name}/_search?{parameters}", body)
 
     def scores(self, query):
         hits = self.search({"query": query, "size": 500, "_source": False})["hits"]["hits"]
@@ -46,19 +41,16 @@ def stories(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def ours(stories):
-    with embedded.running(embedded.Index(NAME, stories)) as url:
-        yield Engine(url)
+def real(opensearch, stories):
+    with indices(opensearch) as make:
+        documents = [{"_id": record.id, **record.source} for record in stories]
+        yield Engine(opensearch, make(documents, stories.mapping("standard"), name=NAME))
 
 
 @pytest.fixture(scope="session")
-def real(opensearch, stories):
-    engine = Engine(opensearch)
-    assert engine.send("PUT", f"/{NAME}", {"mappings": stories.mapping("standard")})[0] == 200
-    lines = (json.dumps(part) + "\n" for record in stories for part in ({"index": {"_id": record.id}}, record.source))
-    assert not engine.send("POST", f"/{NAME}/_bulk?refresh", "".join(lines), "application/x-ndjson")[1]["errors"]
-    yield engine
-    engine.send("DELETE", f"/{NAME}")
+def ours(stories):
+    with embedded.running(embedded.Index(NAME, stories)) as url:
+        yield Engine(url, NAME)
 
 
 @pytest.fixture(params=["ours", "real"])

@@ -242,8 +242,7 @@ def test_field_caps(ours, real):
 
 def test_msearch_answers_each_search(engine):
     lines = [{}, {"query": FIRE}, {"index": "es-cluster-test-absent"}, {}]
-    body = "".join(json.dumps(line) + "\n" for line in lines)
-    found, missing = engine.send("POST", f"/{engine.name}/_msearch", body, "application/x-ndjson")[1]["responses"]
+    found, missing = engine.send("POST", f"/{engine.name}/_msearch", lines)[1]["responses"]
     assert found["hits"]["total"]["value"] == engine.send("POST", f"/{engine.name}/_count", lines[1])[1]["count"] > 0
     assert (missing["status"], missing["error"]["type"]) == (404, "index_not_found_exception")
 

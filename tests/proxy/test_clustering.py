@@ -198,6 +198,12 @@ def test_a_broad_filter_finds_the_like_beyond_the_window(proxy, opensearch, make
         assert set(alike) == {int(cluster["hits"][0]["_id"]) % 3} and len(alike) > 2 * cluster["size"]
 
 
+def test_only_a_star_is_special_in_a_fields_name(proxy, make_index):
+    index = make_index({**document, "price[eur]": 1, "pricee": 2} for document in corpus.documents())
+    listed = clustering(proxy, index, hit_fields=["pri*[eur]"])["clusters"][0]["hits"]
+    assert listed[0]["_source"] == {"price[eur]": 1}
+
+
 def test_listed_hits_aggregations_and_the_graph(proxy, guides):
     aggs = {
         "by": {"composite": {"sources": [{"subject": {"terms": {"field": "subject"}}}]}},

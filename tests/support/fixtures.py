@@ -10,16 +10,20 @@ from tests.support.http import call, ok
 from tests.support.process import proxy_process
 
 
+def index_name():
+    return f"es-cluster-test-{uuid.uuid4().hex[:12]}"
+
+
 @contextlib.contextmanager
 def indices(url):
-    """Yields `make(documents, mappings=None, settings=None) -> name`, and deletes what that made.
+    """Yields `make(documents, mappings=None, settings=None, name=None) -> name`, and deletes what that made.
 
     A document's `_id` and `_routing` keys are taken as such; the default id is its position.
     """
     made = []
 
-    def make(documents=(), mappings=None, settings=None):
-        name = f"es-cluster-test-{uuid.uuid4().hex[:12]}"
+    def make(documents=(), mappings=None, settings=None, name=None):
+        name = name or index_name()
         made.append(name)
         settings = {"number_of_shards": 1, "number_of_replicas": 0} | (settings or {})
         ok(url, "PUT", f"/{name}", {"settings": settings, "mappings": mappings or {}})
