@@ -26,7 +26,8 @@ _CUES = {
     "gerund": "-ing",
     "years": "year years",
     "old": "old",
-    "weekday": "monday tuesday wednesday thursday friday saturday sunday",
+    "weekday": "monday tuesday wednesday thursday friday saturday sunday "
+    "montag dienstag mittwoch donnerstag freitag samstag sonntag",
     "month": "january february march april june july august september october november december",
     "year": " ".join(map(str, range(1900, 2100))),
     "German determiner": "der die das den dem des im am ins ans zum zur vom beim zwei drei vier fünf sechs sieben acht "

@@ -77,6 +77,11 @@ def test_german_nouns_are_not_names(events):
     assert [cluster.label for cluster in result.clusters] == ["Wendlau: Brand", "Ostrach: Brand"]
 
 
+def test_a_german_weekday_is_not_what_happened(events):
+    text = "Am Montag ist in Wendlau eine Brücke eingestürzt. Seit dem Montag ist die Straße für den Verkehr gesperrt."
+    assert "Montag" not in events([text], language="de").clusters[0].label
+
+
 def test_a_script_without_capitals(events):
     reports = [
         "青川县发生地震，多座房屋倒塌，救援队连夜赶往灾区。",
