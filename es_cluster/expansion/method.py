@@ -82,7 +82,6 @@ def _finish(
     elif counts:
         anchors, fewest = choose_anchors(candidates, new, trusted, counts)
     share = rank / (rank[own].sum() + rank[new].sum())
-    share /= np.where(candidates.name, candidates.size, 1)  # the engine scores a phrase as the sum of its words
     forms = [(form, share[node] * _OTHER_FORM) for node, form in _distinct_forms(candidates, counts)]
     return Expansion(
         terms=_terms([(candidates.words[node], share[node]) for node in new]),

@@ -13,7 +13,7 @@ from es_cluster.text.rows import Rows
 _NEIGHBOURS = 30
 _DAMPING = 0.8
 _BLEND = 0.3  # the word vectors' share of an edge
-_PHRASE = 0.3  # the engine scores a phrase as the sum of its words, which may be terms too
+_OWN_PAIR, _PHRASE = 0.6, 0.3  # their words may be terms too
 
 
 def rank_terms(candidates: Candidates, rows: Floats, idf: Floats, similarity: str, resources: Resources) -> Floats:
@@ -32,5 +32,6 @@ def rank_terms(candidates: Candidates, rows: Floats, idf: Floats, similarity: st
     graph = grow(similar, np.flatnonzero(restart), _NEIGHBOURS, _NEIGHBOURS)
     # With no term of the query among them, the hits matched through a synonym or a misspelling.
     rank = term_rank(graph, restart if restart.any() else strength, _DAMPING)
-    ranked: Floats = rank * np.sqrt(idf) * candidates.naming * np.where(candidates.phrase, _PHRASE, 1)
+    pair = np.where(candidates.asked > 0, _OWN_PAIR, _PHRASE)
+    ranked: Floats = rank * np.sqrt(idf) * candidates.naming * np.where(candidates.phrase, pair, 1)
     return ranked

@@ -129,6 +129,12 @@ def test_names_stay_whole_and_particles_and_signatures_stay_out():
     assert not {"Puerto", "Anselmo", "de", "Odile", "Marchetti", "Odile Marchetti"} & set(found)
 
 
+def test_a_name_weighs_as_much_as_a_word_that_is_said_as_often():
+    hits = mixed(["Puerto Anselmo", "Quenby", "tanker", "slick", "reef"], " and ", 8, 0, "harbour")
+    weight = {term.term: term.weight for term in expand("harbour", hits + DOCUMENTS).terms}
+    assert weight["Puerto Anselmo"] == pytest.approx(weight["Quenby"])
+
+
 def test_a_name_keeps_its_particle_and_its_capitals_but_not_its_legal_form():
     spills = [document["text"] for document in DOCUMENTS if document["subject"] == "spill"]
     mentions = [

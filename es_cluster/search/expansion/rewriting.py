@@ -26,6 +26,10 @@ def count_words(text: str) -> int:
     return len(_WORD.findall(text))
 
 
+def _spaced(phrase: str) -> int:
+    return phrase.count(" ") + phrase.count("-") + 1
+
+
 def first_words(text: str, n: int) -> str:
     beyond = next(islice(_WORD.finditer(text), n, None), None)
     return text[: beyond.start()] if beyond else text
@@ -68,8 +72,8 @@ def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes,
     # A boost on the whole query would reach a `min_score` inside it, and change what that lets through.
     own_boost = max(round(1 - weight, 5), 0.01) if reading.slot else 1
     scale = own_boost * weight / max(1 - weight, 0.01) * count_words(reading.words)  # its score is a sum over words
-    scoring = [
-        holds(term.term, scopes, tie_breaker=TIE_BREAKER, boost=round(term.weight * scale, 5))
+    scoring = [  # and so is a phrase's
+        holds(term.term, scopes, tie_breaker=TIE_BREAKER, boost=round(term.weight * scale / _spaced(term.term), 5))
         for term in expansion.query_terms + expansion.terms
     ]
     alternatives = []
