@@ -50,5 +50,9 @@ jobs:
         with:
           persist-credentials: false
       - run: docker build -f docker/Dockerfile -t es-cluster .
-      - name: Cluster the sample with no network
-        run: docker run --rm --network none es-cluster search mercury --file /opt/es-cluster/sample.jsonl
+      - name: Cluster the sample with no network, and compile nothing
+        shell: bash
+        run: |
+          docker run --rm --network none --env NUMBA_DEBUG_CACHE=1 es-cluster \
+            search mercury --file /opt/es-cluster/sample.jsonl 2>&1 | tee log
+          test "$(grep -c 'data saved\|^warning' log)" = 0
