@@ -17,7 +17,6 @@ from es_cluster.text.corpus import Corpus, analyse
 from es_cluster.text.numbering import number
 from es_cluster.text.phrases import find_phrases
 
-_NEW = 100  # candidates beside the query's own; each costs the index a count
 _OWN = 60  # of the query's words and pairs of words
 _FORMS = 20
 
@@ -53,8 +52,13 @@ class Candidates:
         return (self.size > 1) & ~self.name
 
 
-def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document], language: str | None) -> Candidates:
-    """The query and the context are analysed as documents, so that a phrase shared with one hit is found."""
+def find_candidates(
+    query: str, context: Sequence[str], hits: Sequence[Document], language: str | None, n_new: int
+) -> Candidates:
+    """The query's terms and `n_new` more.
+
+    The query and the context are analysed as documents, so that a phrase shared with one hit is found.
+    """
     asking = [Document(((query, 1.0),)), Document(tuple((phrase, 1.0) for phrase in context))]
     corpus = _with_query_numbers(without_boilerplate(analyse([*asking, *hits], language)))
     phrases = find_phrases(corpus)
@@ -63,10 +67,10 @@ def find_candidates(query: str, context: Sequence[str], hits: Sequence[Document]
     own: Ints = np.flatnonzero((asked > 0) & (mass > 0) & (phrases.length <= 2))
     own = _best(own[corpus.term[phrases.first[own] + phrases.length[own] - 1] >= 0], mass, _OWN)
     new, names = wording.offered(corpus, phrases, backed & (asked == 0), asked)
-    nodes = np.concatenate([own, _best(np.flatnonzero(new), mass, _NEW * 5 // 4)])
+    nodes = np.concatenate([own, _best(np.flatnonzero(new), mass, n_new * 5 // 4)])
     words = wording.spell(corpus, phrases, nodes, len(own))
     naming = np.array([1.0] * len(own) + [wording.naming(word, corpus.language) for word in words[len(own) :]])
-    kept = np.flatnonzero(naming)[: len(own) + _NEW]
+    kept = np.flatnonzero(naming)[: len(own) + n_new]
     nodes = nodes[kept]
 
     length, first = phrases.length[nodes], phrases.first[nodes]

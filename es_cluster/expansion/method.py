@@ -18,6 +18,7 @@ from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
 from es_cluster.text.vectors import missing_vectors, word_vectors
 
 _FEWEST_HITS = 3
+_CANDIDATES = 70  # counting them is most of what an expansion costs the index
 _COMPLETE = 0.3
 _OTHER_FORM = 0.5  # of the weight of the query's own word
 
@@ -37,7 +38,8 @@ def expand_query(
         return Expansion(terms=(), warnings=(_NO_HITS,))
     if not any(text.strip() for document in documents for text, _ in document.passages):
         return Expansion(terms=(), warnings=(_TOO_FEW,))
-    candidates = find_candidates(query, context_phrases(options), excerpts(query, documents), options.language)
+    n_new = max(_CANDIDATES, options.max_terms)
+    candidates = find_candidates(query, context_phrases(options), excerpts(query, documents), options.language, n_new)
     if not _enough(candidates.counts @ (candidates.asked == 0), options):
         return _nothing(candidates)
     finish = partial(_finish, candidates, np.array(scores, float), options, resources)

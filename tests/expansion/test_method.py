@@ -54,6 +54,12 @@ def test_the_subjects_own_words_lead_and_the_querys_are_not_among_them():
     assert sum(weights) + expansion.query_terms[0].weight == pytest.approx(1, abs=0.01)
 
 
+def test_the_index_is_asked_about_few_terms_unless_more_are_wanted():
+    vocabulary = [f"{a}{b}ek" for a in ("bar", "col", "dun", "fen", "gor", "hal", "jor") for b in "bcdfgklmnprstvz"]
+    hits = [" and ".join(["menu", *random.Random(seed).sample(vocabulary, 40)]) for seed in range(20)]
+    assert [len(start("menu", hits, max_terms=n).lookup.phrases) for n in (30, 100)] == [71, 101]
+
+
 def test_max_terms_keeps_the_best():
     assert words(expand("spill", max_terms=3)) == words(expand("spill"), 3)
 

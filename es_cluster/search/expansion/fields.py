@@ -1,7 +1,6 @@
 """The fields in which a query's words, and the terms added to it, are searched."""
 
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from statistics import median
 
 from es_cluster.documents import text_at
@@ -10,6 +9,7 @@ from es_cluster.search import discovery
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, Scopes, multi_matches
 from es_cluster.search.expansion.reading import Leaf, is_text, weight_of
 from es_cluster.search.hits import Window
+from es_cluster.search.request import fits
 from es_cluster.search.wire import Json
 
 TIE_BREAKER = 0.3  # a word that is in the title and in the text says less than two words do
@@ -58,7 +58,7 @@ def own_prose(leaves: Sequence[Leaf], window: Window, catalogue: Catalogue) -> S
 def _prose_named(pattern: str, window: Window, catalogue: Catalogue) -> Iterator[str]:
     read = dict(window.fields)
     if "*" in pattern and not catalogue.fields:
-        yield from (name for name in read if fnmatchcase(name, pattern))
+        yield from (name for name in read if fits(name, pattern))
     for name in catalogue.matching(pattern, TEXT_TYPES):
         source = catalogue.source_of(name)
         if catalogue.fields and not is_text(name, catalogue):
