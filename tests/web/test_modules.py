@@ -1,9 +1,11 @@
 """The pure modules, called in the browser."""
 
 import random
+import re
 
 import pytest
 
+from es_cluster.web import FOLDER
 from tests.web.explorer import Explorer, overlapping
 
 
@@ -15,6 +17,11 @@ def run(browser, proxy):
         yield lambda module, function, given: page.evaluate(
             f"async (given) => ({function})(await import('/_es_cluster/ui/{module}'), given)", given
         )
+
+
+def test_the_page_asks_for_every_module_at_once():
+    named = re.findall(r'"ui/(\S+\.js)"', (FOLDER / "index.html").read_text("utf-8"))
+    assert sorted(named) == sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.rglob("*.js"))
 
 
 def test_a_treemap_fills_its_rectangle_in_proportion(run):
