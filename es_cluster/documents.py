@@ -48,14 +48,6 @@ def text_at(record: Mapping[str, Any], path: str) -> str:
     return value if isinstance(value, str) else "\n\n".join(_strings_at(record, path))
 
 
-def read_passages(record: Mapping[str, Any], fields: Sequence[tuple[str, float]]) -> tuple[tuple[str, float], ...]:
-    passages = []
-    for name, weight in fields:
-        text = record.get(name)
-        passages.append(((text if type(text) is str else text_at(record, name))[:MAX_PASSAGE], weight))
-    return tuple(passages)
-
-
 def read_plain_documents(records: Sequence[Mapping[str, Any]], fields: Sequence[tuple[str, float]]) -> list[Document]:
     """Documents with text alone. A field at a time is three times as fast as a record at a time."""
     columns = []
@@ -64,7 +56,7 @@ def read_plain_documents(records: Sequence[Mapping[str, Any]], fields: Sequence[
         if max(map(len, texts), default=0) > MAX_PASSAGE:
             texts = [text[:MAX_PASSAGE] for text in texts]
         columns.append(zip(texts, repeat(weight)))
-    return list(map(Document, zip(*columns, strict=True)))
+    return list(map(Document, zip(*columns, strict=True) if columns else [()] * len(records)))
 
 
 def read_document(
@@ -78,7 +70,7 @@ def read_document(
 ) -> Document:
     """`fields` are names with weights. The caller reads the date, as only it knows how dates are stored."""
     return Document(
-        passages=read_passages(record, fields),
+        passages=tuple([(text_at(record, name)[:MAX_PASSAGE], weight) for name, weight in fields]),
         date=date.replace(tzinfo=UTC) if date and date.tzinfo is None else date,
         vector=_vector_at(record, vector_field) if vector_field else None,
         language=next(iter(_strings_at(record, language_field)), None) if language_field else None,

@@ -20,6 +20,9 @@ class Notice(Struct, frozen=True):
     reason: str
 
 
+CONTEXT_UNMATCHED = Notice("context_unmatched", "No document mentions the context, so it changed nothing.")
+
+
 class Term(Struct, frozen=True, gc=False):
     """A word or phrase as the documents write it."""
 

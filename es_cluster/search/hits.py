@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from es_cluster.documents import MAX_PASSAGE, Document, read_document, read_passages, values_at
+from es_cluster.documents import MAX_PASSAGE, Document, read_document, read_plain_documents, values_at
 from es_cluster.results import Notice
 from es_cluster.search import discovery
 from es_cluster.search.catalogue import Catalogue, Scopes
@@ -186,7 +186,7 @@ def _documents(
     records: Sequence[Json], fields: Sequence[tuple[str, float]], dates: Sequence[datetime | None], plan: Plan
 ) -> list[Document]:
     if not dates and not plan.side_paths:
-        return [Document(read_passages(record, fields)) for record in records]
+        return read_plain_documents(records, fields)
     sides = {
         "vector_field": plan.vector_field,
         "language_field": plan.language_field,

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.results import Notice
+from es_cluster.results import CONTEXT_UNMATCHED, Notice
 from es_cluster.text.vectors import WordVectors
 from es_cluster.text.wordnet import kinds_of, look_up
 from es_cluster.topics.kinds import SURE, entities_among, members_of, peers_of
 from es_cluster.topics.space import Space
 from es_cluster.topics.values import MOST_VALUES, Value, find_values, split_context
 
-_NOTHING = Notice("context_unmatched", "No document mentions the context, so it changed nothing.")
 _NAME_BOOST, _SUBJECT_BOOST = 8.0, 1.0  # a name is one word of a document; its subject is in many
 
 
@@ -48,7 +47,7 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
             _boosted(space, peers, names), start, peers=entities_among(space, members, []) if names and known else ()
         )
     if not values:
-        return Steering(space, start, warnings=(_NOTHING,))
+        return Steering(space, start, warnings=(CONTEXT_UNMATCHED,))
     if len(texts) == 1:
         return Steering(space, start, focus=values[0].docs)
     names = 2 * sum(value.is_name for value in values) > len(values)
