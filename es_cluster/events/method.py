@@ -18,11 +18,10 @@ from es_cluster.events.term_graph import term_graph
 from es_cluster.events.tuning import BY_GRANULARITY, Tuning
 from es_cluster.labels.naming import Namer
 from es_cluster.options import ClusterOptions, Resources
-from es_cluster.results import Cluster, Clustering, Counts, Notice, Pending, TermGraph
+from es_cluster.results import CONTEXT_UNMATCHED, Cluster, Clustering, Counts, Notice, Pending, TermGraph
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import term_matrix
 
-_NO_CONTEXT = Notice("context_unmatched", "No document mentions the context, so it changed nothing.")
 _TOPICS_ONLY = {"levels": 1, "overlap": False, "preset": "default", "assignment": "strong"}  # with their defaults
 _NO_PAIRS = np.zeros((0, 2), np.int64)
 
@@ -99,7 +98,9 @@ def _events(job: _Job, corpus: Corpus, coordinate: Ints) -> tuple[Clustering, no
         clusters=clusters,
         unclustered=tuple(np.flatnonzero(event < 0).tolist()),
         graph=graph,
-        warnings=corpus.warnings + _ignored(options) + ((_NO_CONTEXT,) if options.context and not wanted.any() else ()),
+        warnings=corpus.warnings
+        + _ignored(options)
+        + ((CONTEXT_UNMATCHED,) if options.context and not wanted.any() else ()),
     ), question
 
 
