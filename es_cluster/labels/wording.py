@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Text
 from es_cluster.text.phrases import Phrases
@@ -14,6 +14,8 @@ from es_cluster.text.wordnet import class_shares
 _UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE, _SHORTHAND = range(9)
 _AS_HEAD = np.array([0.92, 1, 0.8, 0.25, 0.18, 0.12, 0, 0, 0.45], np.float32)
 _AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9, 0.6], np.float32)
+_OPENING = np.array([1, 0.4, 0.65, 0.26, 0.3], np.float32)  # after nothing, an amount, a name, both, or a hyphen
+_CLOSING = np.array([1, 0.9, 0.55, 0.3], np.float32)  # before nothing, a noun, the rest of its name, or a hyphen
 _JOINERS = frozenset(["of", "&", "and", "for", "de", "la", "del", "van", "von", "der", "da", "di"])
 _NUMERALS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"])
 _VOWELS = frozenset("aeiou")
@@ -91,58 +93,63 @@ def _telling_case(gap: Ints, case: Ints, kind: Ints) -> Bools:
 
 
 @compiled
-def _edges(text: Text, role: Ints, capital: Bools, aside: Floats) -> tuple[Floats, Floats]:
-    """By token: how well a phrase would begin there, and end there, given what it cuts off."""
+def _edges(text: Text, role: Ints, capital: Bools, aside: Floats) -> tuple[Ints, Ints]:
+    """By token: what a phrase would cut off by beginning there, and by ending there, as places in the two tables."""
     gap, kind, stem = text.gap, text.kind, text.stem
-    opening, closing = np.ones(len(gap), np.float32), np.ones(len(gap), np.float32)
-    amount = np.empty(len(gap), np.bool_)
-    for token in range(len(gap)):
-        amount[token] = is_amount(kind[token]) | (aside[stem[token]] > 0.6)
+    opening, closing = np.zeros(len(gap), np.uint8), np.zeros(len(gap), np.uint8)
     for before in range(len(gap) - 1):
         after = np.uint64(before + 1)
         spaced, hyphen, name = gap[after] == SPACE, gap[after] == HYPHEN, capital[before] & capital[after]
+        amount = spaced & (is_amount(kind[before]) | (aside[stem[before]] > 0.6))
         cuts_name, cuts_word = spaced & name & (kind[before] == lexicon.WORD), hyphen & (kind[before] != lexicon.NUMBER)
-        opening[after] = (0.4 if spaced & amount[before] else 1.0) * (0.3 if cuts_word else 0.65 if cuts_name else 1.0)
+        opening[after] = amount + 2 * cuts_name + 4 * cuts_word
         hyphen |= (gap[after] == PUNCTUATION) & is_amount(kind[before]) & is_amount(kind[after])  # 9/11
         goes_on = spaced & (kind[after] == lexicon.WORD)
-        closing[before] = (
-            0.3 if hyphen else 0.55 if goes_on & name else 0.9 if goes_on & (role[after] == _NOUN) else 1.0
-        )
+        closing[before] = 3 * hyphen + goes_on * max(2 * name, int(role[after] == _NOUN))
     return opening, closing
 
 
 @compiled
 def _readability(text: Text, phrases: Phrases, role: Ints, capital: Bools, versioned: Bools, aside: Floats) -> Floats:
     """Longest phrases first, so that each knows how common the good phrases around it are."""
-    gap, case, kind, stem = text.gap, text.case, text.kind, text.stem
+    gap, kind, stem = text.gap, text.kind, text.stem
     opening, closing = _edges(text, role, capital, aside)
     quality = np.zeros(len(phrases.at), np.float32)
     around, around_length = np.zeros(len(gap) + 1, np.float32), np.zeros(len(gap) + 1, np.uint8)
+    phrase, at = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32)
     for i in range(len(quality) - 1, -1, -1):
-        first, n, df = phrases.at[i], phrases.length[phrases.phrase[i]], phrases.df[phrases.phrase[i]]
-        last = first + n - 1
+        first, n, df = at[i], phrases.length[phrase[i]], np.float32(phrases.df[phrase[i]])
+        last = np.uint32(first + n - 1)
         good = max(_AS_HEAD[role[last]], np.float32(capital[last] & ((n > 1) | (role[last] != _ADJECTIVE))))
-        if kind[last] == lexicon.NUMBER or kind[last] == lexicon.STOP:
-            good = 0.9 * (n > 1 and kind[last] == lexicon.NUMBER and versioned[stem[last - 1]])
-        if good == 0:
-            if around_length[first] == n + 1:  # "Food and" passes on what "Food and Drug" says of "Food"
-                around_length[first] = n
-            continue
-        for token in range(first, last):
-            if kind[token] == lexicon.STOP and role[token] < _JOINER:
-                in_name = kind[token + 1] == lexicon.WORD and case[token - 1] == case[token + 1] == CAPITAL
-                good *= 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
-            elif role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
-                good *= 0.3
-            elif stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
-                good *= 0.2
-            elif kind[token] == lexicon.NUMBER:
-                good *= 0.8 if versioned[stem[token - 1]] else 0.1
-            elif not capital[token]:
-                good *= _AS_MODIFIER[role[token]]
+        if n > 1:
+            if kind[last] == lexicon.NUMBER or kind[last] == lexicon.STOP:
+                good = np.float32(0.9 * (kind[last] == lexicon.NUMBER and versioned[stem[last - 1]]))
+            if good == 0:
+                if around_length[first] == n + 1:  # "Food and" passes on what "Food and Drug" says of "Food"
+                    around_length[first] = n
+                continue
+            for token in range(np.int64(first), np.int64(last)):
+                good *= np.float32(_as_modifier(text, role, capital, versioned, token))
         before = first - 1 - ((first > 1) & (kind[first - 1] == lexicon.STOP) & (gap[first] <= SPACE))
         wider = around[first] * np.float32(around_length[first] == n + 1)
         wider = max(wider, around[before] * np.float32(around_length[before] == n + 1))
         around[first], around_length[first] = df * good, n
-        quality[i] = good * (1 - 0.6 * min(wider / np.float32(df), 1) ** 3) * opening[first] * closing[last]
+        unsaid = np.float32(1) - np.float32(0.6) * min(wider / df, np.float32(1)) ** 3
+        quality[i] = good * unsaid * _OPENING[opening[first]] * _CLOSING[closing[last]]
     return quality
+
+
+@inlined
+def _as_modifier(text: Text, role: Ints, capital: Bools, versioned: Bools, token: int) -> float:
+    """How well a token reads before a phrase's last."""
+    gap, case, kind, stem = text.gap, text.case, text.kind, text.stem
+    if kind[token] == lexicon.STOP and role[token] < _JOINER:
+        in_name = kind[token + 1] == lexicon.WORD and case[token - 1] == case[token + 1] == CAPITAL
+        return 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
+    if role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
+        return 0.3
+    if stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
+        return 0.2
+    if kind[token] == lexicon.NUMBER:
+        return 0.8 if versioned[stem[token - 1]] else 0.1
+    return float(max(_AS_MODIFIER[role[token]], np.float32(capital[token])))

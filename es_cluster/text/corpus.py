@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
 from es_cluster.documents import Document
 from es_cluster.results import Notice
 from es_cluster.text import languages, lexicon
@@ -209,23 +209,33 @@ def _stems(entries: Ints, entry: Ints, gap: Ints, case: Ints) -> tuple[Ints, Int
     for i in range(len(first)):
         keys[i] = keys[first[i]]
     stem, kind, term = np.empty(len(entry), np.int32), np.empty(len(entry), np.uint8), np.empty(len(entry), np.int32)
-    words, shouted = np.zeros(len(entry) + 1, np.int32), np.zeros(len(entry) + 1, np.int32)  # by passage
-    passage = 0
+    capitals, n = np.empty(len(entry) + 1, np.int32), 0  # stop words that may be acronyms
     for token in range(len(entry)):
-        stem[token], kind[token] = stem_of[entry[token]], entries[entry[token]] & 7
-        passage += gap[token] == PASSAGE
-        words[passage] += kind[token] == lexicon.WORD
-        shouted[passage] += (kind[token] == lexicon.WORD) & (case[token] == UPPER)
-    passage = 0
-    for token in range(len(entry)):
-        passage += gap[token] == PASSAGE
-        # A stop word in capitals amid ordinary text is an acronym: US, IT, WHO.
-        acronym = (kind[token] == lexicon.STOP_OR_ACRONYM) & (case[token] == UPPER)
-        kind[token] = (
-            lexicon.WORD if acronym and words[passage] >= 3 * shouted[passage] else min(kind[token], lexicon.STOP)
-        )
-        term[token] = stem[token] | -np.int32(kind[token] > lexicon.SYLLABLE)
+        word = np.uint32(entry[token])
+        stem[token], kind[token], capitals[n] = stem_of[word], min(entries[word] & 7, lexicon.STOP), token
+        term[token] = stem_of[word] | -np.int32(entries[word] & 7 > lexicon.SYLLABLE)
+        n += (entries[word] & 7 == lexicon.STOP_OR_ACRONYM) & (case[token] == UPPER)
+    end, ordinary = 0, False
+    for token in capitals[:n]:  # amid ordinary text they are: US, IT, WHO
+        if token >= end:
+            end, ordinary = _ordinary_case(gap, case, kind, token)
+        if ordinary:
+            kind[token], term[token] = lexicon.WORD, stem[token]
     return keys[: len(first)], stem, kind, term
+
+
+@inlined
+def _ordinary_case(gap: Ints, case: Ints, kind: Ints, token: int) -> tuple[int, bool]:
+    """Where the token's passage ends, and whether at most a third of its words are in capitals."""
+    start = token
+    while gap[start] != PASSAGE:
+        start -= 1
+    end, words, shouted = start, 0, 0
+    while end == start or (end < len(gap) and gap[end] != PASSAGE):
+        words += kind[end] == lexicon.WORD
+        shouted += (kind[end] == lexicon.WORD) & (case[end] == UPPER)
+        end += 1
+    return end, words >= 3 * shouted
 
 
 def _with_word_lists(

@@ -21,6 +21,7 @@ FIGURE = 4  # amounts, times, ids and addresses
 STOP = 5
 STOP_OR_ACRONYM = 6  # "us", "it", "who": only in `entries`, as a token's letter case settles it
 
+_AMOUNT = re.compile(r"\d[\d.,:-]+")
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,2}")
 _CODE = re.compile(r"[^\W\d_]{1,12}-?\d{1,4}(?:\.\d{1,2}){0,2}[^\W\d_]{0,6}\d?|\d[^\W\d_]|2fa|\w+[+#]+")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{6,}")
@@ -46,7 +47,7 @@ def entries(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
 
 def bare(word: str) -> str:
     """A word without its possessive, elided article, web domain or the stops of an abbreviation."""
-    if word.isalpha():
+    if word.isalpha() or (word[:1].isdigit() and word[-1].isdigit()):
         return word
     if "'" in word:
         word = _ELISION.sub("", word).removesuffix("'s")
@@ -60,15 +61,16 @@ def _entries(code: str) -> Fact:
     stops = stop_words(code) | {"the", "of", "and"}  # English titles turn up in every language
 
     def fact(words: list[str]) -> Ints:
-        roots, kinds = stem(words), np.full(len(words), WORD)
+        roots, kinds = words.copy(), [WORD] * len(words)
         for i, word in enumerate(words):
             if word in stops or not (word.isalpha() and word.isascii() and 1 < len(word) <= LONGEST_WORD):
                 root = bare(word)
-                kinds[i] = kind = _kind(word, root, stops)
-                roots[i] = stem([root])[0] if kind == WORD else root.replace("-", "")
-                if kind == STOP and len(word) <= 3 and word not in _NEVER_ACRONYMS:
-                    kinds[i] = STOP_OR_ACRONYM
-        return _packed(digests(roots, _KEY_SEED), kinds)
+                kind = _kind(word, root, stops)
+                roots[i] = root if kind == WORD else root.replace("-", "")
+                kinds[i] = STOP_OR_ACRONYM if kind == STOP and len(word) <= 3 and word not in _NEVER_ACRONYMS else kind
+        stems = iter(stem([root for root, kind in zip(roots, kinds, strict=True) if kind == WORD]))
+        roots = [next(stems) if kind == WORD else root for root, kind in zip(roots, kinds, strict=True)]
+        return _packed(digests(roots, _KEY_SEED), np.array(kinds, np.int64))
 
     return fact
 
@@ -83,6 +85,8 @@ def _packed(keys: Ints, kinds: Ints) -> Ints:
 def _kind(word: str, root: str, stops: frozenset[str]) -> int:
     if len(word) > LONGEST_WORD:
         return FIGURE
+    if _AMOUNT.fullmatch(word):  # as most words that come here are
+        return NUMBER if _NUMBER.fullmatch(word) else FIGURE
     if _SYLLABLE.match(word):
         return STOP if word in _PARTICLES else SYLLABLE
     abbreviation = word.endswith(".") and root not in ("eg", "ie", "am", "pm")

@@ -23,7 +23,7 @@ _HIDDEN = re.compile(r"<(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>|<!--(?:
 _FRAME = re.compile(r"<(nav|footer|aside|blockquote)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>", re.IGNORECASE)
 _INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>=]*=[^<>]*)?>", re.IGNORECASE)
 _OTHER_TAG = re.compile(rf"<(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>", re.IGNORECASE)
-_ANY_TAG = re.compile(rf"<(?:[/!?]|[^<>=/]*+[=/]|(?:{_INLINE}|{_BLOCK})\s*>)", re.IGNORECASE)  # a quick first look
+_ANY_TAG = re.compile(rf"<(?:[/!?]|[^<>=/]*+[=/]|(?=\w++\s*>)(?i:{_INLINE}|{_BLOCK})\s*>)")  # a quick first look
 _HUGE_ENTITY = re.compile(r"&#\d{8,}")
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:[a-z]{2,8}://[!-~]+|www\.[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+)", re.ASCII)
 _QUOTED = re.compile(r"^(?:>.*|On .{5,200} wrote:\s?)$", re.MULTILINE)

@@ -40,7 +40,7 @@ def find_phrases(corpus: Corpus) -> Phrases:
 def _phrases(text: Text, n_stems: int, longest: int) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
     doc, stem, term = text.doc, text.stem, text.term
     room = longest * len(term) + 1  # pages that are never written cost nothing
-    phrase, at = np.empty(room, np.int32), np.empty(room, np.int32)
+    phrase, at = np.empty(room, np.uint32), np.empty(room, np.uint32)  # unsigned ones index faster
     room = n_stems + room // 2 + 1
     length, df = np.empty(room, np.int32), np.empty(room, np.int32)
     first, head = np.empty(room, np.int32), np.empty(room, np.int32)
@@ -52,10 +52,11 @@ def _phrases(text: Text, n_stems: int, longest: int) -> tuple[Ints, Ints, Ints, 
         length[t], df[t], first[t], head[t] = 1, 0, -1, -1
     for i in range(high - 1, -1, -1):
         t = phrase[i]
-        df[t] += (first[t] < 0) | (doc[first[t]] != doc[at[i]])
-        first[t] = at[i]
+        df[t] += head[t] != doc[at[i]]
+        first[t], head[t] = at[i], doc[at[i]]
+    head[:n_stems] = -1
     reach = _reach(text, df)
-    keys, grown = np.empty(high + 1, np.int64), np.empty(high + 1, np.int32)
+    keys, grown = np.empty(high + 1, np.int64), np.empty(high + 1, np.uint32)
     low, total = 0, n_stems  # the occurrences of the last length lie from `low` to `high`
     for size in range(2, longest + 1):
         n = 0
@@ -63,7 +64,8 @@ def _phrases(text: Text, n_stems: int, longest: int) -> tuple[Ints, Ints, Ints, 
             last = min(at[i] + size - 1, len(term) - 1)
             keys[n], grown[n] = np.int64(phrase[i]) << 32 | stem[last], at[i]
             n += (reach[at[i] + size - 1] >= size) & (df[phrase[i]] > 1)
-        ids, seen = number(keys[:n])
+        numbers, seen = number(keys[:n])
+        ids = numbers.view(np.uint32)
         holders, mark = np.zeros(len(seen), np.int32), np.full(len(seen), -1, np.int32)
         for i in range(n):
             holders[ids[i]] += mark[ids[i]] != doc[grown[i]]
@@ -76,7 +78,14 @@ def _phrases(text: Text, n_stems: int, longest: int) -> tuple[Ints, Ints, Ints, 
         for i in range(n):
             phrase[high], at[high] = mark[ids[i]], grown[i]
             high += holders[ids[i]] > 1
-    return length[:total], df[:total], first[:total], head[:total], phrase[:high], at[:high]
+    return (
+        length[:total],
+        df[:total],
+        first[:total],
+        head[:total],
+        phrase[:high].view(np.int32),
+        at[:high].view(np.int32),
+    )
 
 
 @compiled

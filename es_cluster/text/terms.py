@@ -116,9 +116,9 @@ def _observe(text: Text, phrases: Phrases, n_stems: int, n_docs: int) -> tuple[I
     seen, lengths = np.zeros((n_columns, 8), np.int32), np.zeros(n_docs, np.int32)
     i = n_words = 0
     while i < len(phrases.at) and phrases.phrase[i] < n_columns:
-        c, token = phrases.phrase[i], phrases.at[i]
-        end = token + (c >= n_stems)
-        after = min(end + 1, len(gap) - 1)
+        c, token = np.uint32(phrases.phrase[i]), np.uint32(phrases.at[i])
+        end = np.uint32(token + (c >= n_stems))
+        after = np.uint32(min(end + 1, len(gap) - 1))
         gap_before, gap_after = gap[token], gap[after] if after > end else PASSAGE
         titled = weight[token] > 1
         running = (not titled) & (gap_before < SENTENCE)
@@ -175,8 +175,8 @@ def _columns(
 @compiled
 def _cells(text: Text, phrases: Phrases, n_words: int, n_places: int, usable: Bools) -> tuple[Ints, Ints, Floats]:
     """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
-    column, at, gap = phrases.phrase, phrases.at, text.gap
-    place, opening = np.empty(len(gap), np.int32), 0
+    column, at, gap = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), text.gap
+    place, opening = np.empty(len(gap), np.uint32), 0
     for token in range(len(gap)):
         opening = token if gap[token] == PASSAGE else opening
         place[token] = min(token - opening, len(_LEAD) - 1)

@@ -39,12 +39,15 @@ class Vocabulary:
         return list(map(self._words.__getitem__, numbers.tolist()))
 
     def table(self, fact: Fact, numbers: Ints) -> NDArray[Any]:
-        """The fact by word number, worked out for at least these. `fact` must be the same function each time."""
+        """The fact by word number, worked out for at least these; -1 is no word, and has zeros.
+
+        `fact` must be the same function each time.
+        """
         with _lock:
             if fact not in self._facts:
                 like = fact(["a"])
-                values = np.zeros((self._capacity, *like.shape[1:]), like.dtype)
-                self._facts[fact] = values, np.zeros(self._capacity, bool)
+                values = np.zeros((self._capacity + 1, *like.shape[1:]), like.dtype)
+                self._facts[fact] = values, np.arange(self._capacity + 1) == self._capacity
             values, known = self._facts[fact]
             new = _unknown(known, numbers)
             for start in range(0, len(new), _BATCH):

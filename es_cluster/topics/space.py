@@ -36,7 +36,9 @@ def build_space(
     corpus = terms.corpus
     meanings, blend, rarity = None, 0.0, np.full(corpus.n_stems, 0.9, np.float32)
     if vectors and corpus.language == "en":
-        meanings = vectors.meanings(corpus.tokens.vocabulary, corpus.tokens.numbers.take(terms.word))
+        numbers = corpus.tokens.numbers.take(terms.word)
+        numbers[terms.df[: corpus.n_stems] == 0] = -1  # most new words are figures, which need no vector
+        meanings = vectors.meanings(corpus.tokens.vocabulary, numbers)
         blend, rarity = tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2), meanings.rarity
     asked = terms.made_of(query)
     constants = float(tuning.burst), float(tuning.title), float(tuning.name), float(tuning.pair)
