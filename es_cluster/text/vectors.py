@@ -145,7 +145,7 @@ def _packed(vectors: Floats, rarity: Floats) -> NDArray[np.int8]:
         scale = most / np.float32(127)
         for j in range(vectors.shape[1]):
             entries[word, j] = np.int32(np.rint(vectors[word, j] / scale))
-        extras[word, -2], extras[word, -1] = scale, rarity[word]
+        extras[word, -2], extras[word, -1] = scale, 1 - rarity[word]  # so that a row of zeros is a rare word
     return entries
 
 
@@ -153,7 +153,7 @@ def _packed(vectors: Floats, rarity: Floats) -> NDArray[np.int8]:
 def _extras(entries: Floats, row: Ints) -> tuple[Floats, Floats]:
     scale, rarity = np.empty(len(row), np.float32), np.empty(len(row), np.float32)
     for word in range(len(row)):
-        scale[word], rarity[word] = entries[row[word], -2], entries[row[word], -1]
+        scale[word], rarity[word] = entries[row[word], -2], 1 - entries[row[word], -1]
     return scale, rarity
 
 

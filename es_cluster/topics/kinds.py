@@ -130,7 +130,7 @@ def _names(terms: Terms, stems: list[int]) -> dict[int, list[_Name]]:
         look_up([terms.words[t] for t in right.tolist()]),
     )
     is_noun = ~last["demonym"] & (last["shares"][:, 0] >= 2 * last["shares"][:, 2])
-    alone = (_standing_apart(corpus)[left] > _APART) | (is_noun & ~last["common"])
+    alone = (_standing_apart(corpus)[left] > _APART) | (is_noun & ~last["common"] & ~last["shares"][:, 1:].any(1))
     facts = (values.tolist() for values in (columns, is_pair, terms.df[columns], is_noun, known, alone))
     names: dict[int, list[_Name]] = {t: [] for t in stems}
     for a, b, name in zip(left.tolist(), right.tolist(), map(_Name, *facts), strict=True):

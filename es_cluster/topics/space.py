@@ -37,7 +37,8 @@ def build_space(
     meanings, blend, rarity = None, 0.0, np.full(corpus.n_stems, 0.9, np.float32)
     if vectors and corpus.language == "en":
         numbers = corpus.tokens.numbers.take(terms.word)
-        numbers[terms.df[: corpus.n_stems] == 0] = -1  # most new words are figures, which need no vector
+        # Most new words are figures, or stand in one document. An article has words enough without those.
+        numbers[terms.df[: corpus.n_stems] < (1 if terms.length < tuning.article else 2)] = -1
         meanings = vectors.meanings(corpus.tokens.vocabulary, numbers)
         blend, rarity = tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2), meanings.rarity
     asked = terms.made_of(query)

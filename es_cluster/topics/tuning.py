@@ -23,6 +23,7 @@ class Tuning:
     # Word vectors help snippets and blur long articles.
     blend: float = 0.43
     half_blend_at: float = 105  # terms in the median document
+    article: float = 50  # and from this many on, only words of two documents or more count
     gist_weight: float = 0.06  # the exponent of a word's weight in the sum of a document's vectors
 
     nodes: int = 300
@@ -65,7 +66,7 @@ FINE = replace(NORMAL, neighbours=4, diffusion=0.3, name=0.3, floor=0.6, shared_
 COARSE = replace(
     NORMAL,
     repeats=0.85,
-    idf=0.75,
+    idf=0.9,
     burst=0.35,
     topicality=0,
     name=0.25,
