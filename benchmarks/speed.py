@@ -45,7 +45,6 @@ def pools(folder):
 
 
 def ours(records, query=""):
-    records = json.loads(json.dumps(records))
     before = time.perf_counter()
     es_cluster.cluster(records, query)
     return time.perf_counter() - before
@@ -74,7 +73,7 @@ def compare(folder):
                 real = (kind, size) == ("snippets", 100)  # whole results of real searches
                 records, query = searches[turn] if real else (draw.sample(pool[kind], size), "")
                 lingo = peer("Lingo", records, query)[0] if with_lingo else float("nan")
-                times.append((ours(records, query), peer("STC", records, query)[0], lingo))
+                times.append((ours(json.loads(json.dumps(records)), query), peer("STC", records, query)[0], lingo))
             us, stc, lingo = (1000 * statistics.median(column) for column in zip(*times, strict=True))
             line = f"{f'{size:,} {kind}':<17}{us:>10.1f}{stc:>10.1f}{lingo:>10.1f}{stc / us:>10.1f}{lingo / us:>12.1f}"
             print(line.replace("nan", "  -"), flush=True)
@@ -82,9 +81,8 @@ def compare(folder):
     return rows
 
 
-def largest(folder):
-    """10,000 articles in a new process, whose caches of words are empty."""
-    records = random.Random(1).sample(pools(folder)["articles"], 10_000)
+def largest(records):
+    """For a new process, whose caches of words are empty, and which holds no other documents."""
     seconds = ours(records)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
@@ -110,16 +108,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="DATA_DIR")
     parser.add_argument("--plot", type=Path, metavar="FILE")
-    parser.add_argument("--largest", action="store_true", help="Time only 10,000 articles, with their memory.")
+    parser.add_argument("--largest", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     api.warm_up(api.settle())
     with threadpool_limits(1):
         if args.largest:
-            return largest(args.folder)
+            return largest(json.load(sys.stdin))
         rows = compare(args.folder)
     if args.plot:
         plot(rows, args.plot)
-    return subprocess.run([sys.executable, "-m", "benchmarks.speed", args.folder, "--largest"], check=True)
+    articles = json.dumps(random.Random(1).sample(pools(args.folder)["articles"], 10_000)).encode()
+    return subprocess.run(
+        [sys.executable, "-m", "benchmarks.speed", args.folder, "--largest"], input=articles, check=True
+    )
 
 
 if __name__ == "__main__":

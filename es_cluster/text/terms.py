@@ -118,7 +118,7 @@ def _observe(text: Text, phrases: Phrases, n_stems: int, n_docs: int) -> tuple[I
     while i < len(phrases.at) and phrases.phrase[i] < n_columns:
         c, token = np.uint32(phrases.phrase[i]), np.uint32(phrases.at[i])
         end = np.uint32(token + (c >= n_stems))
-        after = np.uint32(min(end + 1, len(gap) - 1))
+        after = np.uint32(end + (end + 1 < len(gap)))
         gap_before, gap_after = gap[token], gap[after] if after > end else PASSAGE
         titled = weight[token] > 1
         running = (not titled) & (gap_before < SENTENCE)
@@ -133,7 +133,7 @@ def _observe(text: Text, phrases: Phrases, n_stems: int, n_docs: int) -> tuple[I
             seen[c, _ASIDES] += gap_before == PUNCTUATION and gap_after == PASSAGE if titled else gap_after == DASH
             seen[c, _BRACKETED] += case[token] == UPPER and gap_before == PUNCTUATION
         lengths[doc[token]] += c < n_stems
-        i, n_words = i + 1, n_words + (c < n_stems)
+        i, n_words = i + 1, n_words + int(c < n_stems)
     return seen, lengths, n_words, i
 
 
