@@ -31,7 +31,8 @@ def main() -> None:
         replies.write(LENGTH.pack(len(data)) + data)
         replies.flush()
 
-    from es_cluster import api
+    gc.set_threshold(50_000)  # a window makes thousands of containers and next to no cycles
+    from es_cluster import api, topics  # noqa: F401  (numba loads while the proxy looks for the word vectors)
     from es_cluster.options import OptionError
     from es_cluster.search import carrot2  # noqa: F401  (imports every computing step now, not in the first request)
     from es_cluster.search.steps import Failure
@@ -39,7 +40,6 @@ def main() -> None:
     resources = pickle.load(sys.stdin.buffer)
     api.warm_up(resources)
     gc.freeze()
-    gc.set_threshold(50_000)  # a window makes thousands of containers and next to no cycles
     if hasattr(os, "nice"):
         os.nice(5)  # searches that only pass through come first
     send(None)
