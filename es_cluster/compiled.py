@@ -6,6 +6,7 @@ On a short list a numpy call costs more than its work, so a step that every requ
 import contextlib
 import zlib
 from collections.abc import Callable
+from inspect import ismodule
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -42,14 +43,16 @@ def inlined(function: Function) -> Function:
 
 
 def _borrowed(function: Callable[..., Any]) -> int:
-    """A checksum of the files from which the function's module imports compiled functions, and so on from theirs."""
+    """A checksum of what the function's module has from others: numbers, and the files of compiled functions."""
     if function.__module__ not in _checksums:
-        imported = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-        lenders = {other.__module__: other for other in imported if other.__module__ != function.__module__}
-        sources = (
-            Path(other.__code__.co_filename).read_bytes() + b"%x" % _borrowed(other) for other in lenders.values()
-        )
-        _checksums[function.__module__] = zlib.crc32(b"".join(sources))
+        values = list(function.__globals__.values())
+        modules = [value for value in values if ismodule(value) and value.__name__.startswith(f"{__package__}.")]
+        values += [value for module in modules for value in vars(module).values()]
+        numbers = [value for value in values if type(value) in (int, float)]
+        lenders = {other.__module__: other.py_func for other in filter(is_jitted, values)}
+        lenders.pop(function.__module__, None)
+        sources = [(Path(other.__code__.co_filename).read_bytes(), _borrowed(other)) for other in lenders.values()]
+        _checksums[function.__module__] = zlib.crc32(repr((numbers, sources)).encode())
     return _checksums[function.__module__]
 
 

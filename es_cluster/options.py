@@ -34,7 +34,7 @@ def _doc(text: str) -> Meta:
 def weighted_field(field: str) -> tuple[str, float]:
     """Split `title^2` into the field's name and its weight."""
     name, caret, weight = field.partition("^")
-    if not name or (caret and not (re.fullmatch(r"[0-9]{1,3}(\.[0-9]+)?", weight) and float(weight) > 0)):
+    if not name or (caret and not (re.fullmatch(r"[0-9]{1,3}(\.[0-9]+)?", weight) and float(weight) >= 0.1)):
         raise OptionError(f"option [fields]: [{field}] must be a name, or name^weight with a weight from 0.1 to 999")
     return name, float(weight or 1)
 

@@ -95,6 +95,7 @@ def test_answers_repeat_across_threads_and_processes(method):
         ({"min_size": "few"}, r"\[min_size\]: expected a whole number, got a string"),
         ({"window": 10}, r"\[window\] needs a search"),
         ({"fields": ["title^x"]}, r"\[fields\]: \[title\^x\]"),
+        ({"fields": ["title^0.01"]}, r"\[fields\].*from 0.1"),
         ({"similarity": "collection"}, r"\[similarity\].*setting `collection`"),
     ],
 )
@@ -106,6 +107,31 @@ def test_a_wrong_option_is_named(options, message):
 def test_options_may_be_written_as_elasticsearch_allows():
     loose = es_cluster.cluster(TEA + BICYCLES, stop_words="tea", max_clusters="1", graph="false")
     assert loose == es_cluster.cluster(TEA + BICYCLES, stop_words=["tea"], max_clusters=1, graph=False)
+
+
+@pytest.mark.parametrize("method", ["topics", "events"])
+def test_a_phrase_among_synonyms_is_written_whole(method):
+    texts = [
+        f"Costs rise for {thing} in New Carrow" for thing in ("ferry fares", "school meals", "bus lanes", "tax bills")
+    ]
+    texts += ["Museum hours in NCW", "NCW", *TEA]
+    result = es_cluster.cluster(texts, method=method, synonyms=[["NCW", "New Carrow"]])
+    written = [text for c in result.clusters for text in (*c.phrases, *c.entities, *(term.term for term in c.terms))]
+    assert {"New Carrow" in text for text in written if "Carrow" in text} == {True}
+    assert es_cluster.cluster(["NCW warns", "New Carrow"], method=method, synonyms=[["NCW", "New Carrow"]]).language
+
+
+@pytest.mark.parametrize("options", [{"method": "events"}, {"context_field": "kind"}])
+def test_no_label_holds_an_excluded_word(options):
+    records = [{"text": f"{kind} hits {place}", "kind": kind} for kind in ("Storm", "Flood") for place in ["Avel"] * 3]
+    result = es_cluster.cluster(records, exclude_labels=["storms", "hit", "avel"], **options)
+    assert {cluster.label for cluster in result.clusters} >= {"Flood"}
+    assert not any("storm" in cluster.label.lower() for cluster in result.clusters)
+
+
+def test_a_headline_that_never_ends_is_no_label():
+    (cluster,) = es_cluster.cluster([{"title": "Police find " + "x" * 19_000}], method="events").clusters
+    assert len(cluster.label) < 300
 
 
 def test_hits_are_read_by_their_source():

@@ -131,7 +131,7 @@ def _shared_wording(
     found = zip(namer.name(group, query), describe_groups(corpus, group, query) if learnt.any() else [], strict=True)
 
     def of_phrases(name: Name, description: Description) -> _Wording:
-        label = name.label or next((term.term for term in name.terms), "")
+        label = name.label or next((term.term for term in name.terms if namer.allows(term.term)), "")
         return _Wording(label, name.phrases, name.terms, description.terms)
 
     def of_actors(cast: list[Actor]) -> _Wording:

@@ -14,6 +14,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.tokens import CAPITAL, LOWER, SENTENCE, SPACE
 
 _SHORTEST, _SHORT, _LONGEST = 5, 9, 14  # tokens: a headline past `_SHORT` is cut if it can be, but never under
+_MOST_CHARACTERS = 300
 _NO_VERB = 0.6  # "Talking point: Acme" says less than its words promise
 _FIRST_SENTENCE = 0.6  # a `lead`
 _TICKER = re.compile(r" ?<[\w.]{1,8}(>|$)| \([A-Z]{1,4}\)|[<>]")
@@ -70,7 +71,7 @@ def _spans(reading: Reading) -> tuple[Ints, Ints]:
     ends &= (length >= _SHORTEST) & (last - first >= _SHORT)[doc]
     last[doc[ends][::-1]] = at[ends][::-1]
     last[doc[ends & (length <= _SHORT)]] = at[ends & (length <= _SHORT)]
-    first[last - first >= _LONGEST] = -1
+    first[(last - first >= _LONGEST) | (tokens.end[last] - tokens.start[first] > _MOST_CHARACTERS)] = -1
     return first, np.where(first < 0, -1, last)
 
 
@@ -105,13 +106,13 @@ def _capitals(reading: Reading, speller: Speller, first: Ints, last: Ints) -> It
     at = at[tokens.case[at] != LOWER]
     kind, named = corpus.kind[at], names.mention[at] >= 0
     named_uses = np.bincount(corpus.stem.compress(names.mention >= 0), minlength=corpus.n_stems)
-    usually = (2 * named_uses > np.bincount(corpus.stem))[corpus.stem[at]]
+    usually = (2 * named_uses > np.bincount(corpus.stem, minlength=corpus.n_stems))[corpus.stem[at]]
     upper = (kind == lexicon.CODE) | (kind == lexicon.FIGURE) | ((kind == lexicon.STOP) & usually)  # "A330", "US"
     raised = (kind == lexicon.WORD) & (reading.proper[at] | _in_a_name(reading, at))
     titled = names.paired[at] | ((cues["weekday"][at] | cues["month"][at]) & ~named)
     kept = np.flatnonzero(named | upper | raised | titled)
     at = at[kept]
-    rows = at.tolist(), tokens.start[at].tolist(), speller.write(at, np.ones_like(at))
+    rows = at.tolist(), tokens.start[at].tolist(), speller.words(at)
     for token, start, word, as_is, title, capital in zip(
         *rows, upper[kept].tolist(), titled[kept].tolist(), raised[kept].tolist(), strict=True
     ):

@@ -9,6 +9,7 @@ from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.best import offer
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Text
+from es_cluster.text.numbering import by_group
 from es_cluster.text.phrases import Phrases
 from es_cluster.text.terms import Terms
 
@@ -49,11 +50,11 @@ def find_candidates(
 def _by_group(doc: Ints, phrases: Phrases, among: Ints, quality: Floats, group: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """The occurrences that count, by group; each group's bounds among them; its size; and each phrase's counts."""
     phrase, at, n_groups = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), group.max() + 1
-    size, bounds = np.zeros(n_groups - UNCOUNTED, np.int32), np.zeros(n_groups + 4, np.int32)  # none are at the end
+    size = np.zeros(n_groups - UNCOUNTED, np.int32)  # those of the negative groups land at the end
     for g in group:
         size[g] += 1
     counts = np.zeros((len(phrases.df), 4), np.int32)
-    kept, owner, n = np.empty(len(among) + 1, np.uint32), np.empty(len(among) + 1, np.int32), 0
+    kept, owner, n = np.empty(len(among) + 1, np.uint32), np.empty(len(among) + 1, np.int64), 0
     for i in among.view(np.uint32):
         p, d = phrase[i], doc[at[i]]
         g = group[d]
@@ -62,15 +63,10 @@ def _by_group(doc: Ints, phrases: Phrases, among: Ints, quality: Floats, group: 
         counts[p, _LAST] = -1 - d if counted else counts[p, _LAST]
         kept[n], owner[n] = i, g
         n += counted & (g >= 0) & ((phrases.df[p] > 1) | (size[g] == 1))
-    for g in owner[:n]:
-        bounds[g + 2] += 1
-    for g in range(n_groups):
-        bounds[g + 2] += bounds[g + 1]
-    order = np.empty(n, np.uint32)
+    order, bounds = by_group(owner[:n])
     for i in range(n):
-        order[bounds[owner[i] + 1]] = kept[i]
-        bounds[owner[i] + 1] += 1
-    return order, bounds, size[:n_groups], counts
+        order[i] = kept[order[i]]
+    return order.view(np.uint32), bounds, size[:n_groups], counts
 
 
 @compiled
@@ -84,7 +80,7 @@ def _find(
     witness = np.zeros(len(length), np.int32)  # the best word in a phrase, or the phrase itself
     sums, touched = np.empty((len(length), 4), np.float32), np.empty(len(length) + 1, np.int32)
     for g in range(len(size)):
-        own = order[bounds[g] : bounds[g + 1]]
+        own = order[bounds[g] : bounds[g + 1]] if g + 1 < len(bounds) else order[:0]
         n = _gather(text, phrases, quality, telling, own, min(2, size[g]), counts, sums, touched)
         for p in touched[:n]:
             inside, first = counts[p, _INSIDE], counts[p, _USUAL]

@@ -9,12 +9,12 @@ from es_cluster.labels.candidates import PHRASES, WORDS, Candidates
 from es_cluster.labels.repeats import Letters, says_the_same
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Text
+from es_cluster.text.phrases import LONGEST_UNSPACED
 
 _OTHER_PHRASES = 3
 _GOOD_WORD = 0.65  # the score of a word that names its group well alone
 _MOST_PARTS = 3
 _LONGEST_LIST = 4  # words in a label of several parts
-_LONGEST_PHRASE = 12  # tokens
 
 
 class Choice(NamedTuple):
@@ -35,7 +35,7 @@ def choose(found: Candidates, text: Text, letters: Letters, keys: Ints, worth: F
     counts, cover = np.zeros((n_groups, 4), np.int32), np.zeros(n_groups, np.float32)
     room = n_groups * (_MOST_PARTS + _OTHER_PHRASES + WORDS)
     at, length, scores = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
-    stems = np.empty((n_groups * _MOST_PARTS + _OTHER_PHRASES + 1) * _LONGEST_PHRASE, np.int32)
+    stems = np.empty((n_groups * _MOST_PARTS + _OTHER_PHRASES + 1) * LONGEST_UNSPACED, np.int32)
     said, taken = np.full(len(worth), -1, np.int32), np.zeros(n_groups, np.int64)  # a label is its stems' summed keys
     n = n_scores = n_stems = 0
     for g in range(n_groups):

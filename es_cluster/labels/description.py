@@ -115,6 +115,8 @@ def _choose(held: Rows, holders: Rows, group: Ints) -> tuple[Ints, Floats]:
         for item in foreign[:n_foreign]:
             odds = (ends[item + 1] - ends[item] - inside[item] + 0.5) / others * (size + 1) / (inside[item] + 0.5)
             if used[item] * min(odds - 1, odds / np.e) > merit[g, -1]:  # the logarithm is no more than either
+                for i in range(int(count)):
+                    used[item] *= chosen[g, i] != item
                 offer(chosen, merit, g, _FOR, _FOR + _AGAINST, item, used[item] * np.log(odds))
             used[item] = 0
         for i in range(_FOR, _FOR + _AGAINST):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 from msgspec import Struct
@@ -34,6 +34,7 @@ class Namer:
 
     def __init__(self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None) -> None:
         """`rarity`, by stem, is the word's in the language at large: "unit" says less alone than "cocoa"."""
+        self._exclude = exclude
         self._terms, self._telling = terms, telling_case(terms)
         self._rarity = np.ones(terms.corpus.n_stems, np.float32) if rarity is None else rarity
         self._quality = readability(terms, self._telling)
@@ -72,6 +73,16 @@ class Namer:
     def spell(self, phrases: Ints) -> list[str]:
         """Phrases, by their numbers, as the documents write them."""
         return self.speller.write(self._terms.phrases.first.take(phrases), self._terms.phrases.length.take(phrases))
+
+    def allows(self, label: str) -> bool:
+        """Is a label from elsewhere free of the excluded phrases, in any inflection?"""
+        keys = self._terms.corpus.keys_of(label) if self._exclude else []
+        runs = (tuple(keys[start:end]) for start, end in combinations(range(len(keys) + 1), 2))
+        return self._excluded_keys.isdisjoint(runs)
+
+    @cached_property
+    def _excluded_keys(self) -> set[tuple[int, ...]]:
+        return {tuple(self._terms.corpus.keys_of(phrase)) for phrase in self._exclude}
 
     def _occurrences(self, group: Ints) -> Ints:
         """At least those in the documents that count. Naming within one cluster must not cost a pass over the list."""

@@ -26,7 +26,15 @@ class Speller:
         self._model = _models(tokens.word, tokens.case, tokens.start, tokens.end, telling, len(tokens.numbers))
 
     def write(self, first: Ints, length: Ints) -> list[str]:
-        """The phrases that begin at the tokens `first`."""
+        """The phrases that begin at the tokens `first`. One that stands for a synonym of several words has them all."""
+        start = first if self._corpus.begins is None else self._corpus.begins.take(first)
+        return self._spans(start, length + (first - start))
+
+    def words(self, at: Ints) -> list[str]:
+        """These tokens alone."""
+        return self._spans(at, np.ones_like(at))
+
+    def _spans(self, first: Ints, length: Ints) -> list[str]:
         tokens = self._corpus.tokens
         first, length = first.astype(np.int32, copy=False), length.astype(np.int32, copy=False)
         chars = _write(
@@ -105,7 +113,7 @@ def _write(
             if marked:
                 filled = _put(out, filled, _ONLY_SHOUTED)
             for j in range(end[token], start[token + 1] if token < last else 0):
-                blank = chars[j] <= 32 or chars[j] == 0xA0 or 0xD800 <= chars[j] <= 0xDFFF
+                blank = chars[j] <= 32 or chars[j] == 0xA0
                 if not (blank and out[filled - 1] == 32):
                     filled = _put(out, filled, 32 if blank else chars[j])
         filled = _put(out, filled, 10)

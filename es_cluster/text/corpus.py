@@ -52,6 +52,7 @@ class Corpus:
     stem: Ints
     term: Ints  # its stem, or -1
     warnings: tuple[Notice, ...] = ()
+    begins: Ints | None = None  # by token, with synonyms: where the phrase that it stands for begins
 
     @property
     def n_stems(self) -> int:
@@ -66,12 +67,11 @@ class Corpus:
     @cached_property
     def place(self) -> Ints:
         """Each token's position in its passage."""
-        opening = np.flatnonzero(self.tokens.gap == PASSAGE).astype(np.int32)
-        return np.arange(len(self.doc), dtype=np.int32) - opening.repeat(np.diff(opening, append=len(self.doc)))
+        return _places(self.tokens.gap)
 
-    def counts(self, weight: Floats | None = None) -> "sp.csr_array[np.float32]":
-        """Documents by terms: the sum of a weight for each token, by default its passage's."""
-        return tally(self.doc, self.term, self.weight if weight is None else weight, (self.n_docs, self.n_stems))
+    def counts(self) -> "sp.csr_array[np.float32]":
+        """Documents by terms: the summed weights of the passages, once for each use."""
+        return tally(self.doc, self.term, self.weight, (self.n_docs, self.n_stems))
 
     def read(self, texts: Sequence[str]) -> list[tuple[Ints, Ints]]:
         """The stems of each text's tokens, -1 where no document has it, and their kinds."""
@@ -84,6 +84,11 @@ class Corpus:
         stems[stems >= self.n_stems] = -1
         cuts = tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)).tolist()
         return [(stems[a:b], kind[a:b]) for a, b in pairwise(cuts)]
+
+    def keys_of(self, text: str) -> list[int]:
+        """The key of each token of a text, whether or not a document has it."""
+        tokens = tokenise([text])
+        return list((lexicon.entries(tokens.vocabulary, tokens.numbers, self.language) >> 3)[tokens.word].tolist())
 
     def find(self, text: str) -> Ints:
         """The stems of a text's words, stop words aside, that the documents have too."""
@@ -172,6 +177,15 @@ def _languages(
 
 
 @compiled
+def _places(gap: Ints) -> Ints:
+    place, opening = np.empty(len(gap), np.int32), 0
+    for token in range(len(gap)):
+        opening = token if gap[token] == PASSAGE else opening
+        place[token] = token - opening
+    return place
+
+
+@compiled
 def _by_token(passage: Ints, n_passages: Ints, weights: Floats) -> tuple[Ints, Floats]:
     """Each token's document and weight. `n_passages` is by document, and `weights` by passage."""
     owner, first = np.empty(len(weights), np.int32), 0
@@ -247,7 +261,7 @@ def _with_word_lists(
     for at in corpus.occurrences(keep_words):
         term[at], kind[at] = corpus.stem[at], lexicon.WORD
     places = corpus.occurrences([phrase for group in synonyms for phrase in group])
-    keys, stem = corpus.keys, corpus.stem.copy()
+    keys, stem, begins = corpus.keys, corpus.stem.copy(), np.arange(len(term), dtype=np.int32)
     for group in synonyms:
         found = sorted((at for at in (next(places) for _ in group) if len(at)), key=lambda at: at.shape[1])
         if len(found) < 2:
@@ -258,4 +272,5 @@ def _with_word_lists(
         for at in found:
             term[at] = -1
             term[at[:, -1]], stem[at[:, -1]], kind[at[:, -1]] = shared, shared, lexicon.WORD
-    return replace(corpus, keys=keys, stem=stem, term=term, kind=kind)
+            begins[at[:, -1]] = at[:, 0]
+    return replace(corpus, keys=keys, stem=stem, term=term, kind=kind, begins=begins)

@@ -11,7 +11,7 @@ from es_cluster.text.numbering import number
 from es_cluster.text.tokens import SPACE
 
 _LONGEST = 5  # words, stop words included
-_LONGEST_UNSPACED = 12  # syllables
+LONGEST_UNSPACED = 12  # syllables
 
 
 class Phrases(NamedTuple):
@@ -32,7 +32,7 @@ class Phrases(NamedTuple):
 
 def find_phrases(corpus: Corpus) -> Phrases:
     """Every term, and the phrases that two documents or more hold."""
-    longest = _LONGEST if corpus.tokens.text.isascii() else _LONGEST_UNSPACED
+    longest = _LONGEST if corpus.tokens.text.isascii() else LONGEST_UNSPACED
     return Phrases(*_phrases(corpus.text, corpus.n_stems, longest))
 
 
@@ -96,6 +96,6 @@ def _reach(text: Text, df: Ints) -> Ints:
     for token in range(len(gap)):
         shared = (term[token] >= 0) & (df[max(term[token], 0)] > 1)
         filler = (term[token] < 0) & ((kind[token] == lexicon.STOP) | (kind[token] == lexicon.NUMBER))
-        longest = _LONGEST_UNSPACED if kind[token] == lexicon.SYLLABLE else _LONGEST
+        longest = LONGEST_UNSPACED if kind[token] == lexicon.SYLLABLE else _LONGEST
         reach[token] = longest * ((gap[token] <= SPACE) & (shared | filler))
     return reach

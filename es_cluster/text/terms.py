@@ -81,7 +81,7 @@ def term_matrix(corpus: Corpus) -> Terms:
     seen, lengths, n_words, n_places = _observe(text, phrases, n_stems, corpus.n_docs)
     is_vague = corpus.tokens.facts(_vague) if corpus.language == "en" else np.zeros(len(corpus.tokens.numbers), bool)
     word, left, right, shares, vague, version, usable = _columns(text, phrases, seen, is_vague, n_stems)
-    cells = _cells(text, phrases, n_words, n_places, usable)
+    cells = _cells(text, corpus.place, phrases, n_words, n_places, usable)
     uses, titled, named, aside, bracketed = shares
     return Terms(
         corpus=corpus,
@@ -173,19 +173,17 @@ def _columns(
 
 
 @compiled
-def _cells(text: Text, phrases: Phrases, n_words: int, n_places: int, usable: Bools) -> tuple[Ints, Ints, Floats]:
+def _cells(
+    text: Text, place: Ints, phrases: Phrases, n_words: int, n_places: int, usable: Bools
+) -> tuple[Ints, Ints, Floats]:
     """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
-    column, at, gap = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), text.gap
-    place, opening = np.empty(len(gap), np.uint32), 0
-    for token in range(len(gap)):
-        opening = token if gap[token] == PASSAGE else opening
-        place[token] = min(token - opening, len(_LEAD) - 1)
+    column, at = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32)
     docs, columns = np.empty(n_places + 1, np.int32), np.empty(n_places + 1, np.int32)
     weights = np.empty(n_places + 1, np.float32)
     n, pair = 0, n_words
     for word in range(n_words):
         token, candidate = at[word], min(pair, n_places - 1)
-        weight = text.weight[token] * (1 + _LEAD[place[token]] * (text.weight[token] <= 1))
+        weight = text.weight[token] * (1 + _LEAD[min(place[token], len(_LEAD) - 1)] * (text.weight[token] <= 1))
         docs[n], columns[n], weights[n] = text.doc[token], column[word], weight
         docs[n + 1], columns[n + 1], weights[n + 1] = text.doc[token], column[candidate], weight
         begins = (pair < n_places) & (at[candidate] == token)

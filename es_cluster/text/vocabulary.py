@@ -17,7 +17,8 @@ from es_cluster.text.numbering import empty_slots, number, slot_of
 
 Fact = Callable[[list[str]], NDArray[Any]]  # a value, or a row, for each lower-case word
 
-SEED = secrets.randbits(62) | 1 << 62  # of the 64-bit digests; nobody can then write a word that passes for another
+# Of the digests: nobody can then write a word that passes for another. As a plain int it would key the compile cache.
+SEED: Any = np.int64(secrets.randbits(63))
 _BATCH = 2_000
 _CAPACITY = 250_000  # words; a full vocabulary gives way to an empty one, and lives on only in unfinished requests
 

@@ -43,6 +43,7 @@ def build_clusters(
     for number, (name, members, score) in enumerate(zip(names, ordered, scores, strict=True)):
         given = labels.get(number, name.label)
         label = given if isinstance(given, str) else namer.spell(np.array([given]))[0]
+        label = label if number not in labels or namer.allows(label) else name.label
         leads = number in labels or grouping.leading[members[0]]
         if (
             not label

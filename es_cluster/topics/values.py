@@ -33,7 +33,7 @@ def split_context(space: Space, context: str) -> list[str]:
     if len(stems) != len(tokens.word):  # markup was dropped
         return context.split()
     spans = [tokens.span(i - 1, i) for i in range(1, len(stems))]
-    uses = np.append(np.bincount(corpus.stem), 0)[stems]
+    uses = np.bincount(corpus.stem, minlength=corpus.n_stems + 1)[stems]
     joined = [
         tokens.gap[i] < SPACE or (tokens.gap[i] == SPACE and len(at) > 0 and len(at) >= 0.1 * min(uses[i - 1], uses[i]))
         for i, at in enumerate(corpus.occurrences(spans), 1)
