@@ -10,7 +10,6 @@ import argparse
 import gc
 import json
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import es_cluster
+from benchmarks.memory import peak_mb
 from benchmarks.peer import carrot2
 from es_cluster import api
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
@@ -84,7 +84,7 @@ def compare(folder):
 def largest(records):
     """For a new process, whose caches of words are empty, and which holds no other documents."""
     seconds = ours(records)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = peak_mb()
     print(
         f"10,000 articles in a new process: {seconds:.2f} s; {peak:.0f} MB at the peak, the data and libraries included"
     )

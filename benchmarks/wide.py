@@ -19,6 +19,7 @@ from statistics import median
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.memory import peak_mb
 from benchmarks.proxy_load import WORDS, search
 from benchmarks.wide_data import COMMAND, distinct, kept_index, load_command, multiplied, saved, scratch_index, stories
 from es_cluster import files
@@ -88,11 +89,6 @@ def table(*names):
     print()
     row(*names)
     print("|---" * len(names) + "|")
-
-
-def peak_mb(pid):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int((status.partition("VmHWM:")[2].split() or [0])[0]) / 1024  # an ended process shows none
 
 
 def spent(proxy):

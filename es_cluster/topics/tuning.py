@@ -29,7 +29,7 @@ class Tuning:
     nodes: int = 300
     cells_a_node: int = 16  # a list with little text gets a smaller graph, down to half
     resolution: float = 4.2  # of the modules, in a graph that has all its nodes
-    lending: float = 0.6  # how much of a term passes along an edge within its module
+    lending: float = 0.7  # how much of a term passes along an edge within its module
     about: float = 0.33  # a document is wholly about a term that has this share of the weight of its heaviest
 
     neighbours: int = 12
