@@ -134,6 +134,11 @@ def test_a_headline_that_never_ends_is_no_label():
     assert len(cluster.label) < 300
 
 
+def test_half_a_character_in_a_headline_reaches_no_label():
+    (cluster,) = es_cluster.cluster([{"title": "Police shut a\ud800 road"}], method="events").clusters
+    assert cluster.label == "Police shut a? road"
+
+
 def test_hits_are_read_by_their_source():
     hits = [{"_id": str(number), "_source": {"text": text}} for number, text in enumerate(TEA + BICYCLES)]
     assert es_cluster.cluster(hits) == es_cluster.cluster(TEA + BICYCLES)

@@ -93,7 +93,7 @@ def _write(reading: Reading, speller: Speller, first: Ints, last: Ints) -> list[
         if shouted := headline.isupper() or sum(map(str.isupper, words)) > 0.75 * len(words):
             headline = "".join(parts) + text[done:end].lower()
             headline = _LETTER.sub(lambda letter: letter[0].upper(), headline)
-        headline = " ".join(_TICKER.sub("", headline).split())
+        headline = " ".join(_TICKER.sub("", headline).split()).encode(errors="replace").decode()  # no lone surrogate
         written.append(headline[:1].upper() + headline[1:] if shouted else headline)
     return written
 
