@@ -49,7 +49,7 @@ def text_at(record: Mapping[str, Any], path: str) -> str:
 
 
 def read_plain_documents(records: Sequence[Mapping[str, Any]], fields: Sequence[tuple[str, float]]) -> list[Document]:
-    """Documents with text alone. A field at a time is three times as fast as a record at a time."""
+    """Documents with text alone. Going by field spares a Python call for each record."""
     columns = []
     for name, weight in fields:
         texts = [text if type(text := record.get(name)) is str else text_at(record, name) for record in records]

@@ -4,12 +4,12 @@ import numpy as np
 from msgspec import Struct
 
 from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.events.arrays import after, any_within, before, pair_ids, ranked, share, split_by
+from es_cluster.events.arrays import after, any_within, before, ranked, share, split_by
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience
 from es_cluster.labels.spelling import Speller
 from es_cluster.text import lexicon, wordnet
-from es_cluster.text.numbering import number
+from es_cluster.text.numbering import number, pair_ids
 from es_cluster.text.tokens import SPACE, UPPER
 
 _CANDIDATES = 12

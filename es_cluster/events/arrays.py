@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.text.numbering import number
 from es_cluster.text.rows import Rows
 
 Array = TypeVar("Array", bound=NDArray[Any])
@@ -26,11 +25,6 @@ def any_within(marked: Bools, first: Ints, last: Ints) -> Bools:
     at = np.flatnonzero(marked)
     within: Bools = at.searchsorted(first) < at.searchsorted(last, "right")
     return within
-
-
-def pair_ids(first: Ints, second: Ints) -> tuple[Ints, Ints]:
-    """An id for each distinct pair of non-negative numbers, and where each id first occurs."""
-    return number(first.astype(np.int64) << 32 | second)
 
 
 def share(ids: Ints, values: Bools | Floats) -> Floats:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.arrays import after, any_within, before, best_of, pair_ids
+from es_cluster.events.arrays import after, any_within, before, best_of
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience, novelty
 from es_cluster.labels.spelling import Speller
 from es_cluster.text import lexicon
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.tokens import CAPITAL, LOWER, SENTENCE, SPACE
 
 _SHORTEST, _SHORT, _LONGEST = 5, 9, 14  # tokens: a headline past `_SHORT` is cut if it can be, but never under

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.arrays import after, before, best_of, pair_ids, share
+from es_cluster.events.arrays import after, before, best_of, share
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.openings import LONGEST, Openings
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience
 from es_cluster.text import wordnet
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.tokens import LOWER, SPACE
 
 _FAINT, _PROMINENT, _CENTRAL = 0.12, 0.2, 0.3  # saliences; the headlines of half the reports give about 0.35

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from es_cluster.compiled import Bools, Ints, compiled
-from es_cluster.events.arrays import after, before, pair_ids, share
+from es_cluster.events.arrays import after, before, share
 from es_cluster.events.cues import Cues
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.tokens import LOWER, PUNCTUATION, SENTENCE, SPACE, UPPER
 
 Entries = dict[str, NDArray[Any]]  # each field of `wordnet.ENTRY`, by token

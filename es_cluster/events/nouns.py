@@ -11,13 +11,13 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.events.arrays import best_of, pair_ids
+from es_cluster.events.arrays import best_of
 from es_cluster.events.concepts import LOOKED_UP, NAME, PLACES, Concepts
 from es_cluster.events.reading import Reading
 from es_cluster.events.salience import Salience
 from es_cluster.results import Counts, Lookup
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number
+from es_cluster.text.numbering import number, pair_ids
 from es_cluster.text.rows import Rows
 
 _MOST_PAIRS = 33  # at three phrases each, under 100 filters

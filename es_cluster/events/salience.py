@@ -3,7 +3,7 @@
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints
-from es_cluster.events.arrays import pair_ids
+from es_cluster.text.numbering import pair_ids
 
 
 class Salience:

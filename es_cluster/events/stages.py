@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from es_cluster.compiled import Floats, Ints, compiled
-from es_cluster.events.arrays import pair_ids, row_of
+from es_cluster.events.arrays import row_of
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.likeness import row_cosines
 from es_cluster.events.reading import Reading
-from es_cluster.text.numbering import by_group
+from es_cluster.text.numbering import by_group, pair_ids
 from es_cluster.text.rows import Rows
 
 _MOST_STAGES = 8

@@ -3,13 +3,14 @@
 import numpy as np
 
 from es_cluster.compiled import Ints
-from es_cluster.events.arrays import best_of, pair_ids, ranked, row_of
+from es_cluster.events.arrays import best_of, ranked, row_of
 from es_cluster.graph.drawing import drawn
 from es_cluster.graph.growth import grow
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.labels.naming import Namer
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import TermGraph
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.terms import Terms
 
 _NODES = 200

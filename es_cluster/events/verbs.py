@@ -3,9 +3,10 @@
 import numpy as np
 
 from es_cluster.compiled import Bools, Ints
-from es_cluster.events.arrays import best_of, pair_ids
+from es_cluster.events.arrays import best_of
 from es_cluster.graph.similarity import add_products
 from es_cluster.text.corpus import Corpus
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.tokens import SENTENCE
 
 _LEAST_COSINE = 0.4

@@ -48,13 +48,9 @@ def from_collection(similar: Floats, words: list[str], path: str | None) -> None
     if path is None:
         raise OptionError("option [similarity]: `collection` needs a file, named by the setting `collection`")
     language, row_of, cosines = _load(path)
-    rows = np.array([row_of.get(key, -1) for key in _keys(words, language)], int)
+    rows = np.array([row_of.get(key, -1) for key in lexicon.keys(*enrol(words), language).tolist()], int)
     known = np.flatnonzero(rows >= 0)
     similar[np.ix_(known, known)] = cosines[rows[known]][:, rows[known]].toarray()
-
-
-def _keys(words: list[str], language: str) -> list[int]:
-    return list((lexicon.entries(*enrol(words), language) >> 3).tolist())
 
 
 @cache
@@ -68,5 +64,5 @@ def _load(path: str) -> tuple[str, dict[int, int], "sp.csr_array[np.float32]"]:
         raise RuntimeError(f"the setting [collection] does not name a readable collection file: {error}") from None
     n = len(words)
     cosines = sp.csr_array((cosine.ravel(), (np.arange(n).repeat(nearest.shape[1]), nearest.ravel())), shape=(n, n))
-    keys = _keys(words.tolist(), language)
+    keys = lexicon.keys(*enrol(words.tolist()), language).tolist()
     return language, {key: row for row, key in enumerate(keys)}, cosines.maximum(cosines.T)

@@ -9,7 +9,7 @@ from es_cluster.labels.best import offer
 from es_cluster.results import Term
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import by_group, number
+from es_cluster.text.numbering import by_group, pair_ids
 from es_cluster.text.rows import Rows, cells
 from es_cluster.text.tokens import GLUED
 
@@ -53,7 +53,7 @@ def _items(corpus: Corpus) -> tuple[Ints, Ints]:
     if not syllable.any():
         return tokens.word, tokens.word[:0]
     at = np.flatnonzero(syllable[:-1] & syllable[1:] & (tokens.gap[1:] == GLUED))
-    pair, first = number(tokens.word[at].astype(np.int64) << 32 | tokens.word[at + 1])
+    pair, first = pair_ids(tokens.word[at], tokens.word[at + 1])
     item = np.where(syllable, -1, tokens.word)
     item[at] = pair + len(tokens.numbers)
     return item, np.column_stack([tokens.word[at[first]], tokens.word[at[first] + 1]])

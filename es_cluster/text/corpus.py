@@ -88,7 +88,7 @@ class Corpus:
     def keys_of(self, text: str) -> list[int]:
         """The key of each token of a text, whether or not a document has it."""
         tokens = tokenise([text])
-        return list((lexicon.entries(tokens.vocabulary, tokens.numbers, self.language) >> 3)[tokens.word].tolist())
+        return list(lexicon.keys(tokens.vocabulary, tokens.numbers, self.language)[tokens.word].tolist())
 
     def find(self, text: str) -> Ints:
         """The stems of a text's words, stop words aside, that the documents have too."""

@@ -45,6 +45,11 @@ def entries(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
     return vocabulary.look_up(_entries(code), numbers)
 
 
+def keys(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
+    """The keys of `entries` alone."""
+    return entries(vocabulary, numbers, code) >> 3
+
+
 def bare(word: str) -> str:
     """A word without its possessive, elided article, web domain or the stops of an abbreviation."""
     if word.isalpha() or (word[:1].isdigit() and word[-1].isdigit()):

@@ -42,6 +42,11 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
     return ids, first[:count]
 
 
+def pair_ids(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """An id for each distinct pair of non-negative numbers, and where each id first occurs."""
+    return number(first.astype(np.int64) << 32 | second)
+
+
 @compiled
 def spread(doc: Ints, item: Ints, n_items: int) -> Ints:
     """In how many documents each item occurs. Both arrays are int32, `doc` ascends, and -1 is no item."""

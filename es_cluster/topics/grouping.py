@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from es_cluster.compiled import Bools, Ints, compiled
-from es_cluster.text.numbering import number
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.terms import SHORT
 from es_cluster.topics.context import Steering
 from es_cluster.topics.partition import Job, Partition, partition
@@ -67,7 +67,7 @@ def group_documents(job: Job, original: Ints, steering: Steering, facets: Sequen
     if any(facets):
         group, labels, leading = _by_facet(group, labels, facets)
     counted = np.zeros(len(group), bool)
-    counted[number(original << 32 | (group + 1))[1]] = True
+    counted[pair_ids(original, group + 1)[1]] = True
     return Grouping(group, counted, leading, original, plain, labels)
 
 
