@@ -11,15 +11,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.extending import is_jitted
-from numpy.typing import NDArray
+
+from es_cluster.arrays import Bools as Bools
+from es_cluster.arrays import Floats as Floats
+from es_cluster.arrays import Ints as Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-Bools = NDArray[np.bool_]
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
 
 
 def compiled(function: Function, *, reordered: bool = False) -> Function:

@@ -57,7 +57,7 @@ class Terms:
 
     @cached_property
     def counts(self) -> "sp.csr_array[np.float32]":
-        """A copy of `rows`, which scipy is free to sort."""
+        """Documents by columns: occurrences, weighted by field and by nearness to the top."""
         return self.rows.scipy().copy()
 
     def spell(self, columns: Ints) -> list[str]:

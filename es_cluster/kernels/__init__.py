@@ -1,0 +1,21 @@
+"""The only compiled code: loops that numpy cannot express, or runs too slowly.
+
+A kernel computes and decides nothing. It holds no fitted number and no rule of language, and the tests compare it with
+plain Python. It uses no kernel or constant from another file, because numba's cache notices changes only in its own.
+"""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
