@@ -19,7 +19,7 @@ from es_cluster.options import (
     weighted_field,
 )
 from es_cluster.results import Clustering, Counts, Expansion, Pending
-from es_cluster.text.vector_source import locate
+from es_cluster.text.models import ANY_WEIGHTS, ONNX, locate
 
 if TYPE_CHECKING:
     from es_cluster.text.corpus import Corpus
@@ -36,23 +36,33 @@ def cluster(
     context: str | Sequence[str] = "",
     *,
     word_vectors: str | None = None,
+    encoder: str | None = None,
     **options: Any,
 ) -> Clustering:
     """Group documents into named clusters.
 
     A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`; a search's
     hits are read by their `_source`. `query` is what found them, and `context` a second query to regroup them along.
-    `word_vectors` is a hub name, a folder or "off". The other options are those of `ClusterOptions`.
+    `word_vectors` and `encoder` are each a hub name, a folder or "off". The other options are `ClusterOptions`.
     """
     chosen = parse(ClusterOptions, {"query_hint": query, "context": context or "", "graph": True} | options)
     read = _read(documents, chosen)
     if len(read) > chosen.largest_window:
         raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")
     corpus = _analyse(read, chosen)
-    return _answer(_method(corpus, read, chosen, named_resources(word_vectors), ask_index=False), corpus)
+    return _answer(
+        _method(corpus, read, chosen, named_resources(word_vectors, encoder=encoder), ask_index=False), corpus
+    )
 
 
-def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None = None, **options: Any) -> Expansion:
+def expand(
+    query: str,
+    documents: Iterable[Record],
+    *,
+    word_vectors: str | None = None,
+    encoder: str | None = None,
+    **options: Any,
+) -> Expansion:
     """Find terms to add to a query.
 
     `documents` is the whole collection: BM25 ranks it, and it says how rare a term is. The options are those of
@@ -68,21 +78,45 @@ def expand(query: str, documents: Iterable[Record], *, word_vectors: str | None 
     corpus = analyse(read, chosen.language)
     top, scores = top_hits(query, corpus, chosen)
     result = _answer(
-        start_expansion(query, [read[hit] for hit in top], scores, chosen, named_resources(word_vectors)), corpus
+        start_expansion(
+            query, [read[hit] for hit in top], scores, chosen, named_resources(word_vectors, encoder=encoder)
+        ),
+        corpus,
     )
     return structs.replace(result, warnings=tuple(dict.fromkeys(corpus.warnings + result.warnings)))
 
 
-def settle(word_vectors: str = DEFAULT_WORD_VECTORS, collection: str | None = None) -> Resources:
-    """Find or download the word vectors. If they cannot be had, the result says why."""
-    folder, problem = locate(word_vectors)
-    return Resources(word_vectors=word_vectors, vectors_folder=folder, vectors_problem=problem, collection=collection)
+def settle(
+    word_vectors: str = DEFAULT_WORD_VECTORS, collection: str | None = None, encoder: str | None = None
+) -> Resources:
+    """Find or download the models. If one cannot be had, the result says why.
+
+    By default the encoder is the model that gives the word vectors, so there is one download, and "off" means none.
+    """
+    encoder = encoder or word_vectors
+    encoder_folder, encoder_problem = locate(encoder, ONNX)
+    both = encoder == word_vectors and encoder_folder
+    folder, problem = (encoder_folder, None) if both else locate(word_vectors, ANY_WEIGHTS)
+    return Resources(
+        word_vectors=word_vectors,
+        vectors_folder=folder,
+        vectors_problem=problem,
+        encoder=encoder,
+        encoder_folder=encoder_folder,
+        encoder_problem=encoder_problem,
+        collection=collection,
+    )
 
 
-def named_resources(word_vectors: str | None = None, collection: str | None = None) -> Resources:
+def named_resources(
+    word_vectors: str | None = None, collection: str | None = None, encoder: str | None = None
+) -> Resources:
     """`settle` for the library, done once. What is not given comes from the environment."""
-    name = word_vectors or environ.get("ES_CLUSTER_WORD_VECTORS") or DEFAULT_WORD_VECTORS
-    return _settled(name, collection or environ.get("ES_CLUSTER_COLLECTION"))
+    return _settled(
+        word_vectors or environ.get("ES_CLUSTER_WORD_VECTORS") or DEFAULT_WORD_VECTORS,
+        collection or environ.get("ES_CLUSTER_COLLECTION"),
+        encoder or environ.get("ES_CLUSTER_ENCODER"),
+    )
 
 
 def warm_up(resources: Resources) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Meta
 
-DEFAULT_WORD_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_WORD_VECTORS = "Xenova/all-MiniLM-L6-v2"
 MAX_WINDOW = 10_000
 MAX_EVENTS_WINDOW = 2_000
 
@@ -55,6 +55,10 @@ class _TextOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     ] = None
     language: Annotated[_FieldName | None, _doc("ISO 639-1 code or English name. Default: detected.")] = None
     similarity: Annotated[_Similarity, _doc("How alike two terms are, on the graph's edges.")] = "blend"
+    reading: Annotated[
+        Literal["auto", "words", "meaning"],
+        _doc("Compare texts by their words, or by their meaning too. `auto`: by meaning for short English texts."),
+    ] = "auto"
 
     def __post_init__(self) -> None:
         for field in self.fields or ():
@@ -64,7 +68,10 @@ class _TextOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
 class ClusterOptions(_TextOptions, frozen=True, kw_only=True):
     """How a list of documents is clustered."""
 
-    method: Annotated[Literal["topics", "events"], _doc("Group by subject, or by news event.")] = "topics"
+    method: Annotated[
+        Literal["auto", "topics", "events", "logs"],
+        _doc("Group by subject, by news event, or by log statement. `auto`: `logs` for log lines, else `topics`."),
+    ] = "auto"
     context_field: Annotated[_FieldName | None, _doc("A field, such as `brand`, whose values are the context.")] = None
     date_field: Annotated[_FieldName | None, _doc("Dates for events. Default: the evident one, if any.")] = None
     vector_field: Annotated[_FieldName | None, _doc("A field that holds each document's own embedding.")] = None
@@ -124,6 +131,13 @@ class SearchClusterOptions(ClusterOptions, frozen=True, kw_only=True):
         tuple[_FieldName, ...], Meta(max_length=50), _doc("Source fields to list with each hit, under `_source`.")
     ] = ()
     aggs: Annotated[dict[str, Any] | None, _doc("Aggregations to run over each cluster's hits in the window.")] = None
+    counts: Annotated[
+        bool | None, _doc("Count each cluster among all matches of the search. Default: on for a random sample.")
+    ] = None
+    baseline: Annotated[
+        Literal["previous"] | dict[str, str | int | float] | None,
+        _doc("A time span to compare with: `previous`, the span just before the search's own, or a range."),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -156,6 +170,9 @@ class Resources(msgspec.Struct, frozen=True, kw_only=True):
     word_vectors: str = "off"  # as asked for: a hub name, a folder or "off"
     vectors_folder: str | None = None  # where they are on disk, if they could be had
     vectors_problem: str | None = None  # why they could not
+    encoder: str = "off"  # and the same three for the sentence encoder
+    encoder_folder: str | None = None
+    encoder_problem: str | None = None
     collection: str | None = None  # the file behind `similarity: "collection"`
 
 

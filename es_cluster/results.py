@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from html import escape
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -52,6 +52,13 @@ class Cluster(Struct, frozen=True, kw_only=True):
     # sum to 1 or more. A weight may be negative. Only the clusters of a search have one.
     description: tuple[Term, ...] = ()
     clusters: tuple["Cluster", ...] = ()
+    context: str | None = None  # the value of the context that this cluster is for, if any
+    # With a baseline only:
+    baseline_total: int | None = None
+    change: Literal["new", "growing", "steady", "shrinking"] | None = None
+    # Logs only:
+    template: str | None = None  # the statement, with <*> for what varies
+    key: str | None = None  # the same for that statement in any result
     # Events only:
     start: datetime | None = None
     end: datetime | None = None
@@ -102,8 +109,17 @@ class Clustering(Struct, frozen=True, kw_only=True):
     language: str
     clusters: tuple[Cluster, ...]
     unclustered: tuple[int, ...]
+    reading: Literal["words", "meaning"] = "words"
     graph: TermGraph = TermGraph()
     warnings: tuple[Notice, ...] = ()
+
+    @property
+    def labels(self) -> list[str | None]:
+        """For each document, the label of the first cluster that holds it, or None."""
+        found: dict[int, str | None] = dict.fromkeys(self.unclustered)
+        for cluster in reversed(self.clusters):
+            found.update(dict.fromkeys(cluster.members, cluster.label))
+        return [found[position] for position in range(len(found))]
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         def walk(clusters: Iterable[Cluster], indent: str) -> Iterator[tuple[str, str, str]]:
@@ -131,6 +147,7 @@ class Expansion(Struct, frozen=True, kw_only=True):
     anchors: tuple[str, ...] = ()
     fewest_anchors: int = 2
     language: str = "en"
+    reading: Literal["words", "meaning"] = "words"
     warnings: tuple[Notice, ...] = ()
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:

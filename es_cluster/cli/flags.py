@@ -13,7 +13,13 @@ from es_cluster import settings
 from es_cluster.settings import Settings
 
 SETTINGS = {field.name: field for field in msgspec.structs.fields(Settings) if field.name != "rules"}
-_METAVARS = {"upstream": "URL", "host": "HOST", "word_vectors": "MODEL", "publish_address": "HOST:PORT"}
+_METAVARS = {
+    "upstream": "URL",
+    "host": "HOST",
+    "word_vectors": "MODEL",
+    "encoder": "MODEL",
+    "publish_address": "HOST:PORT",
+}
 
 
 def add_command(commands: Any, name: str, description: str, examples: str) -> argparse.ArgumentParser:

@@ -15,6 +15,7 @@ from es_cluster.compiled import Floats, Ints, compiled, reduction
 from es_cluster.options import OptionError, Resources
 from es_cluster.results import Notice
 from es_cluster.text.lexicon import bare
+from es_cluster.text.models import ANY_WEIGHTS, first_present
 from es_cluster.text.rows import Rows, add_rows, cells
 from es_cluster.text.vocabulary import Vocabulary, enrol
 
@@ -28,11 +29,7 @@ class WordVectors:
         tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
         tokenizer.padding = None
         self._encode = tokenizer.compile().encode
-        with safe_open(str(Path(folder, "model.safetensors")), "numpy") as weights:
-            names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
-            if not names:
-                raise ValueError("model.safetensors has no word_embeddings table")
-            table = weights.get_tensor(names[0])
+        table = _input_table(folder)
         words = table[len(table) // 15 :: 4].astype(np.float32)  # the first rows are signs and spare slots
         mean = table[len(table) // 15 :].mean(0, np.float32)
         words -= mean
@@ -56,6 +53,22 @@ class WordVectors:
         counts = np.fromiter(map(len, pieces), np.int32, len(pieces))
         shares, rarity = _shares(np.fromiter(chain.from_iterable(pieces), np.int32), counts, known.rarity)
         return _packed(_sums(shares, known.entries, known.row, known.scale), rarity)
+
+
+def _input_table(folder: str) -> Floats:
+    """A row for each of the tokenizer's pieces. An 8-bit table's offset and scale drop out when it is centred."""
+    path = first_present(folder, ANY_WEIGHTS)
+    if path and path.suffix == ".onnx":
+        import onnx
+
+        tables = [each for each in onnx.load(path).graph.initializer if len(each.dims) == 2]
+        return onnx.numpy_helper.to_array(max(tables, key=lambda each: each.dims[0])).astype(np.float32)
+    with safe_open(str(path), "numpy") as weights:
+        names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
+        if not names:
+            raise ValueError("model.safetensors has no word_embeddings table")
+        table: Floats = weights.get_tensor(names[0])
+    return table
 
 
 @dataclass(frozen=True)
