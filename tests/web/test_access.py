@@ -65,8 +65,10 @@ def test_search_open_and_gather_by_keyboard(ui, news):
 
 
 def test_a_narrow_screen_never_scrolls_sideways(ui, news):
+    """Spaced letters stand for a font wider than any that the machine may have."""
     ui.page.set_viewport_size({"width": 340, "height": 700})
     ui.open(index=news, q="strike", to="2026-04-28", **{"from": "2025-12-01"})
+    ui.page.evaluate("document.body.style.letterSpacing = '2px'")
     assert not overlapping(ui.boxes(".tile")) and not overlapping(ui.boxes("main > section"))
     for view in ("Term graph", "Timeline", "Map"):
         ui.choose(view)
