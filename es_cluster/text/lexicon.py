@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 import Stemmer
 
-from es_cluster.compiled import Ints, compiled
+from es_cluster.arrays import Bools, Ints
+from es_cluster.compiled import compiled
 from es_cluster.text.languages import NAMES, stop_words
 from es_cluster.text.tokens import LONGEST_WORD
 from es_cluster.text.vocabulary import Fact, Vocabulary, digests
@@ -48,6 +49,12 @@ def entries(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
 def keys(vocabulary: Vocabulary, numbers: Ints, code: str) -> Ints:
     """The keys of `entries` alone."""
     return entries(vocabulary, numbers, code) >> 3
+
+
+def is_amount(kind: Ints) -> Bools:
+    """Which of these kinds are a number or a figure?"""
+    amount: Bools = (kind == NUMBER) | (kind == FIGURE)
+    return amount
 
 
 def bare(word: str) -> str:

@@ -10,6 +10,7 @@ from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus, Text
 from es_cluster.text.languages import stop_words
+from es_cluster.text.names import Names, find_names
 from es_cluster.text.numbering import median
 from es_cluster.text.phrases import Phrases, find_phrases
 from es_cluster.text.rows import Rows
@@ -49,6 +50,10 @@ class Terms:
     @property
     def df(self) -> Ints:
         return self.phrases.df[: self.n_columns]
+
+    @cached_property
+    def names(self) -> Names:
+        return find_names(self.corpus)
 
     @cached_property
     def words(self) -> list[str]:

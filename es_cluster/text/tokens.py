@@ -3,6 +3,7 @@
 Chinese characters and Thai syllable parts are tokens of their own: the phrases that recur are their words.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,7 +67,10 @@ class Tokens:
 
 def tokenise(passages: Sequence[str]) -> Tokens:
     text = "\n".join([*passages, "\n"])
-    chars = code_points(text)
+    try:
+        chars = np.frombuffer(text.encode("utf-32-le"), np.int32)
+    except UnicodeEncodeError:  # half of a surrogate pair, which JSON allows but no reply could hold
+        return tokenise([re.sub("[\ud800-\udfff]", "\ufffd", passage) for passage in passages])
     lengths = np.fromiter(map(len, passages), np.int64, len(passages))
     classes, lower = _tables()
     start, end, gap, case, passage, digests = _scan(chars, lengths, classes, lower, SEED)
