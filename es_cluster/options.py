@@ -134,6 +134,7 @@ class SearchClusterOptions(ClusterOptions, frozen=True, kw_only=True):
     counts: Annotated[
         bool | None, _doc("Count each cluster among all matches of the search. Default: on for a random sample.")
     ] = None
+    packed: Annotated[bool, _doc("Also give each `broad_filter` in a short form that only the proxy reads.")] = False
     baseline: Annotated[
         Literal["previous"] | dict[str, str | int | float] | None,
         _doc("A time span to compare with: `previous`, the span just before the search's own, or a range."),
