@@ -1,0 +1,149 @@
+"""Turns tokens back into text, spelt as the documents usually spell them."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.languages import stop_words
+from es_cluster.text.names import Names
+from es_cluster.text.numbering import pair_ids
+from es_cluster.text.phrases import Phrases
+from es_cluster.text.tokens import LOWER, SPACE, UPPER
+from es_cluster.text.wordnet import word_classes
+
+_CLITICS = re.compile(rf"^{lexicon.ELIDED}['’](?=\w\w)|['’]s$", re.IGNORECASE)
+# What one use of a word says about its spelling. Writers add needless capitals more often than they omit needed ones.
+_SMALL_VOTE, _CHOSEN_VOTE, _HEADLINE_VOTE, _SHOUTED_VOTE = 1.5, 1.0, 1e-6, 1e-12
+_LONGEST_ACRONYM = 4  # letters
+
+
+class Speller:
+    """A word from a headline, or from the start of a sentence, gets the letter case that running text gives it."""
+
+    def __init__(self, corpus: Corpus, names: Names) -> None:
+        self._corpus, self._names = corpus, names
+
+    def phrases(self, phrases: Phrases, numbers: Ints) -> list[str]:
+        """These phrases, each in its commonest wording. A column of `Terms` is the phrase of the same number."""
+        wanted = np.zeros(len(phrases.length), bool)
+        wanted[numbers] = True
+        uses = np.flatnonzero(wanted.take(phrases.phrase))
+        number, first = phrases.phrase.take(uses), phrases.at.take(uses)
+        usual = self.commonest(number, first, phrases.length.take(number))
+        usual = usual.take(number.take(usual).searchsorted(numbers))
+        return self.write(first.take(usual), phrases.length.take(numbers))
+
+    def commonest(self, item: Ints, first: Ints, length: Ints, votes: Floats | None = None) -> Ints:
+        """Of many uses of some items, picks for each item a use in its commonest wording.
+
+        A use is `length` tokens from the token `first`. Returns positions among the uses, by ascending `item`.
+        """
+        tokens, telling, last = self._corpus.tokens, self._names.telling, first + length - 1
+        wording = np.zeros(len(first), np.uint32)
+        for offset in range(length.max(initial=0)):
+            at = np.minimum(first + offset, last)
+            wording = wording * np.uint32(1_000_003) + tokens.word.take(at).astype(np.uint32)
+        # A name of several words shows its capitals only in running text. `write` settles those of a lone word.
+        shown = telling.take(first) | (tokens.case.take(first) == LOWER)
+        capitals = (length > 1) * (1 + shown + 2 * tokens.case.take(first) + 6 * tokens.case.take(last))
+        votes = np.where(shown | (length == 1), 1, 0.3) * (1 if votes is None else votes)
+        return _elected(item, wording * np.uint32(32) + capitals.astype(np.uint32), votes)
+
+    def words(self, at: Ints) -> list[str]:
+        """These tokens, each alone."""
+        return self._spans(at, np.ones_like(at))
+
+    def write(self, first: Ints, length: Ints) -> list[str]:
+        """The phrases of `length` tokens that begin at the tokens `first`. A synonym of several words has them all."""
+        start = first if self._corpus.begins is None else self._corpus.begins.take(first)
+        return self._spans(start, length + (first - start))
+
+    def _spans(self, first: Ints, length: Ints) -> list[str]:
+        tokens, ends = self._corpus.tokens, np.cumsum(length)
+        at = spans(first, length)
+        # In a phrase, a word is left as it is if the writer chose its case. An acronym in a headline is left too.
+        case, alone = tokens.case.take(at), np.repeat(length == 1, length)
+        kept = ~alone & (self._names.telling.take(at) | (case == LOWER) | ((case == UPPER) & ~self._shouted(at)))
+        model = at.copy()
+        model[~kept] = self._models(at[~kept])
+        guessed = ~kept & ~self._names.telling.take(model) & (tokens.case.take(model) != LOWER)
+
+        text = tokens.text
+        words = [text[a:b] for a, b in zip(tokens.start[model].tolist(), tokens.end[model].tolist(), strict=True)]
+        for i in np.flatnonzero(guessed & self._shouted(model)).tolist():
+            words[i] = _unshouted(words[i])
+        # Once a headline has lost some of its capitals, its other common words lose theirs.
+        phrase = np.arange(len(length)).repeat(length)
+        lowered = np.bincount(phrase, (case != LOWER) & (tokens.case.take(model) == LOWER)).take(phrase) > 0
+        for i in np.flatnonzero(guessed & lowered & ~self._names.named.take(at)).tolist():
+            words[i] = words[i].lower() if words[i].istitle() and words[i].isalpha() else words[i]
+
+        (inner,) = (phrase[:-1] == phrase[1:]).nonzero()
+        after, before = tokens.end[at[inner]].tolist(), tokens.start[at[inner] + 1].tolist()
+        for i, a, b in zip(inner.tolist(), after, before, strict=True):
+            words[i] += text[a:b]
+        return [self._trimmed("".join(words[a:b])) for a, b in pairwise([0, *ends.tolist()])]
+
+    def _models(self, at: Ints) -> Ints:
+        """For each token, one that shows how its word is usually written. "US" and "us" count as two words."""
+        tokens, kind = self._corpus.tokens, self._corpus.kind
+        wanted = np.zeros(len(tokens.numbers), bool)
+        wanted[tokens.word.take(at)] = True
+        uses = np.flatnonzero(wanted.take(tokens.word))
+        word = 2 * tokens.word.take(uses) + (kind.take(uses) == lexicon.STOP)
+        (big,) = (tokens.case.take(uses) != LOWER).nonzero()
+        capitalised = uses.take(big)
+        votes, spelling = np.full(len(uses), _SMALL_VOTE), np.zeros(len(uses), np.uint32)
+        doubtful = np.where(self._shouted(capitalised), _SHOUTED_VOTE, _HEADLINE_VOTE)
+        votes[big] = np.where(self._names.telling.take(capitalised), _CHOSEN_VOTE, doubtful)
+        # The sum of its characters tells "SharePoint" from "Sharepoint".
+        bounds = np.column_stack([tokens.start.take(capitalised), tokens.end.take(capitalised)]).ravel()
+        spelling[big] = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
+        usual = _elected(word, spelling, votes)
+        asked = 2 * tokens.word.take(at) + (kind.take(at) == lexicon.STOP)
+        return uses.take(usual.take(word.take(usual).searchsorted(asked)))
+
+    def _shouted(self, at: Ints) -> Bools:
+        """Is each token in capitals outside running text, and next to another that is?"""
+        tokens = self._corpus.tokens
+        before = (tokens.case.take(at - 1) == UPPER) & (tokens.gap.take(at) <= SPACE)
+        after = (tokens.case.take(at + 1, mode="wrap") == UPPER) & (tokens.gap.take(at + 1, mode="wrap") <= SPACE)
+        shouted: Bools = (tokens.case.take(at) == UPPER) & ~self._names.telling.take(at) & (before | after)
+        return shouted
+
+    def _trimmed(self, phrase: str) -> str:
+        """Without line breaks, and without the grammar that clings to its ends: "l'eau", "Japan's"."""
+        if self._corpus.language == "ko":
+            phrase = lexicon.KOREAN_ENDING.sub("", " ".join(phrase.split()))
+        return phrase if phrase.isalpha() else _CLITICS.sub("", " ".join(phrase.split()))
+
+
+def spans(first: Ints, length: Ints) -> Ints:
+    """The positions in each span, one span after another."""
+    positions: Ints = np.arange(length.sum()) + np.repeat(first - np.cumsum(length) + length, length)
+    return positions
+
+
+def _elected(item: Ints, variant: Ints, votes: Floats) -> Ints:
+    """For each item in ascending order, the first use of the variant with the most votes."""
+    ids, first = pair_ids(item, variant)
+    ranked = first.take(np.lexsort((-np.bincount(ids, votes), item.take(first))))
+    return ranked.compress(np.diff(item.take(ranked), prepend=-1) != 0)
+
+
+def _unshouted(word: str) -> str:
+    """A word that was seen only in capitals. A short one that no dictionary has is likely an acronym, and so are many
+    of three letters that it has as nouns."""
+    if not word.isalpha():
+        return word
+    if word.lower() in stop_words("en"):
+        return word.capitalize()
+    noun, *others = word_classes(word.lower()) or (0.0,)
+    is_word = (
+        len(word) > _LONGEST_ACRONYM or (any(others) and len(word) > 2) or (noun and len(word) == _LONGEST_ACRONYM)
+    )
+    return word.capitalize() if is_word else word
