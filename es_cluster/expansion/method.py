@@ -69,8 +69,7 @@ def _finish(
         return _nothing(candidates)
     complete = completeness(candidates, idf)
     trusted, warnings = trusted * np.maximum(complete, 1e-3), candidates.warnings
-    if options.similarity == "vectors" or options.context:  # elsewhere they make next to no difference
-        warnings += missing_vectors(resources)
+    warnings += missing_vectors(resources)
     if context := " ".join(context_phrases(options)):
         steered = trusted * closeness(candidates, weights, context, word_vectors(resources))
         trusted, warnings = (steered, warnings) if steered.any() else (trusted, (*warnings, _NO_CONTEXT))

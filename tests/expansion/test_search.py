@@ -143,6 +143,53 @@ def test_with_nothing_to_learn_from_the_search_is_the_plain_one(search, direct, 
     assert reply["hits"] == direct(query)["hits"]
 
 
+@pytest.mark.parametrize("field", ["title", "text.raw", "whole"])
+def test_a_field_that_matches_whole_values_is_not_widened_even_under_a_point_in_time(
+    search, proxy, opensearch, make_index, field
+):
+    documents = [d | {"title": "the great spill" if d["named"] else d["title"]} for d in texts.documents()]
+    documents = [d | {"whole": d["title"]} for d in documents if d["subject"] == "spill" or not d["named"]]
+    documents += [{"text": "the great spill"}] * 3
+    properties = {
+        "title": {"type": "keyword"},
+        "text": {"type": "text", "fields": {"raw": {"type": "keyword"}}},
+        "whole": {"type": "text", "analyzer": "keyword"},
+    }
+    index = make_index(documents, {"properties": properties})
+    query, options = {"match": {field: "the great spill"}}, {"fields": ["title", "text", "whole"]}
+    pit = ok(opensearch, "POST", f"/{index}/_search/point_in_time?keep_alive=1m")["pit_id"]
+    try:
+        pinned = ok(proxy, "POST", "/_search", {"query": query, "pit": {"id": pit}, "ext": {"expansion": options}})
+    finally:
+        ok(opensearch, "DELETE", "/_search/point_in_time", {"pit_id": [pit]})
+    for reply in (pinned, search(query, options, index=index)):
+        assert expansion(reply)["mode"] != "widen"
+        assert reply["hits"]["total"]["value"] == (3 if field == "text.raw" else texts.NAMED)
+
+
+def test_terminate_after_is_never_widened(search, direct):
+    plain = direct(SPILL, terminate_after=10)
+    for reply in (search(SPILL, {"mode": "widen"}, terminate_after=10), search(SPILL, url="?terminate_after=10")):
+        assert (expansion(reply)["mode"], sorted(ids(reply))) == ("rerank", sorted(ids(plain)))
+
+
+def test_nothing_is_learnt_from_a_search_that_failed_on_a_shard(proxy, direct, news, make_index):
+    both = f"{news},{make_index([{'text': 7}], {'properties': {'text': {'type': 'integer'}}})}"
+    query = {"bool": {"must": {"match": {"title": "spill"}}, "should": SPILL}}
+    reply = ok(proxy, "POST", f"/{both}/_search", {"size": 200, "query": query, "ext": {"expansion": {}}})
+    assert expansion(reply)["error"]["type"] == "partial_results"
+    assert reply["hits"] == direct(query, index=both)["hits"]
+
+
+def test_huge_documents_are_cut_by_the_upstream(start_proxy, opensearch, make_index):
+    spills = [document for document in texts.documents() if document["subject"] == "spill"]
+    index = make_index([{"text": f"{document['text']} " * 1_500} for document in spills] + [{"text": "other"}] * 50)
+    small = start_proxy(opensearch, max_window_bytes=1_000_000)
+    reply = ok(small, "POST", f"/{index}/_search", {"query": SPILL, "_source": False, "ext": {"expansion": {}}})
+    assert (expansion(reply)["window"], warned(reply)) == (texts.NAMED, ["text_truncated"])
+    assert "tanker" in terms(reply)
+
+
 def test_a_weight_of_zero_changes_nothing(search, direct):
     assert search(SPILL, {"weight": 0})["hits"] == direct(SPILL)["hits"]
 

@@ -1,6 +1,6 @@
 """`_expand` and `ext.expansion`.
 
-`reading` finds a query's words and the one clause, if any, that may be widened. `feedback` learns terms from its top
+`keywords` finds a query's words and the one clause, if any, that may be widened. `feedback` learns terms from its top
 hits, `rewriting` puts them into the query, and `routes` joins the three.
 """
 

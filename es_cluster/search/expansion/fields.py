@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from es_cluster.documents import text_at
+from es_cluster.documents import Document, text_at
 from es_cluster.options import written_field
 from es_cluster.search import discovery
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, Scopes, multi_matches
-from es_cluster.search.expansion.reading import Leaf, is_text, weight_of
+from es_cluster.search.expansion.keywords import Keywords, is_text, split_words, weight_of
 from es_cluster.search.hits import Window
 from es_cluster.search.request import fits
 from es_cluster.search.wire import Json
 
 TIE_BREAKER = 0.3  # a word that is in the title and in the text says less than two words do
 _MAX_FIELDS = 5  # that a term is searched in
-_SAMPLE = 5  # hits
+_SAMPLE = 10  # hits
+_STEM = 4  # letters of a word that its other forms are likely to share
 _LABEL = 40  # characters; a field with shorter values holds names or categories
 
 
@@ -37,37 +38,59 @@ def weighted_scopes(fields: Sequence[str], catalogue: Catalogue) -> Scopes:
     return [(nested, [written[name] for name in names]) for nested, names in catalogue.scopes(written)]
 
 
-def named_sources(leaves: Sequence[Leaf], catalogue: Catalogue) -> list[str]:
-    """The paths in `_source` that `own_prose` must see."""
-    names = (field.partition("^")[0] for leaf in leaves for field in leaf.fields if "*" not in field)
-    return list(dict.fromkeys(map(catalogue.source_of, names)))
-
-
-def own_prose(leaves: Sequence[Leaf], window: Window, catalogue: Catalogue) -> Scopes:
-    """Of the fields that the caller searched, those that hold prose, with the caller's weights."""
+def own_prose(keywords: Keywords, window: Window, catalogue: Catalogue) -> Scopes:
+    """Of the fields that the caller searched, those that are known to hold prose, with the caller's weights."""
     weights: dict[str, float] = {}
-    for leaf in leaves:
+    for leaf in keywords.leaves:
         for pattern, _, weight in (field.partition("^") for field in leaf.fields):
-            for name in _prose_named(pattern, window, catalogue):
+            for name in _prose_named(pattern, leaf.words, window, catalogue):
                 weights.setdefault(name, weight_of(weight) * leaf.boost)
     read = dict(window.fields)
     names = sorted(weights, key=lambda name: catalogue.source_of(name) not in read)[:_MAX_FIELDS]
     return weighted_scopes([written_field(name, weights[name]) for name in names], catalogue)
 
 
-def _prose_named(pattern: str, window: Window, catalogue: Catalogue) -> Iterator[str]:
-    read = dict(window.fields)
-    if "*" in pattern and not catalogue.fields:
-        yield from (name for name in read if fits(name, pattern))
-    for name in catalogue.matching(pattern, TEXT_TYPES):
+def share_holding(words: str, documents: Sequence[Document]) -> float:
+    """The share of the documents that hold one of the words, or a word that begins like one."""
+    starts = [word[:_STEM] for word in split_words(words.casefold())]
+    texts = (" ".join(text for text, _ in document.passages).casefold() for document in documents)
+    return sum(any(start in text for start in starts) for text in texts) / max(len(documents), 1)
+
+
+def _prose_named(pattern: str, words: str, window: Window, catalogue: Catalogue) -> Iterator[str]:
+    read = [name for name, _ in window.fields]
+    if catalogue.fields:
+        names = [name for name in catalogue.matching(pattern, TEXT_TYPES) if is_text(name, catalogue)]
+    else:
+        names = [name for name in read if fits(name, pattern)]
+    for name in names:
         source = catalogue.source_of(name)
-        if catalogue.fields and not is_text(name, catalogue):
-            continue
-        if source in read or (name == pattern and _is_long(source, window)):
+        if source in read:
+            if not _matched_whole(words, read.index(source), window, known_text=bool(catalogue.fields)):
+                yield name
+        elif name == pattern and _is_copy_of_prose(source, words, window, catalogue):
             yield name
 
 
-def _is_long(source: str, window: Window) -> bool:
-    """A field that is in no hit's `_source` passes too: it is the target of a `copy_to`."""
-    lengths = [len(text) for hit in window.hits[:_SAMPLE] if (text := text_at(hit.source, source))]
-    return not lengths or median(lengths) >= _LABEL
+def _matched_whole(words: str, position: int, window: Window, *, known_text: bool) -> bool:
+    """Whether the field may match only its whole value, as a keyword does: each hit has a value as short as the query.
+
+    Under a point in time the types of the fields cannot be listed, so this is all that there is to go by.
+    """
+    wanted = split_words(words.casefold())
+    for document in window.documents:
+        values = [split_words(value.casefold()) for value in document.passages[position][0].split("\n\n")]
+        if wanted not in values and (known_text or min(map(len, values)) > len(wanted)):
+            return False
+    return True
+
+
+def _is_copy_of_prose(source: str, words: str, window: Window, catalogue: Catalogue) -> bool:
+    """Whether a field that was not read stands for those that were, as the target of a `copy_to` does."""
+    candidates = discovery.candidates(catalogue)
+    if candidates is not None and source not in candidates:
+        return False
+    values = [text_at({**hit.source, **(hit.highlight or {})}, source) for hit in window.hits[:_SAMPLE]]
+    if lengths := [len(value) for value in values if value]:
+        return median(lengths) >= _LABEL
+    return share_holding(words, window.documents[:_SAMPLE]) > 0.5

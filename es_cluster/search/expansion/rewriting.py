@@ -1,8 +1,6 @@
 """Puts the terms into the caller's query, every clause of which stays as it was written."""
 
-import re
 from collections.abc import Mapping
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,29 +8,18 @@ from msgspec.structs import replace
 from es_cluster.results import Expansion, Notice
 from es_cluster.search.catalogue import Catalogue, Scopes, holds
 from es_cluster.search.expansion.fields import TIE_BREAKER
-from es_cluster.search.expansion.reading import Path, Reading, searched_fields
+from es_cluster.search.expansion.keywords import Keywords, Path, count_words, searched_fields
 from es_cluster.search.wire import Json
 
 CLAUSE_LIMIT = 1_000  # under the default of 1,024, with room for an alias's filter
 _FUZZY = 10  # clauses that a fuzzy word is taken to become
 _UNLISTED = 10  # fields that a pattern is taken to match, when they cannot be listed
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 _CUT = Notice("clause_limit", "Some terms were left out, to keep the query under the limit on clauses.")
 
 
-def count_words(text: str) -> int:
-    return len(_WORD.findall(text))
-
-
 def _spaced(phrase: str) -> int:
     return phrase.count(" ") + phrase.count("-") + 1
-
-
-def first_words(text: str, n: int) -> str:
-    beyond = next(islice(_WORD.finditer(text), n, None), None)
-    return text[: beyond.start()] if beyond else text
 
 
 def count_clauses(query: Any, catalogue: Catalogue) -> int:
@@ -67,11 +54,13 @@ def within_limit(expansion: Expansion, scopes: Scopes, used: int) -> Expansion:
     )
 
 
-def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes, weight: float, *, widen: bool) -> Json:
+def rewrite(
+    query: Json, keywords: Keywords, expansion: Expansion, scopes: Scopes, weight: float, *, widen: bool
+) -> Json:
     """The terms go beside the slot, so that whatever scales its score scales theirs; with no slot, beside the whole."""
     # A boost on the whole query would reach a `min_score` inside it, and change what that lets through.
-    own_boost = max(round(1 - weight, 5), 0.01) if reading.slot else 1
-    scale = own_boost * weight / max(1 - weight, 0.01) * count_words(reading.words)  # its score is a sum over words
+    own_boost = max(round(1 - weight, 5), 0.01) if keywords.slot else 1
+    scale = own_boost * weight / max(1 - weight, 0.01) * count_words(keywords.words)  # its score is a sum over words
     scoring = [  # and so is a phrase's
         holds(term.term, scopes, tie_breaker=TIE_BREAKER, boost=round(term.weight * scale / _spaced(term.term), 5))
         for term in expansion.query_terms + expansion.terms
@@ -92,5 +81,5 @@ def rewrite(query: Json, reading: Reading, expansion: Expansion, scopes: Scopes,
         clause = {"bool": {"must": [either], "should": scoring}}
         return [clause] if own is node else clause
 
-    rewritten: Json = expanded(query, reading.slot.path if reading.slot else ())
+    rewritten: Json = expanded(query, keywords.slot.path if keywords.slot else ())
     return rewritten

@@ -12,8 +12,8 @@ from es_cluster.results import Notice
 from es_cluster.search.catalogue import Catalogue, any_of, holds, list_fields
 from es_cluster.search.expansion.feedback import learn
 from es_cluster.search.expansion.fields import any_word, likely_prose, weighted_scopes
-from es_cluster.search.expansion.reading import Leaf, Mode, Reading, Slot, choose_mode, read_search
-from es_cluster.search.expansion.rewriting import CLAUSE_LIMIT, count_clauses, count_words, rewrite, within_limit
+from es_cluster.search.expansion.keywords import Keywords, Leaf, Mode, Slot, choose_mode, count_words, find_keywords
+from es_cluster.search.expansion.rewriting import CLAUSE_LIMIT, count_clauses, rewrite, within_limit
 from es_cluster.search.hits import Window
 from es_cluster.search.query import named_context
 from es_cluster.search.request import SearchRequest, as_list, read_request
@@ -38,7 +38,9 @@ def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps
     started = time.perf_counter()
     options = replace(options, context=named_context(request.body) or options.context)
     catalogue = yield from list_fields(request)
-    reply = yield from _expand(request, read_search(request.body, catalogue), options, options.mode, catalogue, started)
+    reply = yield from _expand(
+        request, find_keywords(request.body, catalogue), options, options.mode, catalogue, started
+    )
     changed = reply["mode"] != "suggest" and reply["terms"] and reply["query"] is not request.body.get("query")
     return Expanded(reply["query"] if changed else None, reply)
 
@@ -69,9 +71,11 @@ def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any])
     # The clause is ours, so it may be widened even where it is nested.
     leaves = [Leaf(words, fields or ["*"], boost=1, strict=False, syntax=False)]
     slot = Slot(("bool", "must", 0), leaves)
-    reading = replace(read_search({"query": clause}, catalogue), words=words, leaves=leaves, slot=slot, never_widen="")
-    mode: Mode = "rerank" if reading.rather_not_rerank else "widen"
-    return (yield from _expand(request, reading, options, mode, catalogue, started))
+    keywords = replace(
+        find_keywords({"query": clause}, catalogue), words=words, leaves=leaves, slot=slot, never_widen=""
+    )
+    mode: Mode = "rerank" if keywords.rather_not_rerank else "widen"
+    return (yield from _expand(request, keywords, options, mode, catalogue, started))
 
 
 def _prose_fields(_: Resources, window: Window) -> list[str]:
@@ -80,22 +84,24 @@ def _prose_fields(_: Resources, window: Window) -> list[str]:
 
 def _expand(
     request: SearchRequest,
-    reading: Reading,
+    keywords: Keywords,
     options: ExpandOptions,
     asked: Mode | None,
     catalogue: Catalogue,
     started: float,
 ) -> Steps[Json]:
-    feedback = yield from learn(request, reading, options, catalogue)
+    feedback = yield from learn(request, keywords, options, catalogue)
     if not feedback.in_prose:
-        reading = replace(reading, never_widen=reading.never_widen or "it searches names or categories, not prose")
-    mode, reason = choose_mode(reading, asked)
+        keywords = replace(
+            keywords, never_widen=keywords.never_widen or "its words are not known to be matched in prose"
+        )
+    mode, reason = choose_mode(keywords, asked)
     query = request.body.get("query", {"match_all": {}})
     expansion = within_limit(feedback.expansion, feedback.scopes, count_clauses(query, catalogue))
-    if expansion.terms and feedback.scopes and options.weight and not reading.never_rerank:
+    if expansion.terms and feedback.scopes and options.weight and not keywords.never_rerank:
         # What is only suggested is the query that the default mode would run under a sort by score.
-        widen = mode == "widen" or (mode == "suggest" and not (reading.never_widen or reading.rather_not_widen))
-        query = rewrite(query, reading, expansion, feedback.scopes, options.weight, widen=widen)
+        widen = mode == "widen" or (mode == "suggest" and not (keywords.never_widen or keywords.rather_not_widen))
+        query = rewrite(query, keywords, expansion, feedback.scopes, options.weight, widen=widen)
     warnings = list(expansion.warnings)
     if reason and expansion.terms:
         kind, sentence = _HELD_BACK[mode]

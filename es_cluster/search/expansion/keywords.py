@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -18,6 +19,8 @@ _MANY_FIELDS = ("multi_match", "combined_fields", *WITH_SYNTAX)
 _ANY_WORD = ("match", "best_fields", "most_fields", "cross_fields")
 _OPERATORS = re.compile(r"""[+=&|><!(){}\[\]^"~*?:\\/]|(?<!\w)-|\b(?:AND|NOT)\b""")
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d]).{4,}|[\d.-]{5,}|\w+_\w+")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 class Leaf(Struct, frozen=True):
@@ -37,7 +40,9 @@ class Slot(Struct, frozen=True):
     leaves: Sequence[Leaf]
 
 
-class Reading(Struct, frozen=True, kw_only=True):
+class Keywords(Struct, frozen=True, kw_only=True):
+    """The words that a search looks for, the clauses that hold them, and what may be done to those."""
+
     words: str
     leaves: Sequence[Leaf]
     slot: Slot | None
@@ -50,7 +55,21 @@ class Reading(Struct, frozen=True, kw_only=True):
     rather_not_rerank: str
 
 
-def read_search(body: Mapping[str, Any], catalogue: Catalogue) -> Reading:
+def split_words(text: str) -> list[str]:
+    """About as the standard analyzer splits it: a Chinese character is a word."""
+    return _WORD.findall(text)
+
+
+def count_words(text: str) -> int:
+    return len(split_words(text))
+
+
+def first_words(text: str, n: int) -> str:
+    beyond = next(islice(_WORD.finditer(text), n, None), None)
+    return text[: beyond.start()] if beyond else text
+
+
+def find_keywords(body: Mapping[str, Any], catalogue: Catalogue) -> Keywords:
     query = body.get("query")
     slot = _slot(query, (), catalogue)
     scoring = slot.leaves if slot else list(_scoring_leaves(query, catalogue))
@@ -58,32 +77,34 @@ def read_search(body: Mapping[str, Any], catalogue: Catalogue) -> Reading:
     leaves = scoring or [leaf for clause in anywhere if (leaf := read_leaf(*clause, catalogue))]
     words = " ".join(dict.fromkeys(leaf.words for leaf in leaves))
     bound = score_bound(body)
-    return Reading(
+    return Keywords(
         words=words,
         leaves=leaves,
         slot=slot,
         ranked=bool(scoring),
-        never_widen=_why_never_widen(slot, scoring),
+        never_widen=_why_never_widen(body, slot, scoring),
         never_rerank=bound and f"under [{bound}], other scores would mean other matches",
         rather_not_widen="its words must occur together" * all(leaf.strict for leaf in leaves),
         rather_not_rerank=_why_rather_not_rerank(body, words, scoring),
     )
 
 
-def choose_mode(reading: Reading, asked: Mode | None) -> tuple[Mode, str]:
+def choose_mode(keywords: Keywords, asked: Mode | None) -> tuple[Mode, str]:
     """The most that keeps the search's meaning, up to what was asked; and why it is no more."""
     if asked == "suggest":
         return asked, ""
-    if reason := reading.never_rerank or (not asked and reading.rather_not_rerank):
+    if reason := keywords.never_rerank or (not asked and keywords.rather_not_rerank):
         return "suggest", reason
     if asked == "rerank":
         return asked, ""
-    if reason := reading.never_widen or (not asked and reading.rather_not_widen):
+    if reason := keywords.never_widen or (not asked and keywords.rather_not_widen):
         return "rerank", reason
     return "widen", ""
 
 
-def _why_never_widen(slot: Slot | None, scoring: Sequence[Leaf]) -> str:
+def _why_never_widen(body: Mapping[str, Any], slot: Slot | None, scoring: Sequence[Leaf]) -> str:
+    if body.get("terminate_after") not in (None, 0, "0"):
+        return "under [terminate_after], added matches would push out the original ones"
     if slot is None:
         return "its words are not in one required clause of their own" if scoring else "its words are filters"
     return "its query string has operators" * any(leaf.syntax for leaf in slot.leaves)
