@@ -17,7 +17,8 @@ from es_cluster.text.wordnet import word_classes
 
 _CLITICS = re.compile(rf"^{lexicon.ELIDED}['’](?=\w\w)|['’]s$", re.IGNORECASE)
 # What one use of a word says about its spelling. Writers add needless capitals more often than they omit needed ones.
-_SMALL_VOTE, _CHOSEN_VOTE, _HEADLINE_VOTE, _SHOUTED_VOTE = 1.5, 1.0, 1e-6, 1e-12
+_SMALL, _CHOSEN, _HEADLINE, _SHOUTED = range(4)
+_VOTES = np.array([1.5, 1.0, 1e-6, 1e-12])
 _LONGEST_ACRONYM = 4  # letters
 
 
@@ -97,13 +98,13 @@ class Speller:
         word = 2 * tokens.word.take(uses) + (kind.take(uses) == lexicon.STOP)
         (big,) = (tokens.case.take(uses) != LOWER).nonzero()
         capitalised = uses.take(big)
-        votes, spelling = np.full(len(uses), _SMALL_VOTE), np.zeros(len(uses), np.uint32)
-        doubtful = np.where(self._shouted(capitalised), _SHOUTED_VOTE, _HEADLINE_VOTE)
-        votes[big] = np.where(self._names.telling.take(capitalised), _CHOSEN_VOTE, doubtful)
+        sort, spelling = np.full(len(uses), _SMALL), np.zeros(len(uses), np.int64)
+        doubtful = np.where(self._shouted(capitalised), _SHOUTED, _HEADLINE)
+        sort[big] = np.where(self._names.telling.take(capitalised), _CHOSEN, doubtful)
         # The sum of its characters tells "SharePoint" from "Sharepoint".
         bounds = np.column_stack([tokens.start.take(capitalised), tokens.end.take(capitalised)]).ravel()
         spelling[big] = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
-        usual = _elected(word, spelling, votes)
+        usual = _elected(word, (len(_VOTES) * spelling + sort).astype(np.uint32), _VOTES.take(sort))
         asked = 2 * tokens.word.take(at) + (kind.take(at) == lexicon.STOP)
         return uses.take(usual.take(word.take(usual).searchsorted(asked)))
 

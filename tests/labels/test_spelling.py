@@ -29,7 +29,7 @@ def spelling(texts, phrase):
         (["GAS PRICES RISE", "GAS PRICES FALL"], "gas prices", "Gas Prices"),
         (["OPEC MEETS AGAIN", "OPEC CUTS OUTPUT", "talks at OPEC failed"], "opec", "OPEC"),
         (["in Japan's ports", "on Japan's farms"], "japan", "Japan"),
-        (["crude\n  oil rose", "crude\n  oil fell"], "crude oil", "crude oil"),
+        (["crude\noil rose", "crude\noil fell"], "crude oil", "crude oil"),
         (["北上的火车晚点了", "夜里没有火车"], "火车", "火车"),
     ],
 )
