@@ -4,23 +4,29 @@ import argparse
 import contextlib
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from es_cluster.cli.terminal import Stop
+from es_cluster.cli.terminal import Stop, complain
 from es_cluster.files.dates import readings
 from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse, weighted_field
+from es_cluster.search import syntax
 from es_cluster.search.wire import Json
 
-# Plain words may hold "AC/DC", "C++", "note: this" or "why?", which Lucene's syntax would refuse or misread.
-_SYNTAX = re.compile(r'"[^"]*"|\b(AND|OR|NOT)\b|(?<!\S)[+-][\w"(]|(?<!\S)[^\W\d][\w.]*:[^\s/]|\w\*|\w~\d?(?!\S)')
+if TYPE_CHECKING:
+    from es_cluster.search.catalogue import Catalogue
+
 _NAMED_FLAGS = ("context", "method", "granularity", "window", "fields", "date_field")
 
 
 def declare_method(group: Any) -> None:
     add = group.add_argument
-    add("--method", choices=("topics", "events"), help="Group by subject (default), or by news event.")
+    add(
+        "--method",
+        choices=("auto", "topics", "events", "logs"),
+        help="Group by subject, news event or log statement. Default: logs for log lines, else topics.",
+    )
     add("--granularity", choices=("coarse", "normal", "fine"), help="Sections, subjects (default), or stories.")
 
 
@@ -104,39 +110,32 @@ def _date(flag: str, text: str, args: argparse.Namespace) -> str:
     return iso if "T" in iso else f"{iso}||/d"
 
 
-def build_query(args: argparse.Namespace, fields: list[str] | None, date_filter: Json | None) -> Json:
-    words = " ".join(args.query).strip()
-    operator = "and" if args.all_words else "or"
-    where = {"fields": fields} if fields else {}
-    query: Json
-    if words in ("", "*"):
-        query = {"match_all": {}}
-    elif _SYNTAX.search(words):
-        query = {"query_string": {"query": words, "default_operator": operator, **where}}
-    else:
-        query = {
-            "multi_match": {
-                "query": words,
-                "type": "cross_fields" if args.all_words else "most_fields",
-                "operator": operator,
-                **where,
-            }
-        }
-    filters = [{"query_string": {"query": condition}} for condition in args.filter] + (
-        [date_filter] if date_filter else []
-    )
+def build_query(
+    args: argparse.Namespace, fields: list[str] | None, date_filter: Json | None, catalogue: "Catalogue | None" = None
+) -> Json:
+    """The query and the filters, read as the explorer reads its search box. Warns of a mistyped field."""
+    from es_cluster.search.catalogue import Catalogue
+    from es_cluster.search.typed import Typed, read_query
+
+    def read(text: str, all_words: bool) -> Json:
+        typed = Typed(q=text, operator="and" if all_words else "or", fields=tuple(fields or ()))
+        found = read_query(typed, catalogue or Catalogue())
+        for warning in found.warnings:
+            complain("warning", warning.reason)
+        return found.query
+
+    query = read(" ".join(args.query), args.all_words)
+    filters = [read(condition, False) for condition in args.filter] + ([date_filter] if date_filter else [])
     return {"bool": {"must": query, "filter": filters}} if filters else query
 
 
 def matches_any_word(args: argparse.Namespace) -> bool:
-    """Whether the query is several plain words, of which a document needs only one."""
-    words = " ".join(args.query)
-    return len(words.split()) > 1 and not args.all_words and not _SYNTAX.search(words)
+    """Whether the query has several words with no operator between them, of which a document needs only one."""
+    text = " ".join(args.query)
+    each, every = (syntax.parse(text, all_words=flag, is_field=lambda _: True).tree for flag in (False, True))
+    return not args.all_words and len(each.should) > 1 and not each.must and bool(every.must)
 
 
 def named_fields(args: argparse.Namespace, fields: list[str] | None) -> list[str]:
-    """The fields that the query, the filters and `fields` speak of."""
-    typed = re.sub(r'"[^"]*"', '""', " ".join([*args.query, *args.filter]))
-    return [weighted_field(field)[0] for field in fields or ()] + re.findall(
-        r"(?<![\w:.])([^\W\d][\w.]*):[^\s/]", typed
-    )
+    """The fields that `fields` speaks of."""
+    return [weighted_field(field)[0] for field in fields or ()]
