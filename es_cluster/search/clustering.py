@@ -36,7 +36,7 @@ def cluster_search(request: SearchRequest, options: SearchClusterOptions, *, typ
         size=options.window,
         sample=options.sample,
         fields=options.fields,
-        dated=options.method == "events" or options.date_field is not None or options.excerpts > 0,
+        dated=options.method == "events" or options.date_field is not None,
         date_field=options.date_field,
         vector_field=options.vector_field,
         language_field=options.language_field,
@@ -61,9 +61,6 @@ def _cluster(
     if options.hit_fields:
         for entry, hit in zip(listed, window.hits, strict=True):
             entry.source = _pick(hit.source, options.hit_fields) or {}
-    if options.excerpts:
-        for entry, document in zip(listed, window.documents, strict=True):
-            entry.add_excerpt(document, options.excerpts)
     routed = any(map(attrgetter("routing"), listed))
     writer = _Writer(options, replace(window, hits=(), documents=()), listed, scale, routed)
     return lookup.park(outcome, writer.reply, window.scopes, window.shards)

@@ -37,15 +37,6 @@ class Listed(Struct, omit_defaults=True, gc=False):
     id: str = field(name="_id")
     routing: str | None = field(name="_routing", default=None)
     source: Json | None = field(name="_source", default=None)
-    title: str = ""
-    text: str = ""
-    date: datetime | None = None
-
-    def add_excerpt(self, document: Document, length: int) -> None:
-        """Show what was read, so that a caller need not know which fields hold it or how dates are written."""
-        titles = [text[:length] for text, weight in document.passages if text and weight > 1]
-        texts = [text[:length] for text, weight in document.passages if text and weight <= 1]
-        self.title, self.text, self.date = " ".join(titles)[:length], "\n".join(texts)[:length], document.date
 
 
 class Shards(Struct):
