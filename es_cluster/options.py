@@ -130,6 +130,9 @@ class SearchClusterOptions(ClusterOptions, frozen=True, kw_only=True):
     hit_fields: Annotated[
         tuple[_FieldName, ...], Meta(max_length=50), _doc("Source fields to list with each hit, under `_source`.")
     ] = ()
+    excerpts: Annotated[
+        int, Meta(ge=0, le=2_000), _doc("List each hit's `title`, `date`, and this many characters of its `text`.")
+    ] = 0
     aggs: Annotated[dict[str, Any] | None, _doc("Aggregations to run over each cluster's hits in the window.")] = None
     counts: Annotated[
         bool | None, _doc("Count each cluster among all matches of the search. Default: on for a random sample.")
