@@ -8,17 +8,21 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.nodes import filled_once
+
 CACHE = Path(__file__).parents[2] / ".cache"
 
 
+def _cached(names, fill):
+    return filled_once(CACHE / re.sub(r"[^\w.]+", "-", " ".join(names)).strip("-"), fill)
+
+
 def _installed(packages, command):
-    folder = CACHE / re.sub(r"[^\w.]+", "-", " ".join(packages)).strip("-")
-    if not (folder / ".complete").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+    def install(folder):
+        folder.mkdir()
         subprocess.run([*command, folder, *packages], check=True, stdout=subprocess.DEVNULL)
-        (folder / ".complete").touch()
-    return folder
+
+    return _cached(packages, install)
 
 
 def from_npm(*packages):
@@ -32,3 +36,19 @@ def from_npm(*packages):
 def from_pypi(*packages):
     """A folder for PYTHONPATH. Their other dependencies must be in the virtual environment already."""
     return _installed(packages, [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"])
+
+
+def copy_from_maven(folder, *artifacts):
+    """Put artifacts, each `GROUP:NAME:VERSION[:TYPE]`, and all that they depend on into a folder."""
+    dependencies = "".join(
+        f"<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
+        f"<type>{kind}</type></dependency>"
+        for group, name, version, kind, *_ in (f"{artifact}:jar".split(":") for artifact in artifacts)
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "pom.xml").write_text(
+        "<project><modelVersion>4.0.0</modelVersion><groupId>tests</groupId><artifactId>tests</artifactId>"
+        f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
+    )
+    command = ["mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=."]
+    subprocess.run(command, cwd=folder, check=True)
