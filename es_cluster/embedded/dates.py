@@ -1,6 +1,7 @@
 """Dates as Elasticsearch reads and writes them. Inside the engine, a date is milliseconds since 1970."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -16,6 +17,9 @@ _UNITS["s"] = "seconds"
 _ISO_FORMATS = {"date_optional_time", "date_optional_time_nanos", "date_time", "date", "yyyy-MM-dd"}
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:T(\d\d)(?::(\d\d)(?::(\d\d)(?:\.(\d+))?)?)?(Z|[+-]\d\d:?\d\d)?)?)?)?")
 _MATH = re.compile(r"(?:([+-]\d+)|/)([yMwdhHms])")
+_LENGTHS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_CALENDAR = {"minute": "m", "hour": "h", "day": "d", "week": "w", "month": "M", "year": "y"}
+_CALENDAR |= {f"1{unit}": unit for unit in _CALENDAR.values()}
 
 
 def stored_millis(iso: str) -> int:
@@ -56,6 +60,40 @@ def written(millis: float, date_format: str | None = None) -> str:
     if name not in _ISO_FORMATS:
         raise unsupported(f"the date format [{date_format}]")
     return text[:10] if name in ("date", "yyyy-MM-dd") else text
+
+
+class Intervals:
+    """The buckets of a `date_histogram`, in UTC."""
+
+    def __init__(self, fixed: str | None, calendar: str | None, offset: str | None) -> None:
+        if calendar is not None and calendar not in _CALENDAR:
+            raise unsupported(f"the [calendar_interval] of [{calendar}]")
+        self._unit, self._length = _CALENDAR.get(calendar or ""), _length(fixed or "0ms")
+        self.offset = _length(offset or "0ms")
+        if bool(self._unit) == bool(fixed) or (fixed and self._length <= 0):
+            raise Refusal("[date_histogram] needs either a [calendar_interval] or a positive [fixed_interval]")
+
+    def start_of(self, millis: int) -> int:
+        if self._unit is None:
+            return millis - (millis - self.offset) % self._length
+        return (_floor(self._moment(millis), self._unit) - _EPOCH) // _MILLISECOND + self.offset
+
+    def starts(self, start: int, last: int) -> Iterator[int]:
+        while start <= last:
+            yield start
+            if self._unit is None:
+                start += self._length
+            else:
+                start = (self._moment(start) + _span(1, self._unit) - _EPOCH) // _MILLISECOND + self.offset
+
+    def _moment(self, millis: int) -> datetime:
+        return _EPOCH + (millis - self.offset) * _MILLISECOND
+
+
+def _length(text: str) -> int:
+    if not (parts := re.fullmatch(r"([+-]?\d+)(ms|s|m|h|d)", text)):
+        raise Refusal(f"[{text}] is not a length of time, such as 30m or 7d")
+    return int(parts[1]) * _LENGTHS[parts[2]]
 
 
 def _from_iso(iso: re.Match[str], local: tzinfo, round_up: bool) -> datetime:

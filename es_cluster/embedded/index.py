@@ -99,6 +99,11 @@ class Index:
         """All matches, in the file's order."""
         return sorted(self.top(query, self.count(query))[0], key=itemgetter(0))
 
+    def positions_of(self, query: Query) -> list[int]:
+        """All matches, in the file's order, without scoring them."""
+        found = self._searcher.search(query, self.count(query) or 1, False, POSITION, order=Order.Asc)
+        return [int(position) for position, _ in found.hits]
+
     def first(self, query: Query, limit: int) -> Query:
         """`query`, less its matches after the first `limit` in the file."""
         found = self._searcher.search(query, 1, order_by_field=POSITION, order=Order.Asc, offset=limit - 1)

@@ -1,10 +1,12 @@
 """Elasticsearch's query language, turned into tantivy's queries."""
 
+import contextlib
 import operator
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -51,6 +53,7 @@ _MODES: dict[str, Callable[[float, float], float]] = {
     "max": max,
     "min": min,
     "replace": lambda _, value: value,
+    "first": lambda value, _: value,
 }
 
 
@@ -59,7 +62,9 @@ class Queries:
 
     def __init__(self, index: Index) -> None:
         self.index = index
+        self.named: dict[str, Query] = {}  # the clauses built so far that have a `_name`
         self._leaves = Leaves(index)
+        self._scoring = True  # false while a filter is built
 
     def build(self, clause: object) -> Query:
         kind, body = only_entry(clause, "query")
@@ -72,16 +77,33 @@ class Queries:
             body = body if isinstance(body, dict) else {"query" if kind in _MATCH_TYPES else "value": body, **common}
         body = checked(body, kind, _KEYS[kind] | _COMMON)
         query = self._on_field(kind, name, body) if kind in _ON_A_FIELD else self._compound(kind, body)
-        return boosted(query or Query.empty_query(), float(body.get("boost", 1)))
+        query = query or Query.empty_query()
+        if "_name" in body:
+            self.named[as_text(body["_name"])] = query
+        return boosted(query, float(body.get("boost", 1)))
+
+    def filter(self, clause: object) -> Query:
+        """As `build`, for a clause whose scores do not matter."""
+        with self._scores(needed=False):
+            return self.build(clause)
+
+    @contextlib.contextmanager
+    def _scores(self, *, needed: bool) -> Iterator[None]:
+        before, self._scoring = self._scoring, needed
+        try:
+            yield
+        finally:
+            self._scoring = before
 
     def scored(self, clause: object) -> Scored:
         """Every match, in the file's order."""
         kind, body = only_entry(clause, "query")
-        if kind == "function_score" and "boost" not in body:  # spares making a query of each distinct score
+        if kind == "function_score" and not body.keys() & _COMMON:  # spares making a query of each distinct score
             return self._function_scores(checked(body, kind, _KEYS[kind] | _COMMON))
         if clause == _ALL:
             return [(position, 1.0) for position in range(len(self.index.ids))]
-        return self.index.every(self.build(clause))
+        with self._scores(needed=True):
+            return self.index.every(self.build(clause))
 
     def _compound(self, kind: str, body: Json) -> Query | None:
         match kind:
@@ -92,9 +114,11 @@ class Queries:
             case "bool":
                 return self._bool(body)
             case "constant_score":
-                return constant(self.build(body["filter"]))
+                return constant(self.filter(body["filter"]))
             case "dis_max":
                 return best_of(map(self.build, as_list(body["queries"])), float(body.get("tie_breaker", 0)))
+            case "function_score" if not self._scoring:
+                return self.index.at(position for position, _ in self._function_scores(body))
             case "function_score":
                 groups = defaultdict(list)
                 for position, score in self._function_scores(body):
@@ -115,8 +139,8 @@ class Queries:
         return self._leaves.text(fields, text, how)
 
     def _bool(self, body: Json) -> Query:
-        roles = ("must", "filter", "should", "must_not")
-        must, filters, should, must_not = ([self.build(part) for part in as_list(body.get(role))] for role in roles)
+        must, should = (list(map(self.build, as_list(body.get(role)))) for role in ("must", "should"))
+        filters, must_not = (list(map(self.filter, as_list(body.get(role)))) for role in ("filter", "must_not"))
         if not (must or filters or should or must_not):
             return Query.all_query()
         least = least_of(body.get("minimum_should_match"), len(should))
@@ -160,29 +184,28 @@ class Queries:
         own: Json = {key: body[key] for key in ("random_score", "weight") if key in body}
         functions = [own] if own else as_list(body.get("functions"))
         functions = [checked(function, "functions", {"filter", "weight", "random_score"}) for function in functions]
-        mode = body.get("score_mode", "multiply")
-        join, blend = _mode(mode), _mode(body.get("boost_mode", "multiply"))
-        matches = self.scored(body.get("query", _ALL))
+        join, blend = _mode(body.get("score_mode", "multiply")), _mode(body.get("boost_mode", "multiply"))
         values: dict[int, float] = {}  # of the functions that apply to each document
-        if mode == "sum" and not any("random_score" in function for function in functions):  # as in a broad filter
-            each = [constant(self.build(one.get("filter", _ALL)), float(one.get("weight", 1))) for one in functions]
-            values = dict(self.index.every(combined(should=each, least=1)))
-        else:
-            for function in functions:
-                for position, value in self._values(function, matches):
-                    values[position] = join(values[position], value) if position in values else value
-        least = float(body.get("min_score", 0))
-        return [(at, final) for at, score in matches if (final := blend(score, values.get(at, 1.0))) >= least]
+        for function in functions:
+            for position, value in self._values(function):
+                values[position] = join(values[position], value) if position in values else value
+        least, inner = float(body.get("min_score", 0)), body.get("query", _ALL)
+        if body.get("boost_mode") == "replace" and least > 1 and inner == _ALL:  # only a function can reach the bar
+            return sorted((position, value) for position, value in values.items() if value >= least)
+        return [
+            (at, final) for at, score in self.scored(inner) if (final := blend(score, values.get(at, 1.0))) >= least
+        ]
 
-    def _values(self, function: Json, matches: Scored) -> Scored:
+    def _values(self, function: Json) -> Iterable[tuple[int, float]]:
         """A function's value for each document that it applies to."""
         weight = float(function.get("weight", 1))
-        found = self.scored(function["filter"]) if "filter" in function else matches
+        everything = range(len(self.index.ids))
+        found = self.index.positions_of(self.filter(function["filter"])) if "filter" in function else everything
         if "random_score" not in function:
-            return [(position, weight) for position, _ in found]
+            return zip(found, repeat(weight))
         dice = random.Random(checked(function["random_score"], "random_score", {"seed", "field"}).get("seed"))
-        rolls = [dice.random() for _ in self.index.ids]  # a document's roll, whatever the query
-        return [(position, weight * rolls[position]) for position, _ in found]
+        rolls = [dice.random() for _ in everything]  # a document's roll, whatever the query
+        return [(position, weight * rolls[position]) for position in found]
 
 
 def _mode(name: str) -> Callable[[float, float], float]:

@@ -50,6 +50,8 @@ def search(index: Index, body: object, parameters: Mapping[str, str]) -> Json:
         writer.write(position, score if scored else None) | ({"sort": values} if keys else {})
         for position, score, values in found.rows[start:]
     ]
+    if queries.named:
+        _name_matches(queries, hits, [position for position, _, _ in found.rows[start:]])
     reply: Json = {
         "took": 0,
         "timed_out": False,
@@ -60,6 +62,14 @@ def search(index: Index, body: object, parameters: Mapping[str, str]) -> Json:
     if "aggs" in request or "aggregations" in request:
         reply["aggregations"] = aggregate(queries, found.scope(), request)
     return reply | {"took": round(1000 * (time.monotonic() - started))}
+
+
+def _name_matches(queries: Queries, hits: list[Json], positions: list[int]) -> None:
+    """Give each hit its `matched_queries`."""
+    page, hit_at = queries.index.at(positions), dict(zip(positions, hits, strict=True))
+    for name, query in queries.named.items():
+        for position in queries.index.positions_of(page.and_must_match(query)):
+            hit_at[position].setdefault("matched_queries", []).append(name)
 
 
 def _from_the_top(queries: Queries, request: Json, limit: int, most: int) -> _Found:
@@ -80,7 +90,7 @@ def _from_every_match(queries: Queries, request: Json, keys: list[SortKey], limi
         matches = matches[:most]
     shown = matches
     if "post_filter" in request:
-        passing = dict(queries.scored(request["post_filter"]))
+        passing = set(queries.index.positions_of(queries.filter(request["post_filter"])))
         shown = [match for match in matches if match[0] in passing]
     rows = ranked(queries.index, shown, keys, request.get("search_after"), limit)
     best = max((score for _, score in shown), default=None)

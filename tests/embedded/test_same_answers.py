@@ -284,3 +284,57 @@ def test_a_wrong_search_is_a_400(engine, body):
 def test_words_are_those_of_the_standard_analyzer(real, text):
     _, reply = real.send("POST", f"/{real.name}/_analyze", {"analyzer": "standard", "text": text})
     assert words.analyzer("standard").analyze(words.spaced(text)) == [token["token"] for token in reply["tokens"]]
+
+
+RULE = {
+    "function_score": {
+        "query": {
+            "bool": {
+                "should": [
+                    {"constant_score": {"filter": {"match": {"text": word}}, "boost": boost}}
+                    for word, boost in (("fire", 0.6), ("crews", 0.5), ("flood", 1.0))
+                ]
+            }
+        },
+        "min_score": 1,
+    }
+}
+ANY_OF = {
+    "function_score": {
+        "functions": [{"filter": clause, "weight": 2} for clause in (RULE, {"term": {"free": True}})],
+        "score_mode": "first",
+        "boost_mode": "replace",
+        "min_score": 2,
+    }
+}
+WEEKS = {"field": "date", "calendar_interval": "week"}
+BOUNDS = {"min": 1769904000000, "max": 1780272000000}
+SPANS = [{"from": "2026-04-01||-1w/d", "to": "2026-04-01"}, {"to": "2026-03-05", "key": "early"}]
+
+
+@pytest.mark.parametrize(
+    "agg",
+    [
+        {"filters": {"filters": [RULE, ANY_OF], "other_bucket": True}},
+        {"filters": {"filters": {"rule": RULE}, "other_bucket_key": "rest"}, "aggs": {"n": {"date_histogram": WEEKS}}},
+        {"filter": {"bool": {"must_not": ANY_OF}}},
+        {"date_range": {"field": "date", "ranges": SPANS}},
+        {"date_histogram": {"field": "date", "fixed_interval": "5d", "offset": "7h", "extended_bounds": BOUNDS}},
+        {"date_histogram": {"field": "date", "fixed_interval": "12h", "min_doc_count": 2}},
+        {"date_histogram": {"field": "date", "calendar_interval": "1M"}, "aggs": {"n": {"filter": RULE}}},
+    ],
+    ids=range(7),
+)
+def test_counts_by_filter_and_by_date(ours, real, agg):
+    body = {"size": 0, "aggs": {"it": agg}}
+    assert ours.search(body)["aggregations"] == real.search(body)["aggregations"]
+
+
+def test_hits_name_the_clauses_that_they_match(ours, real):
+    def named(engine):
+        should = [{"bool": {"filter": clause, "_name": str(n)}} for n, clause in enumerate((RULE, ANY_OF))]
+        query = {"bool": {"filter": {"range": {"views": {"lt": 80}}}, "should": should}}
+        hits = engine.search({"query": query, "size": 200, "_source": False})["hits"]["hits"]
+        return {hit["_id"]: "".join(sorted(hit.get("matched_queries", ()))) for hit in hits}
+
+    assert named(ours) == named(real) and set(named(ours).values()) == {"", "1", "01"}
