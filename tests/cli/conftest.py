@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from es_cluster.cli import main
+from es_cluster.cli import main, terminal
 from tests.support.http import call
 
 
@@ -27,6 +27,7 @@ def plain_environment(monkeypatch):
     for name in list(os.environ):
         if name in ("FORCE_COLOR", "NO_COLOR") or (name.startswith("ES_CLUSTER_") and "_TEST_" not in name):
             monkeypatch.delenv(name)
+    terminal.console.cache_clear()  # it remembers whether an earlier test forced colour
     monkeypatch.setenv("ES_CLUSTER_WORD_VECTORS", "off")
     monkeypatch.setenv("ES_CLUSTER_DEADLINE", "100")  # the machine may be busy
 

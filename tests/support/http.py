@@ -1,5 +1,6 @@
 """HTTP that sends a path just as it is typed. `requests` would turn `DELETE /n/_doc/..` into `DELETE /n/`."""
 
+import contextlib
 import gzip
 import http.client
 import json
@@ -48,3 +49,17 @@ def ok(url, method, path, body=None, **more):
     response = call(url, method, path, body, **more)
     assert response.status < 300, response.body[:2000]
     return response.json
+
+
+@contextlib.contextmanager
+def point_in_time(url, index):
+    """The id of a point in time, which each engine opens and closes in its own way."""
+    if ok(url, "GET", "/")["version"].get("distribution") == "opensearch":
+        route, key = "/_search/point_in_time", "pit_id"
+    else:
+        route, key = "/_pit", "id"
+    pit = ok(url, "POST", f"/{index}{route}?keep_alive=5m")[key]
+    try:
+        yield pit
+    finally:
+        ok(url, "DELETE", route, {key: pit})
