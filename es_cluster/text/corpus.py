@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.documents import Document
 from es_cluster.results import Notice
-from es_cluster.text import languages, lexicon
+from es_cluster.text import languages, lexicon, shapes
 from es_cluster.text.markup import plain
 from es_cluster.text.numbering import number, tally
 from es_cluster.text.tokens import PASSAGE, SPACE, UPPER, Tokens, tokenise
 
 MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest fields are cut
+_WORD_LENGTH = 6  # characters with a space; a Chinese character takes as much memory as a word, and counts as this many
+_CALM = 3  # a passage with this many words for each one in capitals is not shouted
 
 
 class Text(NamedTuple):
@@ -67,9 +68,10 @@ class Corpus:
     @cached_property
     def place(self) -> Ints:
         """Each token's position in its passage."""
-        return _places(self.tokens.gap)
+        starts = np.flatnonzero(self.tokens.gap == PASSAGE).astype(np.int32)
+        return np.arange(len(self.doc), dtype=np.int32) - starts.repeat(np.diff(starts, append=len(self.doc)))
 
-    def counts(self) -> "sp.csr_array[np.float32]":
+    def counts(self) -> Sparse:
         """Documents by terms: the summed weights of the passages, once for each use."""
         return tally(self.doc, self.term, self.weight, (self.n_docs, self.n_stems))
 
@@ -79,7 +81,7 @@ class Corpus:
             return [(self.stem[:0], self.kind[:0])] * len(texts)
         tokens = tokenise(plain(texts))
         entries = lexicon.entries(tokens.vocabulary, tokens.numbers, self.language)
-        keys, stem, kind, _ = _stems(entries, tokens.word, tokens.gap, tokens.case)
+        keys, stem, kind, _ = _stems(entries, tokens.word, tokens)
         stems = number(np.concatenate([self.keys, keys]))[0][self.n_stems :].take(stem)
         stems[stems >= self.n_stems] = -1
         cuts = tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)).tolist()
@@ -121,13 +123,15 @@ def analyse(
 ) -> Corpus:
     """Tokenise and stem. A document's own language goes before `language`, and that before detection."""
     own = [document.passages for document in documents]
-    passages = list(chain.from_iterable(own))
-    texts, warnings = _within_limit([text for text, _ in passages], most_text)
+    fields: list[Any] = list(chain.from_iterable(chain.from_iterable(own)))  # text, weight, text, weight...
+    texts, warnings = _within_limit(fields[0::2], most_text)
     tokens = tokenise(plain(texts))
-    weights = np.array([weight for _, weight in passages], np.float32)
-    doc, weight = _by_token(tokens.passage, np.fromiter(map(len, own), np.int64, len(own)), weights)
+    weights = np.array(fields[1::2], np.float32)
+    owners = np.arange(len(own), dtype=np.int32).repeat(np.fromiter(map(len, own), np.int64, len(own)))
+    sizes = np.diff(tokens.passage.searchsorted(np.arange(len(texts) + 1, dtype=np.int32)))
+    doc, weight = owners.repeat(sizes), weights.repeat(sizes)
     main, spoken, unknown = _languages(documents, language, tokens, doc)
-    keys, stem, kind, term = _stems(*_entries(tokens, main, spoken, doc), tokens.gap, tokens.case)
+    keys, stem, kind, term = _stems(*_entries(tokens, main, spoken, doc), tokens)
     corpus = Corpus(
         tokens=tokens,
         n_docs=len(documents),
@@ -147,7 +151,10 @@ def analyse(
 
 
 def _within_limit(texts: list[str], limit: int) -> tuple[list[str], tuple[Notice, ...]]:
-    if sum(map(len, texts)) <= limit:
+    total = sum(map(len, texts))
+    if total * _WORD_LENGTH > limit:
+        limit = int(limit / (1 + (_WORD_LENGTH - 1) * shapes.count_unspaced(texts) / total))
+    if total <= limit:
         return texts, ()
     lengths = np.sort(list(map(len, texts)))
     left = np.arange(len(texts), 0, -1)
@@ -176,29 +183,6 @@ def _languages(
     return main, detected, (notice,) if unknown else ()
 
 
-@compiled
-def _places(gap: Ints) -> Ints:
-    place, opening = np.empty(len(gap), np.int32), 0
-    for token in range(len(gap)):
-        opening = token if gap[token] == PASSAGE else opening
-        place[token] = token - opening
-    return place
-
-
-@compiled
-def _by_token(passage: Ints, n_passages: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    """Each token's document and weight. `n_passages` is by document, and `weights` by passage."""
-    owner, first = np.empty(len(weights), np.int32), 0
-    for d in range(len(n_passages)):
-        for p in range(first, first + n_passages[d]):
-            owner[p] = d
-        first += n_passages[d]
-    doc, weight = np.empty(len(passage), np.int32), np.empty(len(passage), np.float32)
-    for token in range(len(passage)):
-        doc[token], weight[token] = owner[passage[token]], weights[passage[token]]
-    return doc, weight
-
-
 def _entries(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, Ints]:
     """Entries of the lexicon, and which is each token's under the language of its document."""
     entries, entry = lexicon.entries(tokens.vocabulary, tokens.numbers, languages.CODES[main]), tokens.word
@@ -213,43 +197,21 @@ def _entries(tokens: Tokens, main: int, spoken: Ints, doc: Ints) -> tuple[Ints, 
     return entries, entry
 
 
-@compiled
-def _stems(entries: Ints, entry: Ints, gap: Ints, case: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+def _stems(entries: Ints, entry: Ints, tokens: Tokens) -> tuple[Ints, Ints, Ints, Ints]:
     """Each stem's key; and each token's stem, kind and term."""
-    keys = np.empty(len(entries), np.int64)
-    for i in range(len(entries)):
-        keys[i] = entries[i] >> 3
-    stem_of, first = number(keys)
-    for i in range(len(first)):
-        keys[i] = keys[first[i]]
-    stem, kind, term = np.empty(len(entry), np.int32), np.empty(len(entry), np.uint8), np.empty(len(entry), np.int32)
-    capitals, n = np.empty(len(entry) + 1, np.int32), 0  # stop words that may be acronyms
-    for token in range(len(entry)):
-        word = np.uint32(entry[token])
-        stem[token], kind[token], capitals[n] = stem_of[word], min(entries[word] & 7, lexicon.STOP), token
-        term[token] = stem_of[word] | -np.int32(entries[word] & 7 > lexicon.SYLLABLE)
-        n += (entries[word] & 7 == lexicon.STOP_OR_ACRONYM) & (case[token] == UPPER)
-    end, ordinary = 0, False
-    for token in capitals[:n]:  # amid ordinary text they are: US, IT, WHO
-        if token >= end:
-            end, ordinary = _ordinary_case(gap, case, kind, token)
-        if ordinary:
-            kind[token], term[token] = lexicon.WORD, stem[token]
-    return keys[: len(first)], stem, kind, term
-
-
-@inlined
-def _ordinary_case(gap: Ints, case: Ints, kind: Ints, token: int) -> tuple[int, bool]:
-    """Where the token's passage ends, and whether at most a third of its words are in capitals."""
-    start = token
-    while gap[start] != PASSAGE:
-        start -= 1
-    end, words, shouted = start, 0, 0
-    while end == start or (end < len(gap) and gap[end] != PASSAGE):
-        words += kind[end] == lexicon.WORD
-        shouted += (kind[end] == lexicon.WORD) & (case[end] == UPPER)
-        end += 1
-    return end, words >= 3 * shouted
+    keys, kinds = entries >> 3, (entries & 7).astype(np.uint8)
+    stems, first = number(keys)
+    entry = entry.astype(np.intp)
+    stem, kind, term = stems.take(entry), kinds.take(entry), np.where(kinds <= lexicon.SYLLABLE, stems, -1).take(entry)
+    upper = tokens.case == UPPER
+    at = np.flatnonzero(upper & (kind == lexicon.STOP_OR_ACRONYM))
+    kind -= kind == lexicon.STOP_OR_ACRONYM  # leaves STOP
+    if len(at):  # amid ordinary text they are acronyms: US, IT, WHO
+        starts, word = np.flatnonzero(tokens.gap == PASSAGE), kind == lexicon.WORD
+        calm = np.add.reduceat(word.view(np.int8) - _CALM * (word & upper).view(np.int8), starts, dtype=np.int32) >= 0
+        at = at[calm[starts.searchsorted(at, "right") - 1]]
+        kind[at], term[at] = lexicon.WORD, stem[at]
+    return keys.take(first), stem, kind, term
 
 
 def _with_word_lists(

@@ -6,7 +6,8 @@ from importlib import resources
 import numpy as np
 import regex
 
-from es_cluster.compiled import Floats, Ints, compiled, reduction
+from es_cluster.arrays import Floats, Ints
+from es_cluster.text.numbering import tally
 from es_cluster.text.tokens import Tokens
 
 # The names are Snowball's, where it has a stemmer.
@@ -22,7 +23,6 @@ NAMES = {
     "he": "hebrew", "vi": "vietnamese", "bn": "bengali", "ur": "urdu",
 }  # fmt: skip
 CODES = list(NAMES)  # earlier ones win ties
-_N_CODES = len(CODES)
 _ALIASES = {name: code for code, name in NAMES.items()} | {"nb": "no", "nn": "no"}
 _SCRIPTS = regex.compile(
     r"(?P<ja>[\p{Hiragana}\p{Katakana}])|(?P<zh>\p{Han})|(?P<ko>\p{Hangul})|(?P<th>\p{Thai})|(?P<el>\p{Greek}{3})"
@@ -33,7 +33,11 @@ _SCRIPTS = regex.compile(
 _SCRIPT_VOTE = {"ja": 2.0, "zh": 0.3, "ko": 1.0, "th": 1.0, "el": 1.0, "hy": 1.0, "ta": 1.0, "bn": 1.0}
 _SHARED_SCRIPT_VOTE = 0.02
 _SILENT_VOTE = 0.3  # for English, of a document that says nothing
-_FEWEST_VOTES = 1.5  # to set one document apart from its list
+_REPEATED_VOTE = 0.3  # a stop word says less when it recurs, so that one name cannot carry a document
+_FULL_VOICE = 0.05  # with this many votes, a document counts in full towards the list's language
+# A document is in another language than its list if that has this many votes, and this many times the list's.
+_FEWEST_VOTES, _MAJORITY = 1.5, 3
+_ONE_WORD = 0.9  # votes; they are enough if the list is not English and the document has none for its language
 
 
 def code_of(language: str) -> str | None:
@@ -59,13 +63,24 @@ def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
     A character n-gram classifier is surer on a lone sentence, but takes longer than the whole clustering.
     """
     ballot, votes = tokens.facts(_ballot), _ballots()[1]
-    score, best, total = _count(ballot, tokens.word, doc, votes, n_docs)
+    (voters,) = (ballot > 0).take(tokens.word).nonzero()
+    rows = ballot.take(tokens.word.take(voters))
+    cast = tally(doc.take(voters), rows, np.ones(len(rows), np.float32), (n_docs, len(votes)))
+    cast.data -= np.float32(1 - _REPEATED_VOTE) * (cast.data - 1) * (cast.indices > len(CODES))
+    score = cast @ votes  # documents by languages
+    choice = score.argmax(1)
+    best = score[np.arange(n_docs), choice]
+    total = (1 / np.maximum(best, _FULL_VOICE)) @ score
+    total[0] += _SILENT_VOTE * np.count_nonzero(best == 0)
     main = int(total.argmax())
     # Titles and logs have hardly any stop words, and a few that look like some: "car" is French, and "fire" Danish.
     needed = 4 if tokens.text.isascii() else 2  # different ones
     if main and CODES[main] not in _SCRIPT_VOTE and np.count_nonzero(votes[ballot, main]) < needed:
         main = 0
-    return main, _spoken(score, best, main)
+    apart = best >= np.maximum(_FEWEST_VOTES, _MAJORITY * score[:, main])
+    if main:
+        apart |= (best >= _ONE_WORD) & (score[:, main] == 0)
+    return main, np.where(apart, choice, main)
 
 
 def _ballot(words: list[str]) -> Ints:
@@ -92,41 +107,3 @@ def _ballots() -> tuple[dict[str, int], Floats]:
     for group, row in rows.items():
         votes[row, list(group)] = len(group) ** -0.3
     return {word: rows[group] for word, group in speakers.items()}, votes
-
-
-@reduction
-def _count(ballot: Ints, word: Ints, doc: Ints, votes: Floats, n_docs: int) -> tuple[Floats, Floats, Floats]:
-    """The votes as documents by languages, each document's highest, and the list's, in which a document has one."""
-    voters, n = np.empty(len(word), np.uint32), 0
-    for token in range(len(word)):
-        voters[n] = token
-        n += ballot[word[token]] != 0
-    score, voted = np.zeros((n_docs, _N_CODES), np.float32), np.full(len(votes), -1, np.int32)
-    for token in voters[:n]:
-        row, d = ballot[word[token]], doc[token]
-        # A stop word says less when it recurs, so that one name cannot carry a document.
-        share = np.float32(1 - 0.7 * ((voted[row] == d) & (row > _N_CODES)))
-        voted[row] = d
-        for language in range(_N_CODES):
-            score[d, language] += share * votes[row, language]
-    best, total = np.zeros(n_docs, np.float32), np.zeros(_N_CODES, np.float32)
-    for d in range(n_docs):
-        most = np.float32(0)
-        for language in range(_N_CODES):
-            most = max(most, score[d, language])
-        best[d], share = most, np.float32(1) / max(most, np.float32(0.05))
-        for language in range(_N_CODES):
-            total[language] += share * score[d, language]
-        total[0] += _SILENT_VOTE * (most == 0)
-    return score, best, total
-
-
-@compiled
-def _spoken(score: Floats, best: Floats, main: int) -> Ints:
-    spoken = np.full(len(best), main)
-    for d in range(len(best)):
-        if best[d] >= max(_FEWEST_VOTES, 3 * score[d, main]) or (best[d] >= 0.9 and score[d, main] == 0 and main > 0):
-            spoken[d] = 0
-            while score[d, spoken[d]] < best[d]:
-                spoken[d] += 1
-    return spoken

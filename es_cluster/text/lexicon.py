@@ -8,7 +8,6 @@ import numpy as np
 import Stemmer
 
 from es_cluster.arrays import Bools, Ints
-from es_cluster.compiled import compiled
 from es_cluster.text.languages import NAMES, stop_words
 from es_cluster.text.tokens import LONGEST_WORD
 from es_cluster.text.vocabulary import Fact, Vocabulary, digests
@@ -75,30 +74,24 @@ def _entries(code: str) -> Fact:
     def fact(words: list[str]) -> Ints:
         roots, kinds = words.copy(), [WORD] * len(words)
         for i, word in enumerate(words):
-            if word in stops or not (word.isalpha() and word.isascii() and 1 < len(word) <= LONGEST_WORD):
+            if word[:1].isdigit() and _AMOUNT.fullmatch(word):  # as half of the new words in news are
+                kinds[i] = NUMBER if _NUMBER.fullmatch(word) else FIGURE
+            elif word in stops or not (word.isalpha() and word.isascii() and 1 < len(word) <= LONGEST_WORD):
                 root = bare(word)
                 kind = _kind(word, root, stops)
                 roots[i] = root if kind == WORD else root.replace("-", "")
                 kinds[i] = STOP_OR_ACRONYM if kind == STOP and len(word) <= 3 and word not in _NEVER_ACRONYMS else kind
         stems = iter(stem([root for root, kind in zip(roots, kinds, strict=True) if kind == WORD]))
         roots = [next(stems) if kind == WORD else root for root, kind in zip(roots, kinds, strict=True)]
-        return _packed(digests(roots, _KEY_SEED), np.array(kinds, np.int64))
+        mixed = digests(roots, _KEY_SEED)
+        return ((mixed ^ mixed >> 32) & (1 << 56) - 1) << 3 | np.array(kinds, np.int64)
 
     return fact
-
-
-@compiled
-def _packed(keys: Ints, kinds: Ints) -> Ints:
-    for i in range(len(keys)):
-        kinds[i] |= ((keys[i] ^ keys[i] >> 32) & (1 << 56) - 1) << 3
-    return kinds
 
 
 def _kind(word: str, root: str, stops: frozenset[str]) -> int:
     if len(word) > LONGEST_WORD:
         return FIGURE
-    if _AMOUNT.fullmatch(word):  # as most words that come here are
-        return NUMBER if _NUMBER.fullmatch(word) else FIGURE
     if _SYLLABLE.match(word):
         return STOP if word in _PARTICLES else SYLLABLE
     abbreviation = word.endswith(".") and root not in ("eg", "ie", "am", "pm")

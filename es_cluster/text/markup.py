@@ -9,20 +9,20 @@ from itertools import islice
 
 import numpy as np
 import regex
+from selectolax.lexbor import LexborHTMLParser
 
-from es_cluster.compiled import Bools, Ints, compiled
-from es_cluster.text.vocabulary import code_points
+from es_cluster.arrays import Ints
 
-_INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|tt|u"
+_INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|nobr|q|s|small|span|strike|strong|sub|sup|tt|u"
 _BLOCK = (
     "article|aside|blockquote|body|br|button|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr"
     "|html|img|li|main|nav|ol|p|pre|section|table|tbody|td|th|thead|title|tr|ul"
 )
-# Only what is surely a tag goes: news wires put tickers and company names in angle brackets.
-_HIDDEN = re.compile(r"<(script|style)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.I)
-_FRAME = re.compile(r"<(nav|footer|aside|blockquote)\b[^<]*+(?:<(?!/?\1)[^<]*+)*+</\1>", re.IGNORECASE)
-_INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:\s[^<>=]*=[^<>]*)?>", re.IGNORECASE)
-_OTHER_TAG = re.compile(rf"<(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>", re.IGNORECASE)
+_HIDDEN, _FRAMES = ("script", "style"), ("nav", "footer", "aside", "blockquote")
+# Only what is surely a tag counts: news wires put tickers and company names in angle brackets.
+_TAG = rf"(?:!--|(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>)"
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:[\s/][^<>=]*=[^<>]*|\s*/?)>", re.IGNORECASE)
+_NO_TAG = re.compile(rf"<(?!{_TAG}|(?:script|style)>)|<(?=(?:{_INLINE})[\s/])", re.IGNORECASE)
 _ANY_TAG = re.compile(rf"<(?:[/!?]|[^<>=/]*+[=/]|(?=\w++\s*>)(?i:{_INLINE}|{_BLOCK})\s*>)")  # a quick first look
 _HUGE_ENTITY = re.compile(r"&#\d{8,}")
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:[a-z]{2,8}://[!-~]+|www\.[!-~]+|[\w.+-]+@[\w-]+\.[\w.-]+)", re.ASCII)
@@ -39,33 +39,27 @@ _OWN_WORDS = 5  # fewer before a quoted message, and the quotation is the messag
 
 
 def plain(texts: Sequence[str]) -> list[str]:
-    """The prose of each text. A pattern runs only on the texts in which one pass over them all finds its trigger."""
-    everything = code_points("\0".join([*texts, "\0" * _TRIGGERS.shape[1]]))
-    found = _triggered(everything, np.fromiter(map(len, texts), np.int64, len(texts)), _TRIGGERS, _OPENINGS)
+    """The prose of each text. A step runs only on the texts that hold its trigger, as most hold none."""
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    everything = "\0".join([*texts, "\0" * _LONGEST_TRIGGER]).encode("ascii", "replace")
     texts = list(texts)
-    for step, number in zip(*(places.tolist() for places in found.nonzero()), strict=True):
-        texts[number] = _STEPS[step][1](texts[number])
+    for trigger, step in _STEPS:
+        if all(byte in everything for byte in trigger):
+            for number in set(ends.searchsorted(_find(trigger, everything)).tolist()):
+                texts[number] = step(texts[number])
     return texts
 
 
-@compiled
-def _triggered(everything: Ints, lengths: Ints, triggers: Ints, openings: Bools) -> Bools:
-    """Triggers by texts. A trigger is a row of characters, padded with zeros; `openings` marks their first two."""
-    found, chars = np.zeros((len(triggers), len(lengths)), np.bool_), np.empty(len(everything), np.uint8)
-    for i in range(len(everything)):
-        chars[i] = everything[i] if everything[i] < 127 else 127 * (everything[i] >= 0x300)
-    start = 0
-    for text in range(len(lengths)):
-        rest = chars[start:]
-        for i in range(lengths[text]):
-            if openings[rest[i], rest[i + 1]] and not (rest[i] == 127 and found[-1, text]):
-                for step in range(len(triggers)):
-                    j = 0
-                    while triggers[step, j] and triggers[step, j] == rest[i + j]:
-                        j += 1
-                    found[step, text] |= triggers[step, j] == 0
-        start += lengths[text] + 1
-    return found
+def _find(trigger: bytes, everything: bytes) -> Ints:
+    """Where each occurrence ends."""
+    chars = np.frombuffer(everything, np.uint8)
+    found = chars[:-1] == trigger[0]
+    if len(trigger) > 1:
+        found &= chars[1:] == trigger[1]
+    at = found.nonzero()[0]
+    for offset in range(2, len(trigger)):
+        at = at[chars[at + offset] == trigger[offset]]
+    return at + len(trigger)
 
 
 def _composed(text: str) -> str:
@@ -75,9 +69,15 @@ def _composed(text: str) -> str:
 def _without_tags(text: str) -> str:
     if not _ANY_TAG.search(text):
         return text
-    whole = _HIDDEN.sub(" ", text)
-    main = _OTHER_TAG.sub("\n\n", _INLINE_TAG.sub("", _FRAME.sub("\n\n", whole)))
-    return main if main.strip() else _OTHER_TAG.sub("\n\n", _INLINE_TAG.sub("", whole))
+    # Inline tags go first. They part no words, and a parser copies unclosed ones into every later paragraph.
+    page = LexborHTMLParser(_NO_TAG.sub("&lt;", _INLINE_TAG.sub("", text)))
+    lower = text.lower()
+    hidden, frames = ([tag for tag in tags if f"</{tag}" in lower] for tags in (_HIDDEN, _FRAMES))
+    page.strip_tags(hidden)
+    whole = page.text(separator="\n\n")
+    page.strip_tags(frames)
+    main = page.text(separator="\n\n")
+    return main if main.strip() else whole
 
 
 def _without_mail(text: str) -> str:
@@ -93,17 +93,15 @@ def _without_quotes(text: str) -> str:
     return _QUOTED.sub("", text).strip() or text
 
 
-_STEPS: list[tuple[str, Callable[[str], str]]] = [
-    ("<", _without_tags),
-    ("&", lambda text: _composed(html.unescape(_HUGE_ENTITY.sub(" ", text)))),
-    ("&lt;/", _without_tags),
-    (",\n", partial(_GREETING.sub, "")),
-    ("\n--", _without_mail),
-    ("From: ", _without_mail),
-    ("\n>", _without_quotes),
-    *((trigger, partial(_ADDRESS.sub, ",")) for trigger in ("@", "://", "www.")),
-    ("\x7f", _composed),  # stands for any character from the first combining mark on
+_STEPS: list[tuple[bytes, Callable[[str], str]]] = [
+    (b"<", _without_tags),
+    (b"&", lambda text: _composed(html.unescape(_HUGE_ENTITY.sub(" ", text)))),
+    (b"&lt;/", _without_tags),
+    (b",\n", partial(_GREETING.sub, "")),
+    (b"\n--", _without_mail),
+    (b"From: ", _without_mail),
+    (b"\n>", _without_quotes),
+    *((trigger, partial(_ADDRESS.sub, ",")) for trigger in (b"@", b"://", b"www.")),
+    (b"?", _composed),  # stands for any character that is not ASCII
 ]
-_TRIGGERS = np.array([list(trigger.encode().ljust(8, b"\0")) for trigger, _ in _STEPS], np.uint8)
-_OPENINGS = np.zeros((128, 128), bool)
-_OPENINGS[_TRIGGERS[:, 0], _TRIGGERS[:, 1]] = _OPENINGS[_TRIGGERS[_TRIGGERS[:, 1] == 0, 0]] = True
+_LONGEST_TRIGGER = max(len(trigger) for trigger, _ in _STEPS)

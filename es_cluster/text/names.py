@@ -9,7 +9,7 @@ from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import LOWER, SENTENCE, SPACE
 
-_PROSE = 0.2  # a sentence with no more than this share of its words in lower case is a Headline Like This
+_PROSE = 5  # a sentence with at most one word in so many in lower case is a Headline Like This
 _DETERMINED = 0.15  # a German word is a common noun if this share of its uses follow an article or an adjective
 _INFLECTIONS = ("e", "em", "en", "er", "es")
 _DETERMINERS = frozenset(
@@ -57,8 +57,8 @@ def _telling(corpus: Corpus, word: Bools, small: Bools) -> Bools:
     if corpus.language == "de":  # headlines are written as sentences are
         prose = np.logical_or.reduceat(small, starts)
     else:
-        n_words, n_small = (np.add.reduceat(marked, starts, dtype=np.int32) for marked in (word, word & small))
-        prose = n_small > _PROSE * n_words
+        lean = _PROSE * (word & small).view(np.int8) - word.view(np.int8)
+        prose = np.add.reduceat(lean, starts, dtype=np.int32) > 0
     telling: Bools = prose.repeat(np.diff(starts, append=len(word)))
     telling[starts] = False
     return telling

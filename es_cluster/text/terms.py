@@ -1,26 +1,25 @@
 """The term matrix: documents by words and recurring word pairs, with what is known of each column."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.compiled import inlined
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Corpus, Text
+from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
 from es_cluster.text.names import Names, find_names
-from es_cluster.text.numbering import median
+from es_cluster.text.numbering import spread, tally
 from es_cluster.text.phrases import Phrases, find_phrases
 from es_cluster.text.rows import Rows
-from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SENTENCE, SPACE, UPPER
+from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SPACE, UPPER
 
 SHORT = 12  # terms in a document that is a mere title or line
-_LEAD = np.exp(-np.arange(300) / 30)  # the extra weight on a text's opening, by token
+_LEAD = np.exp(-np.arange(300, dtype=np.float32) / 30)  # the extra weight of a text's opening, by token
 _VERSION_SHARE = 0.12  # of the numbers that follow a word, for one of them to be a version and not an amount
-# What is counted of a column. Titles count by document, and capitals in running text only.
-_USES, _TITLES, _LAST_TITLE, _RUNNING, _CAPITALS, _ASIDES, _BEFORE_FIGURE, _BRACKETED = range(8)
 
 
 @dataclass(frozen=True)
@@ -29,16 +28,12 @@ class Terms:
 
     corpus: Corpus
     phrases: Phrases
-    rows: Rows  # occurrences, weighted by field and by nearness to the top
-    word: Ints  # by stem: the first word that has it
+    names: Names
+    counts: Sparse  # documents by columns: occurrences, weighted by field and by nearness to the top
     left: Ints  # its first stem
     right: Ints  # its last stem, which for a lone word is the same
     uses: Floats  # occurrences
-    titled: Floats  # the share of its documents that have it in a title
-    named: Floats  # the share of its uses, in running text, that are capitalised
-    aside: Floats  # the share of its uses that follow a figure (tonnes) or tag a source (a dateline's agency)
-    bracketed: Floats  # the share of its uses that are capitals between punctuation, as a ticker's are
-    vague: Bools  # words such as "information", which may stand in a label but never make one
+    named: Floats  # the share of its uses that are names
     version: Bools  # a word with a number that is part of a name: Pixel 7
     lengths: Ints  # by document: its number of terms
     length: float  # their median
@@ -52,8 +47,16 @@ class Terms:
         return self.phrases.df[: self.n_columns]
 
     @cached_property
-    def names(self) -> Names:
-        return find_names(self.corpus)
+    def rows(self) -> Rows:
+        return Rows(self.counts.data.copy(), self.counts.indices.copy(), self.counts.indptr, self.counts.shape)
+
+    @cached_property
+    def word(self) -> Ints:
+        """By stem: the first word that has it, where it is a term; for other stems, any word that has it."""
+        first = self.phrases.first[: self.corpus.n_stems]
+        word = np.zeros(len(first), np.int32)
+        word[self.corpus.stem] = self.corpus.tokens.word
+        return np.where(first >= 0, self.corpus.tokens.word.take(first), word)
 
     @cached_property
     def words(self) -> list[str]:
@@ -61,9 +64,41 @@ class Terms:
         return self.corpus.tokens.vocabulary.spell(self.corpus.tokens.numbers.take(self.word))
 
     @cached_property
-    def counts(self) -> "sp.csr_array[np.float32]":
-        """Documents by columns: occurrences, weighted by field and by nearness to the top."""
-        return self.rows.scipy().copy()
+    def titled(self) -> Floats:
+        """The share of its documents that have it in a title."""
+        column, at = _occurrences(self.phrases, self.n_columns)
+        (inside,) = (self.corpus.weight > 1).take(at).nonzero()
+        titles = spread(self.corpus.doc.take(at.take(inside)), column.take(inside), self.n_columns)
+        return (titles / (self.df + 1)).astype(np.float32)
+
+    @cached_property
+    def aside(self) -> Floats:
+        """The share of its uses that follow a figure (tonnes) or tag a source (a dateline's agency)."""
+        corpus, gap = self.corpus, self.corpus.tokens.gap
+        aside = np.zeros(len(gap), bool)
+        aside[1:] = lexicon.is_amount(corpus.kind[:-1]) & (gap[1:] <= SPACE)
+        closes_title = (gap[:-1] == PUNCTUATION) & (gap[1:] == PASSAGE)
+        opens_text = (gap[:-1] > SPACE) & (gap[1:] == DASH)
+        titled = corpus.weight[:-1] > 1
+        aside[:-1] |= (corpus.tokens.case[:-1] != LOWER) & ((titled & closes_title) | (~titled & opens_text))
+        return _count(self.phrases, self.n_columns, aside, aside) / (self.uses + 1)
+
+    @cached_property
+    def bracketed(self) -> Floats:
+        gap = self.corpus.tokens.gap
+        marked = (gap == PUNCTUATION) & (np.roll(gap, -1) > SPACE) & (self.corpus.tokens.case == UPPER)
+        return _count(self.phrases, self.n_columns, marked, marked & False) / (self.uses + 1)
+
+    @cached_property
+    def vague(self) -> Bools:
+        """Words such as "information", which may stand in a label but never make one."""
+        corpus = self.corpus
+        if corpus.language != "en":
+            return np.zeros(self.n_columns, bool)
+        stems = corpus.stem.compress(corpus.tokens.facts(_vague).take(corpus.tokens.word))
+        vague = 2 * np.bincount(stems, minlength=corpus.n_stems) > self.uses[: corpus.n_stems]
+        both: Bools = vague.take(self.left) & vague.take(self.right)
+        return both
 
     def spell(self, columns: Ints) -> list[str]:
         """Each column in lower case."""
@@ -82,115 +117,58 @@ class Terms:
 
 
 def term_matrix(corpus: Corpus) -> Terms:
-    phrases, text, n_stems = find_phrases(corpus), corpus.text, corpus.n_stems
-    seen, lengths, n_words, n_places = _observe(text, phrases, n_stems, corpus.n_docs)
-    is_vague = corpus.tokens.facts(_vague) if corpus.language == "en" else np.zeros(len(corpus.tokens.numbers), bool)
-    word, left, right, shares, vague, version, usable = _columns(text, phrases, seen, is_vague, n_stems)
-    cells = _cells(text, corpus.place, phrases, n_words, n_places, usable)
-    uses, titled, named, aside, bracketed = shares
+    phrases, names, n_stems = find_phrases(corpus), find_names(corpus), corpus.n_stems
+    n_columns = int(phrases.length.searchsorted(np.int32(3)))
+    column, at = _occurrences(phrases, n_columns)
+    uses = np.bincount(column, minlength=n_columns).astype(np.float32)
+    n_words = np.count_nonzero(corpus.term >= 0)
+
+    stems, last = np.arange(n_stems, dtype=np.int32), phrases.first[n_stems:n_columns] + 1
+    left = phrases.head[n_stems:n_columns]
+    numbered = corpus.term[:-1].compress(lexicon.is_amount(corpus.kind[1:]) & (corpus.tokens.gap[1:] <= SPACE))
+    n_numbers = np.bincount(numbered + 1, minlength=n_stems + 1).take(left + 1)
+    version = (corpus.kind.take(last) == lexicon.NUMBER) & (uses[n_stems:] >= _VERSION_SHARE * n_numbers)
+
+    # Each term counts for its own column, and for that of the pair which it begins, unless that ends in a stop word.
+    (usable,) = (version | (corpus.term.take(last) >= 0)).take(column[n_words:] - n_stems).nonzero()
+    words, pair = at[:n_words].astype(np.intp), np.full(len(corpus.doc), -1, np.int32)
+    pair[at[n_words:].take(usable)] = column[n_words:].take(usable)
+    doc, weight = corpus.doc.take(words), corpus.weight.take(words)
+    weight *= 1 + (weight <= 1) * _LEAD.take(np.minimum(corpus.place.take(words), len(_LEAD) - 1))
+    lengths = np.diff(doc.searchsorted(np.arange(corpus.n_docs + 1, dtype=np.int32))).astype(np.int32)
     return Terms(
         corpus=corpus,
         phrases=phrases,
-        rows=Rows.summing(*cells, (corpus.n_docs, len(left))),
-        word=word,
-        left=left,
-        right=right,
+        names=names,
+        counts=tally(doc, np.column_stack([column[:n_words], pair.take(words)]), weight, (corpus.n_docs, n_columns)),
+        left=np.concatenate([stems, left]),
+        right=np.concatenate([stems, corpus.stem.take(last)]),
         uses=uses,
-        titled=titled,
-        named=named,
-        aside=aside,
-        bracketed=bracketed,
-        vague=vague,
-        version=version,
+        named=_count(phrases, n_columns, names.named, names.named & np.append(names.named[1:], False)) / (uses + 0.5),
+        version=np.concatenate([np.zeros(n_stems, bool), version]),
         lengths=lengths,
-        length=median(lengths),
+        length=float(np.sort(lengths)[len(lengths) // 2]) if len(lengths) else 0.0,
     )
+
+
+def _occurrences(phrases: Phrases, n_columns: int) -> tuple[Ints, Ints]:
+    """The column and the first token of each occurrence of a word or a pair."""
+    end = bisect_left(phrases.phrase, n_columns)  # shorter phrases come first
+    return phrases.phrase[:end], phrases.at[:end]
+
+
+def _count(phrases: Phrases, n_columns: int, words: Bools, pairs: Bools) -> Floats:
+    """By column: how many of its occurrences begin at a marked token. Words and pairs have marks of their own."""
+    column, at = _occurrences(phrases, n_columns)
+    n_words = bisect_left(column, phrases.length.searchsorted(np.int32(2)))
+    marked = np.concatenate([words.take(at[:n_words]), pairs.take(at[n_words:])])
+    return np.bincount(column.compress(marked), minlength=n_columns).astype(np.float32)
 
 
 def _vague(words: list[str]) -> Bools:
     return np.fromiter(map(stop_words("en-vague").__contains__, words), bool, len(words))
 
 
-@compiled
-def _observe(text: Text, phrases: Phrases, n_stems: int, n_docs: int) -> tuple[Ints, Ints, int, int]:
-    """Columns by counts; each document's number of terms; and where the occurrences of words, and of pairs, end."""
-    gap, case, doc, weight, kind = text.gap, text.case, text.doc, text.weight, text.kind
-    n_columns = n_stems
-    while n_columns < len(phrases.length) and phrases.length[n_columns] == 2:
-        n_columns += 1
-    seen, lengths = np.zeros((n_columns, 8), np.int32), np.zeros(n_docs, np.int32)
-    i = n_words = 0
-    while i < len(phrases.at) and phrases.phrase[i] < n_columns:
-        c, token = np.uint32(phrases.phrase[i]), np.uint32(phrases.at[i])
-        end = np.uint32(token + (c >= n_stems))
-        after = np.uint32(end + (end + 1 < len(gap)))
-        gap_before, gap_after = gap[token], gap[after] if after > end else PASSAGE
-        titled = weight[token] > 1
-        running = (not titled) & (gap_before < SENTENCE)
-        seen[c, _USES] += 1
-        seen[c, _TITLES] += titled & (seen[c, _LAST_TITLE] <= doc[token])
-        seen[c, _LAST_TITLE] = max(seen[c, _LAST_TITLE], titled * (doc[token] + 1))
-        seen[c, _RUNNING] += running
-        seen[c, _CAPITALS] += running & (case[token] != LOWER) & (case[end] != LOWER)
-        seen[c, _ASIDES] += (gap_before <= SPACE) & is_amount(kind[token - 1])
-        seen[c, _BEFORE_FIGURE] += (gap_after <= SPACE) & is_amount(kind[after])
-        if (gap_before > SPACE) & (gap_after > SPACE) & (case[token] != LOWER) & (after > end):
-            seen[c, _ASIDES] += gap_before == PUNCTUATION and gap_after == PASSAGE if titled else gap_after == DASH
-            seen[c, _BRACKETED] += case[token] == UPPER and gap_before == PUNCTUATION
-        lengths[doc[token]] += c < n_stems
-        i, n_words = i + 1, n_words + int(c < n_stems)
-    return seen, lengths, n_words, i
-
-
 @inlined
 def is_amount(kind: int) -> bool:
     return (kind == lexicon.NUMBER) | (kind == lexicon.FIGURE)
-
-
-@compiled
-def _columns(
-    text: Text, phrases: Phrases, seen: Ints, is_vague: Bools, n_stems: int
-) -> tuple[Ints, Ints, Ints, Floats, Bools, Bools, Bools]:
-    """What `Terms` knows of each column, its five floats as the rows of one array; and which columns have cells."""
-    n = len(seen)
-    word, vague_uses = np.zeros(n_stems, np.int32), np.zeros(n_stems, np.int32)
-    for token in range(len(text.stem) - 1, -1, -1):
-        word[text.stem[token]] = text.word[token]
-        vague_uses[text.stem[token]] += is_vague[text.word[token]]
-    left, right, shares = np.empty(n, np.int32), np.empty(n, np.int32), np.empty((5, n), np.float32)
-    vague, version, usable = np.zeros(n, np.bool_), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
-    for c in range(n):
-        uses = seen[c, _USES]
-        if c < n_stems:
-            left[c], right[c], vague[c], usable[c] = c, c, 2 * vague_uses[c] > uses, True
-        else:
-            last = phrases.first[c] + 1
-            left[c], right[c] = phrases.head[c], text.stem[last]
-            vague[c] = vague[left[c]] & vague[right[c]]
-            version[c] = text.kind[last] == lexicon.NUMBER and uses >= _VERSION_SHARE * seen[left[c], _BEFORE_FIGURE]
-            usable[c] = version[c] | (text.term[last] >= 0)
-        shares[0, c] = uses
-        shares[1, c] = seen[c, _TITLES] / (phrases.df[c] + 1)
-        shares[2, c] = seen[c, _CAPITALS] / (seen[c, _RUNNING] + 0.5)
-        shares[3, c] = seen[c, _ASIDES] / (uses + 1)
-        shares[4, c] = seen[c, _BRACKETED] / (uses + 1)
-    return word, left, right, shares, vague, version, usable
-
-
-@compiled
-def _cells(
-    text: Text, place: Ints, phrases: Phrases, n_words: int, n_places: int, usable: Bools
-) -> tuple[Ints, Ints, Floats]:
-    """The occurrences of words and of usable pairs, merged into reading order: document, column and weight."""
-    column, at = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32)
-    docs, columns = np.empty(n_places + 1, np.int32), np.empty(n_places + 1, np.int32)
-    weights = np.empty(n_places + 1, np.float32)
-    n, pair = 0, n_words
-    for word in range(n_words):
-        token, candidate = at[word], min(pair, n_places - 1)
-        weight = text.weight[token] * (1 + _LEAD[min(place[token], len(_LEAD) - 1)] * (text.weight[token] <= 1))
-        docs[n], columns[n], weights[n] = text.doc[token], column[word], weight
-        docs[n + 1], columns[n + 1], weights[n + 1] = text.doc[token], column[candidate], weight
-        begins = (pair < n_places) & (at[candidate] == token)
-        n, pair = n + 1 + (begins & usable[column[candidate]]), pair + begins
-    return docs[:n], columns[:n], weights[:n]

@@ -12,28 +12,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from es_cluster.compiled import Ints, compiled, inlined
-from es_cluster.text.numbering import empty_slots, number, slot_of
+from es_cluster.arrays import Ints
+from es_cluster.kernels.numbering import enter, number
+from es_cluster.kernels.scanning import digest_words
 
 Fact = Callable[[list[str]], NDArray[Any]]  # a value, or a row, for each lower-case word
 
-# Of the digests: nobody can then write a word that passes for another. As a plain int it would key the compile cache.
-SEED: Any = np.int64(secrets.randbits(63))
+SEED = secrets.randbits(63)  # of the digests; it is secret, so that nobody can write a word that passes for another
 _BATCH = 2_000
 _CAPACITY = 250_000  # words; a full vocabulary gives way to an empty one, and lives on only in unfinished requests
-
-
-@inlined
-def mix(digest: int, char: int) -> int:
-    """A word's digest is SEED, mixed with each of its lower-case characters."""
-    return (digest ^ (digest >> 29) ^ char) * 0x5851F42D4C957F2D
 
 
 class Vocabulary:
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._words: list[str] = []
-        self._slots, self._digests = empty_slots(capacity), np.zeros(capacity + 1, np.int64)
+        self._slots, self._digests = np.zeros(2 << capacity.bit_length(), np.int32), np.zeros(capacity + 2, np.int64)
         self._facts: dict[Fact, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
 
     def spell(self, numbers: Ints) -> list[str]:
@@ -50,7 +44,7 @@ class Vocabulary:
                 values = np.zeros((self._capacity + 1, *like.shape[1:]), like.dtype)
                 self._facts[fact] = values, np.arange(self._capacity + 1) == self._capacity
             values, known = self._facts[fact]
-            new = _unknown(known, numbers)
+            new = numbers[~known.take(numbers)]
             for start in range(0, len(new), _BATCH):
                 batch = new[start : start + _BATCH]
                 values[batch] = fact(self.spell(batch))
@@ -64,12 +58,10 @@ class Vocabulary:
         return len(self._words) + n_words <= self._capacity
 
     def add(self, digests: Ints, spell: Callable[[Ints], list[str]]) -> Ints:
-        numbers, new = _find(digests, self._slots, self._digests)
+        numbers, new = enter(digests, self._slots, self._digests, len(self._words))
         if len(new):
-            count = len(self._words)
             self._words += spell(new)
-            _insert(digests, new, count, numbers, self._slots, self._digests)
-        return numbers
+        return numbers.astype(np.int64)
 
 
 def enrol_digests(digests: Ints, spell: Callable[[Ints], list[str]]) -> tuple[Vocabulary, Ints]:
@@ -78,7 +70,11 @@ def enrol_digests(digests: Ints, spell: Callable[[Ints], list[str]]) -> tuple[Vo
     with _lock:
         if _current is None or not _current.has_room(len(digests)):
             _current = Vocabulary(max(_CAPACITY, len(digests)))
-        return _current, _current.add(digests, spell)
+        # If adding fails halfway, as when memory runs out, the half-filled vocabulary is not used again.
+        vocabulary, _current = _current, None
+        numbers = vocabulary.add(digests, spell)
+        _current = vocabulary
+    return vocabulary, numbers
 
 
 def enrol(words: list[str]) -> tuple[Vocabulary, Ints]:
@@ -94,45 +90,7 @@ def code_points(text: str) -> Ints:
 
 
 def digests(words: list[str], seed: int) -> Ints:
-    return _digests(code_points("".join(words)), np.fromiter(map(len, words), np.int64, len(words)), seed)
-
-
-@compiled
-def _digests(chars: Ints, lengths: Ints, seed: int) -> Ints:
-    digests, start = np.empty(len(lengths), np.int64), 0
-    for word in range(len(lengths)):
-        digest = seed
-        for i in range(start, start + lengths[word]):
-            digest = mix(digest, chars[i])
-        digests[word], start = digest, start + lengths[word]
-    return digests
-
-
-@compiled
-def _find(digests: Ints, slots: Ints, seen: Ints) -> tuple[Ints, Ints]:
-    """Each word's number, and the positions of those that have none yet."""
-    numbers, new, n = np.empty(len(digests), np.int64), np.empty(len(digests), np.int64), 0
-    for word in range(len(digests)):
-        numbers[word], new[n] = slots[slot_of(digests[word], slots, seen)] - 1, word
-        n += numbers[word] < 0
-    return numbers, new[:n]
-
-
-@compiled
-def _insert(digests: Ints, new: Ints, count: int, numbers: Ints, slots: Ints, seen: Ints) -> None:
-    for word in new:
-        numbers[word] = count
-        count += 1
-        slots[slot_of(digests[word], slots, seen)], seen[count] = count, digests[word]
-
-
-@compiled
-def _unknown(known: NDArray[np.bool_], numbers: Ints) -> Ints:
-    new, n = np.empty(len(numbers), np.int64), 0
-    for word in numbers:
-        new[n] = word
-        n += not known[word]
-    return new[:n]
+    return digest_words(code_points("".join(words)), np.fromiter(map(len, words), np.int64, len(words)), seed)
 
 
 _lock = threading.Lock()
