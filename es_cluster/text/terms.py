@@ -73,10 +73,10 @@ class Terms:
 
     @cached_property
     def aside(self) -> Floats:
-        """The share of its uses that follow a figure (tonnes) or tag a source (a dateline's agency)."""
+        """The share of its uses that are a unit after a figure (tonnes) or tag a source (a dateline's agency)."""
         corpus, gap = self.corpus, self.corpus.tokens.gap
         aside = np.zeros(len(gap), bool)
-        aside[1:] = lexicon.is_amount(corpus.kind[:-1]) & (gap[1:] <= SPACE)
+        aside[1:] = lexicon.is_amount(corpus.kind[:-1]) & (gap[1:] <= SPACE) & ~self.names.named[1:]
         closes_title = (gap[:-1] == PUNCTUATION) & (gap[1:] == PASSAGE)
         opens_text = (gap[:-1] > SPACE) & (gap[1:] == DASH)
         titled = corpus.weight[:-1] > 1
