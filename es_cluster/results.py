@@ -59,6 +59,10 @@ class Cluster(Struct, frozen=True, kw_only=True):
     # Logs only:
     template: str | None = None  # the statement, with <*> for what varies
     key: str | None = None  # the same for that statement in any result
+    level: str | None = None  # fatal, error, warn, info or debug, where the lines show one
+    error: bool = False
+    rare: bool = False
+    fixed: tuple[str, ...] = ()  # the pieces of text that all its lines hold, in order
     # Events only:
     start: datetime | None = None
     end: datetime | None = None
