@@ -58,13 +58,16 @@ def run(args: argparse.Namespace) -> Exit:
     span = question.read_span(args)
     settings = upstream.read_settings(args)
     with upstream.cluster_or_file(args, settings) as (source, index):
-        dates = mapped_dates(source.catalogue(index)) if span or args.csv else []
+        catalogue = source.catalogue(index)
+        dates = mapped_dates(catalogue) if span or args.csv else []
         dated = clustering.get("date_field") or evident_date(dates)
         if span and dated not in dates:
             advice = f"give --date-field with one of {', '.join(dates)}" if dates else f"[{index}] has none"
             retype = "; --as-date FIELD reads one as dates" if args.file else ""
             raise Stop(f"--from and --to need a date field: {advice}{retype}")
-        query = question.build_query(args, clustering.get("fields"), {"range": {dated: span}} if span else None)
+        query = question.build_query(
+            args, clustering.get("fields"), {"range": {dated: span}} if span else None, catalogue
+        )
         page: Json = {"query": query, "size": args.size if args.json else 0, "track_total_hits": True}
         with progress("Clustering (the first time on a machine takes a minute or two)"), source.explaining():
             reply = source.client(settings).search(index=index, clustering=clustering, expansion=expansion, **page)

@@ -124,7 +124,7 @@ def test_warnings_go_to_standard_error(run):
         (("--from", "soon"), "not a date"),
         (("--from", "2026-04", "--to", "2026-03-31"), "is after"),
         (("--from", "2026", "--date-field", "title"), "one of date"),
-        (("(fire AND",), "Failed to parse query"),
+        (("date:>soon",), "failed to parse"),
         (("--upstream", "http://example.invalid"), "not both"),
     ],
 )
