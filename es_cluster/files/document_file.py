@@ -24,6 +24,7 @@ class Record(msgspec.Struct, frozen=True):
     id: str
     line: int
     source: dict[str, Any]
+    routing: str | None = None
 
 
 class DocumentFile:
@@ -50,12 +51,13 @@ class DocumentFile:
             for line, row in self._rows([]):
                 own_id = _id_in(row, self.id_field)
                 row.pop("_id", None)
+                routing = row.pop("_routing", None)
                 source = _mapped(row, "", self._convert, line)
                 if own_id is None:
                     digest = hashlib.blake2b(msgspec.json.encode(source, order="sorted"), digest_size=10).hexdigest()
                     copies[digest] += 1
                     own_id = digest if copies[digest] == 1 else f"{digest}-{copies[digest]}"
-                yield Record(own_id, line, source)
+                yield Record(own_id, line, source, None if routing in (None, "") else str(routing))
 
     def mapping(self, analyzer: str) -> dict[str, Any]:
         """Elasticsearch's mapping for these fields. Strings are mapped as it would map them: text, with `.keyword`."""
@@ -94,6 +96,7 @@ class DocumentFile:
                 elif value is not None:
                     seen[value] = line
             row.pop("_id", None)
+            row.pop("_routing", None)
             _mapped(row, "", see, line)
         if not fields:
             raise FileError("it holds no documents")

@@ -11,7 +11,8 @@ from es_cluster.files.source import MAX_LINE, FileError, Row, lines, quoted, suf
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-_ACTION_KEYS = {"_index", "_id", "_type", "routing", "pipeline"}
+_ACTION_KEYS = {"_index", "_id", "_type", "routing", "_routing", "pipeline"}
+_KEPT = {"_id": "_id", "routing": "_routing", "_routing": "_routing"}  # of an action or a hit
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def json_rows(path: Path, encoding: str) -> Iterator[Row]:
         if isinstance(value.get("_source"), dict):
             action, value = value, value["_source"]
         if value:
-            yield line, ({"_id": action["_id"]} | value if "_id" in action else value)
+            yield line, {name: action[key] for key, name in _KEPT.items() if key in action} | value
         action = {}
 
 
