@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from email.message import Message
 from urllib.parse import urlsplit
 
+from es_cluster.search.request import with_query
+from es_cluster.search.steps import Reply
+
 
 @dataclass
 class Response:
@@ -63,3 +66,9 @@ def point_in_time(url, index):
         yield pit
     finally:
         ok(url, "DELETE", route, {key: pit})
+
+
+def fetched(url, step):
+    """The `Reply` to a `Fetch` or `Page` step, for a test that takes a generator's steps itself."""
+    response = call(url, "POST" if step.body else "GET", with_query(step.path, step.params), step.body or None)
+    return Reply(response.status, response.body)
