@@ -1,0 +1,100 @@
+"""Which wordings are one statement. A variable that looks like a word, such as a user's name, shows only when lines
+are compared: they agree everywhere else, and have many different words in that place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, pairwise
+
+from es_cluster.logs.messages import SLOT, Wording
+from es_cluster.logs.tuning import TUNING
+from es_cluster.logs.vocabulary import BEFORE_NAME, FAULT, OUTCOME
+
+
+def generalise(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
+    """Given how many lines have each wording, return each wording with a slot in every place that varies."""
+    general = _open_phrases(lines)
+    values: set[str] = set()
+    while opened := _open_words(sorted(set(general.values())), values):
+        general = {wording: opened.get(so_far, so_far) for wording, so_far in general.items()}
+    return general
+
+
+def words_of(wording: Wording) -> Wording:
+    """What identifies a statement. Its slots do not, as one variable may print as several values, or as none."""
+    return tuple([word for word in wording if word != SLOT])
+
+
+def _open_phrases(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
+    """Find variables of several words, or in several places: "<Ada Byron> moved to <Lyon>".
+
+    Their words are in far fewer wordings than the statement's own. Many wordings, each printed once or twice, are
+    left alike when those words are taken out.
+    """
+    spread = Counter(chain.from_iterable(map(set, lines)))
+    families: defaultdict[Wording, dict[Wording, Wording]] = defaultdict(dict)
+    for wording in lines:
+        counts = sorted({spread[word] for word in wording if word != SLOT})
+        steps = [(high / low, high) for low, high in pairwise(counts) if high >= TUNING.phrases]
+        if steps:
+            least = max(steps)[1]
+            opened = tuple([word if spread[word] >= least else SLOT for word in wording])
+            families[_with_single_slots(opened)][wording] = opened
+    general = {wording: wording for wording in lines}
+    for frame, family in families.items():
+        fixed = set(words_of(frame))
+        if len(family) < TUNING.phrases or len(fixed) < 2:
+            continue
+        fillings = {wording: [word for word in words_of(wording) if word not in fixed] for wording in family}
+        seldom = [wording for wording in family if lines[wording] <= 2 and not _tell_outcome(fillings[wording])]
+        if len({tuple(fillings[wording]) for wording in seldom}) >= max(TUNING.phrases, 0.7 * len(family)):
+            general |= {wording: family[wording] for wording in family if not FAULT.search(" ".join(fillings[wording]))}
+    return general
+
+
+def _with_single_slots(wording: Wording) -> Wording:
+    return tuple([word for before, word in pairwise(("", *wording)) if word != SLOT or before != SLOT])
+
+
+def _tell_outcome(words: Iterable[str]) -> bool:
+    return any(map(OUTCOME.fullmatch, words))
+
+
+def _open_words(wordings: list[Wording], values: set[str]) -> dict[Wording, Wording]:
+    """One round of opening single places. `values` gathers the words that have turned out to be values."""
+    families: defaultdict[tuple[Wording, Wording], list[str]] = defaultdict(list)
+    lengths = Counter(map(len, wordings))
+    for wording in wordings:
+        for at in range(len(wording) if lengths[len(wording)] > 1 else 0):
+            families[wording[:at], wording[at + 1 :]].append(wording[at])
+    opened: dict[Wording, Wording] = {}
+    alike = [(frame, words) for frame, words in families.items() if len(words) > 1]
+    for (before, after), words in sorted(alike, key=lambda family: -len(family[1])):
+        for word in _values_among(words, before, after, values):
+            opened.setdefault((*before, word, *after), (*before, SLOT, *after))
+            values.add(word)
+    return opened
+
+
+def _values_among(words: Collection[str], before: Wording, after: Wording, known: set[str]) -> list[str]:
+    """Of the words that stand between `before` and `after` in different lines, those that are a variable's values."""
+    others = [word for word in words if word != SLOT]
+    plain = [word for word in others if not OUTCOME.fullmatch(word)]
+    fixed = len(words_of(before + after))
+    if not fixed:
+        return []
+    if len(plain) >= TUNING.always:
+        return [word for word in others if not FAULT.search(word)]
+    if 2 * len(plain) <= len(others):
+        return []
+    previous = before[-1].lower() if before else ""
+    if previous in ("user", "username"):
+        needed = TUNING.after_user
+    elif BEFORE_NAME.fullmatch(previous) or (before and all("." in word or "-" in word for word in plain)):
+        needed = TUNING.names
+    else:
+        needed = TUNING.words if before and fixed > 1 else TUNING.openings
+    if len(plain) >= needed:
+        return [word for word in others if word in plain or word in known]
+    if fixed > 1 and len(others) < len(words):  # some lines have a number or an id here
+        return plain
+    return plain if fixed > 1 and len(plain) > 1 and known.issuperset(plain) else []

@@ -1,0 +1,29 @@
+"""The method's fitted numbers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    # Whether documents are logs. Each is a share of the lines looked at.
+    stamped: float = 0.6  # begin with a time or a level
+    machine_made: float = 0.5  # show another sign of a program's writing
+    repeated: float = 0.6  # begin or end as another line does
+    personal: float = 0.15  # at most: say "I" or "my", or ask a question
+
+    # Headers
+    usual: float = 0.9  # a field is in the header if this share of the format's lines have it
+    varied: int = 6  # with this many different layouts, what all lines share cannot be one statement's wording
+
+    # How many different words in one place make that place a variable
+    after_user: int = 2  # "user ada"
+    names: int = 3  # "db.example.org", or a word after "for" or "from"
+    words: int = 5
+    openings: int = 8  # the first word, or the only word beside one other
+    phrases: int = 10  # several words at once
+    always: int = 30  # this many are a variable even if they read like a statement's own words
+
+    rare: float = 1 / 500  # of all lines
+
+
+TUNING = Tuning()
