@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from es_cluster.logs.shapes import MARK
 from es_cluster.logs.tuning import TUNING
-from es_cluster.logs.vocabulary import CALENDAR, ERROR_LEVELS, LEVELS
+from es_cluster.logs.vocabulary import CALENDAR, LEVELS, is_error_level
 
 TIME, LEVEL, VALUE, WORD = "T", "L", "V", "W"
 BRACKETS = "B"  # [main]
@@ -45,19 +45,18 @@ def split_headers(shapes: Iterable[str]) -> dict[str, Headed]:
     fields = {shape: _FIELD.findall(shape)[:_MOST_FIELDS] for shape in shapes}
     layouts = {shape: "".join(map(kind, found)) for shape, found in fields.items()}
     lengths = _header_lengths(Counter(layouts.values()))
-    split = {}
-    for shape, layout in layouts.items():
-        header = fields[shape][: lengths[layout]]
-        level = _level_in(header[layout.index(LEVEL)].strip(" \t|")) if LEVEL in layout[: len(header)] else ""
-        if len(header) == 1 and header[0].strip() == level and not _is_plain_level(level):
-            header = []  # "ERROR IN CONTACTING RM" and "Log file closed" are messages
-            level = level if level.isupper() and len(level) > 1 else ""
-        split[shape] = Headed(level, shape[sum(map(len, header)) :])
-    return split
+    return {shape: _split(shape, fields[shape][: lengths[layout]], layout) for shape, layout in layouts.items()}
 
 
-def _is_plain_level(word: str) -> bool:
-    return word.isupper() and len(word) > 1 and LEVELS[word.lower()] not in ERROR_LEVELS
+def _split(shape: str, header: list[str], layout: str) -> Headed:
+    at = layout.find(LEVEL, 0, len(header))
+    field = header[at].strip(" \t|") if at >= 0 else ""
+    level = _level_in(field)
+    # A bare word where the message could begin may be part of it: "ERROR IN CONTACTING RM", "Log file closed".
+    if field == level and at == len(header) - 1 and layout[:at][-1:] in ("", TAG, SOURCE):
+        level = level if level.isupper() and len(level) > 1 else ""
+        header = header[:at] if not level or is_error_level(level) else header
+    return Headed(level, shape[sum(map(len, header)) :])
 
 
 def _level_in(field: str) -> str:

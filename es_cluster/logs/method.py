@@ -16,7 +16,7 @@ from es_cluster.logs.messages import SLOT, Message, Wording, read_message
 from es_cluster.logs.shapes import shapes_of
 from es_cluster.logs.templates import fixed_text, write_template
 from es_cluster.logs.tuning import TUNING
-from es_cluster.logs.vocabulary import ERROR_LEVELS, FAULT, GRAVITY, LEVELS, NO_FAULT
+from es_cluster.logs.vocabulary import FAULT, GRAVITY, LEVELS, NO_FAULT, is_error_level
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Cluster, Clustering, Notice, Term
 
@@ -81,7 +81,7 @@ def _statements(members: dict[Headed, list[int]]) -> dict[tuple[bool, Wording], 
     statements = defaultdict(list)
     for (level, text), positions in sorted(members.items(), key=lambda item: (-len(item[1]), item[0])):
         opened = general[messages[text].wording]
-        identity = LEVELS.get(level.lower()) in ERROR_LEVELS, words_of(opened)
+        identity = is_error_level(level), words_of(opened)
         statements[identity].append(_Variant(level, messages[text], opened, positions))
     return statements
 

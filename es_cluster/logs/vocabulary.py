@@ -15,7 +15,11 @@ LEVELS = {
     for spelling in spellings.split()
 }
 GRAVITY = tuple(dict.fromkeys(LEVELS.values()))
-ERROR_LEVELS = frozenset(("fatal", "error"))
+
+
+def is_error_level(spelling: str) -> bool:
+    return LEVELS.get(spelling.lower()) in ("fatal", "error")
+
 
 CALENDAR = (
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun|[AP]M|UTC|GMT|[A-Z]{1,2}[SD]T)"
