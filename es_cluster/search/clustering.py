@@ -1,25 +1,53 @@
-"""`ext.clustering`: from a search to the object under that key in its reply."""
+"""`ext.clustering`: from a search to the object under that key in its reply.
 
+A worker clusters the window and fits a rule to each cluster. The index is then asked what those rules find, and a
+worker writes the reply. The serving process only carries bytes between them.
+"""
+
+import pickle
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
-from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from es_cluster import api
-from es_cluster.options import OptionError, Resources, SearchClusterOptions, written_field
-from es_cluster.results import Cluster, Clustering, Notice
-from es_cluster.search import lookup
-from es_cluster.search.filters import broad_filter, exact_filter
-from es_cluster.search.hits import Found, Listed, Window
+from es_cluster.options import Resources, SearchClusterOptions
+from es_cluster.results import Clustering, Notice
+from es_cluster.search import cluster_aggs, counting, lookup
+from es_cluster.search.cluster_reply import Draft, Writer
+from es_cluster.search.cluster_rules import rule_clauses
+from es_cluster.search.counting import Tally
+from es_cluster.search.hits import Listed, Window
 from es_cluster.search.query import named_context, query_words
 from es_cluster.search.request import SearchRequest, fits
-from es_cluster.search.steps import Failure, Steps
-from es_cluster.search.window import Wanted, over_window
-from es_cluster.search.wire import Json, Refused, dumps, loads, members, reason_of
+from es_cluster.search.steps import Failure, Steps, compute, together
+from es_cluster.search.window import Wanted, open_window
+from es_cluster.search.wire import Json, dumps
+
+T = TypeVar("T")
+
+_MOST_LISTED = 10_000  # ids in all filters; up to this, listing the whole window in each is cheaper than a search
+_SHORT_ENOUGH = 50  # hits, whose ids pack as short as a rule does
+
+
+class _Questions(Struct, frozen=True, kw_only=True):
+    """What the index must be asked before a draft can be written. The draft stays pickled in the serving process."""
+
+    rules: Sequence[Raw]
+    to_check: Sequence[tuple[Raw, int]]  # clauses for some hits of the window, and how many each finds
+    window: Raw  # a clause for all of them
+    read: int
+    total: int | None  # matches, if they are to be counted
+    seed_field: str | None
+    draft: bytes
+
+
+class _Written(Struct, frozen=True):
+    reply: Json
+    window: Raw | None  # a clause for the window's hits, if there are clusters to run `aggs` on
 
 
 def informed(options: SearchClusterOptions, body: Json) -> SearchClusterOptions:
@@ -28,42 +56,136 @@ def informed(options: SearchClusterOptions, body: Json) -> SearchClusterOptions:
     return replace(options, query_hint=hint, context=named_context(body) or options.context)
 
 
-def cluster_search(request: SearchRequest, options: SearchClusterOptions, *, typed_keys: bool = False) -> Steps[Json]:
-    """The large values of the result are `Raw` JSON, written where the computing is done."""
+def cluster_search(
+    request: SearchRequest, options: SearchClusterOptions, *, typed_keys: bool = False, with_rest: bool = False
+) -> Steps[Json]:
+    """The large values of the result are `Raw` JSON. `with_rest` gives `rest.broad_filter` even without counts."""
     started = time.perf_counter()
+    cluster_aggs.check_size(options.aggs)
     options = informed(options, request.body)
-    wanted = Wanted(
+    reader = yield from open_window(request, _wanted(options))
+    outcome = yield from reader.read(partial(_cluster, options, with_rest))
+    written = outcome if isinstance(outcome, _Written) else (yield from _ask(request, outcome))
+    if options.aggs and written.window:
+        yield from cluster_aggs.aggregate(request, written.reply, written.window, options.aggs, typed_keys)
+    return written.reply | {"took": round((time.perf_counter() - started) * 1000)}
+
+
+def _wanted(options: SearchClusterOptions) -> Wanted:
+    return Wanted(
         size=options.window,
         sample=options.sample,
         fields=options.fields,
-        dated=options.method == "events" or options.date_field is not None,
+        dated=options.method == "events" or options.date_field is not None or options.excerpts > 0,
         date_field=options.date_field,
         vector_field=options.vector_field,
         language_field=options.language_field,
         context_field=options.context_field,
         hit_fields=options.hit_fields,
     )
-    reply = yield from over_window(request, wanted, partial(_cluster, options, "collapse" in request.body))
-    everything = reply.pop("filter", None)
-    if options.aggs and everything:
-        yield from _aggregate(request, reply, everything, options.aggs, typed_keys)
-    reply["took"] = round((time.perf_counter() - started) * 1000)
-    return reply
+
+
+def _ask(request: SearchRequest, questions: _Questions) -> Steps[_Written]:
+    asked: list[Steps[Any]] = [counting.check(request, questions.rules, *hits) for hits in questions.to_check]
+    if questions.total is not None:
+        rules, window = questions.rules, questions.window
+        asked.append(counting.count(request, rules, window, questions.total, questions.read, questions.seed_field))
+    answers = yield from together([_or_failure(steps) for steps in asked])
+    tally = answers.pop() if questions.total is not None else None
+    return (yield from compute(_finish, questions.draft, answers, tally))
+
+
+def _or_failure(steps: Steps[T]) -> Steps[T | Failure]:
+    try:
+        return (yield from steps)
+    except Failure as failure:
+        return Failure(failure.type, failure.reason)  # a plain one, which pickles
+
+
+# What follows runs in a worker.
 
 
 def _cluster(
-    options: SearchClusterOptions, collapsed: bool, resources: Resources, window: Window
-) -> Json | lookup.Parked[Json]:
+    options: SearchClusterOptions, with_rest: bool, resources: Resources, window: Window
+) -> _Written | _Questions | lookup.Parked[_Written | _Questions]:
     outcome = api.start_clustering(window.documents, options, resources, ask_index=bool(window.scopes))
-    # A collapsed search's total counts documents while its hits are groups, so their ratio means nothing.
-    scale = window.total / len(window.hits) if window.sample == "random" and window.hits and not collapsed else None
+    then = partial(_draft, options, with_rest, replace(window, hits=()), _listed(window, options))
+    return lookup.park(outcome, then, window.scopes, window.shards)
+
+
+def _draft(
+    options: SearchClusterOptions,
+    with_rest: bool,
+    window: Window,
+    listed: Sequence[Listed],
+    result: Clustering,
+    notices: Sequence[Notice],
+) -> _Written | _Questions:
+    whole = window.samples[0].whole
+    if not whole:
+        rules = rule_clauses(result, window)
+    else:
+        rules = rule_clauses(result, window, least_size=_SHORT_ENOUGH) if options.packed else {}
+    draft = Draft(
+        options=options,
+        window=replace(window, documents=()),
+        listed=listed,
+        result=result,
+        rules=rules,
+        warnings=notices,
+        with_rest=with_rest,
+    )
+    to_count = _counts(draft) and not whole
+    to_check = bool(rules) and (options.packed or len(rules) * len(listed) > _MOST_LISTED)
+    if not to_count and not to_check:
+        return _write(draft, [], None)
+    return _Questions(
+        rules=list(rules.values()),
+        to_check=[(Raw(dumps(draft.exact_filter(s.positions))), len(s.positions)) for s in window.samples if to_check],
+        window=Raw(dumps(draft.exact_filter(range(len(listed))))),
+        read=len(listed),
+        total=window.total if to_count else None,
+        seed_field=window.seed_field,
+        draft=pickle.dumps(draft, pickle.HIGHEST_PROTOCOL),
+    )
+
+
+def _counts(draft: Draft) -> bool:
+    return draft.window.sample == "random" if draft.options.counts is None else draft.options.counts
+
+
+def _finish(_: Resources, draft: bytes, checks: Sequence[bytes | Failure], tally: Tally | Failure | None) -> _Written:
+    return _write(pickle.loads(draft), checks, tally)
+
+
+def _write(draft: Draft, checks: Sequence[bytes | Failure], tally: Tally | Failure | None) -> _Written:
+    warnings, checked = list(draft.warnings), {}
+    for check in checks:
+        if isinstance(check, Failure):  # the index may refuse the rules themselves, so none is handed out
+            reason = f"each [broad_filter] finds only its cluster's hits, as its rule was not tried: {check.reason}"
+            warnings.append(Notice("rules_failed", reason))
+            draft, tally = replace(draft, rules={}), tally and check
+            break
+        checked |= counting.read_check(check)
+    if isinstance(tally, Failure):
+        warnings.append(Notice("counts_failed", f"the clusters were not counted among all matches: {tally.reason}"))
+        tally = None
+    elif draft.whole and _counts(draft):
+        tally = Tally([0] * len(draft.rules), 0)
+    reply = Writer(replace(draft, warnings=warnings), checked if draft.rules else {}, tally).reply()
+    aggregated = draft.options.aggs and draft.result.clusters
+    return _Written(reply, Raw(dumps(draft.exact_filter(range(len(draft.listed))))) if aggregated else None)
+
+
+def _listed(window: Window, options: SearchClusterOptions) -> list[Listed]:
     listed = [Listed(hit.index, hit.id, hit.routing) for hit in window.hits]
     if options.hit_fields:
         for entry, hit in zip(listed, window.hits, strict=True):
             entry.source = _pick(hit.source, options.hit_fields) or {}
-    routed = any(map(attrgetter("routing"), listed))
-    writer = _Writer(options, replace(window, hits=(), documents=()), listed, scale, routed)
-    return lookup.park(outcome, writer.reply, window.scopes, window.shards)
+    if options.excerpts:
+        for entry, document in zip(listed, window.documents, strict=True):
+            entry.add_excerpt(document, options.excerpts)
+    return listed
 
 
 @lru_cache(maxsize=4096)
@@ -81,102 +203,3 @@ def _pick(value: Any, patterns: Sequence[str], path: str = "") -> Any:
     if isinstance(value, list):
         return [picked for item in value if (picked := _pick(item, patterns, path)) is not None] or None
     return None
-
-
-class _Writer(Struct, frozen=True):
-    """Turns a method's result into the reply. `listed[i]` is how the window's i-th hit is shown."""
-
-    options: SearchClusterOptions
-    window: Window
-    listed: Sequence[Listed]
-    scale: float | None  # matches that each hit stands for, in a random sample
-    routed: bool
-
-    def reply(self, result: Clustering, notices: Sequence[Notice]) -> Json:
-        window = self.window
-        reply = {
-            "method": result.method,
-            "took": 0,
-            "window": len(self.listed),
-            "total": window.total,
-            "sample": window.sample,
-            "fields": [written_field(name, weight) for name, weight in window.fields],
-            **({"date_field": window.date_field} if window.date_field else {}),
-            "query_hint": self.options.query_hint,
-            "context": self.options.context,
-            "language": result.language,
-            "clusters": Raw(dumps([self._cluster(cluster) for cluster in result.clusters])),
-            "unclustered": Raw(dumps(self._hits(result.unclustered))),
-            "warnings": [*window.warnings, *notices, *result.warnings],
-        }
-        if self.options.graph:
-            reply["graph"] = Raw(dumps(result.graph))
-        if self.options.aggs and result.clusters:
-            reply["filter"] = Raw(dumps(exact_filter(self.listed, self.routed)))
-        return reply
-
-    def _hits(self, positions: Sequence[int]) -> list[Listed]:
-        return list(map(self.listed.__getitem__, positions))
-
-    def _cluster(self, cluster: Cluster) -> Json:
-        hits, shown = self._hits(cluster.members), self.options.hits_per_cluster
-        exact = exact_filter(hits, self.routed)
-        entry: Json = {"id": cluster.id, "label": cluster.label, "size": cluster.size, "score": round(cluster.score, 4)}
-        if self.scale is not None:
-            entry["estimated_total"] = round(cluster.size * self.scale)
-        entry["phrases"] = cluster.phrases
-        entry["terms"] = [{"term": term.term, "weight": round(term.weight, 4)} for term in cluster.terms]
-        if self.options.method == "events":
-            entry |= {
-                "start": cluster.start,
-                "end": cluster.end,
-                "entities": cluster.entities,
-                "siblings": cluster.siblings,
-            }
-            entry["stages"] = [
-                {
-                    "label": stage.label,
-                    "start": stage.start,
-                    "end": stage.end,
-                    "size": len(stage.members),
-                    "hits": self._hits(stage.members[:shown]),
-                }
-                for stage in cluster.stages
-            ]
-        entry["hits"] = hits[:shown]
-        entry["filter"] = exact
-        entry["broad_filter"] = broad_filter(cluster.description, self.window.scopes) or exact
-        if cluster.clusters:
-            entry["clusters"] = [self._cluster(inner) for inner in cluster.clusters]
-        return entry
-
-
-def _aggregate(request: SearchRequest, reply: Json, everything: Raw, aggs: Json, typed_keys: bool) -> Steps[None]:
-    """Add `aggregations` to each cluster. They run under the window's ids, which is far cheaper than the query."""
-    reply["clusters"] = _opened(reply["clusters"])
-    clusters = list(_nested(reply["clusters"]))
-    by_cluster = {str(number): {"filter": cluster["filter"], "aggs": aggs} for number, cluster in enumerate(clusters)}
-    body = {"size": 0, "track_total_hits": False, "query": everything, "aggs": by_cluster}
-    try:
-        found = yield from request.search(body, optional=True, **({"typed_keys": "true"} if typed_keys else {}))
-    except Failure as failure:
-        if isinstance(failure, Refused) and failure.reply.status == 400 and b"too_many" not in failure.reply.body:
-            raise OptionError(f"option [aggs]: {reason_of(failure.reply)}") from None
-        reply["warnings"].append(Notice("aggs_failed", f"the clusters have no aggregations: {failure.reason}"))
-        return
-    reply["warnings"] += [gap for gap in loads(found, Found).gaps() if gap not in reply["warnings"]]
-    for name, bucket in members(members(found)["aggregations"]).items():
-        inside = {key: value for key, value in members(bucket).items() if key != "doc_count" and value != Raw(b"{}")}
-        clusters[int(name.rpartition("#")[2])]["aggregations"] = inside
-
-
-def _opened(clusters: Raw) -> list[Json]:
-    """Only so far as to add a key to each: this runs in the serving process, and the hits may be thousands."""
-    opened: list[Json] = loads(clusters, list[dict[str, Raw]])
-    return [entry | {"clusters": _opened(entry["clusters"])} if "clusters" in entry else entry for entry in opened]
-
-
-def _nested(clusters: Sequence[Json]) -> Iterator[Json]:
-    for cluster in clusters:
-        yield cluster
-        yield from _nested(cluster.get("clusters", ()))

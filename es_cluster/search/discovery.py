@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -11,6 +12,7 @@ from es_cluster.documents import TITLE_WEIGHT, values_at
 from es_cluster.search.catalogue import DATE_TYPES, STRING_TYPES, TEXT_TYPES, Catalogue
 
 _MAX_CANDIDATES = 100  # past this, naming them costs the upstream more than sending everything
+_MAX_PATHS = 1_000  # looked into
 _MAX_FIELDS = 8
 _SAMPLE = 16  # values looked at in each field
 _GLANCE = 240  # characters looked at in each value
@@ -42,7 +44,7 @@ def _parts(name: str) -> list[str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _role(path: str) -> _Role:
+def role(path: str) -> _Role:
     parts = _parts(path)
     while len(parts) > 1 and parts[-1] not in _PLUMBING and (len(parts[-1]) <= 2 or parts[-1] in _SUFFIXES):
         parts.pop()  # title_en, body_html
@@ -64,28 +66,35 @@ def candidates(catalogue: Catalogue) -> Sequence[str] | None:
         field.source: None
         for field in catalogue.fields.values()
         if field.types & STRING_TYPES
-        and _role(field.source) != "plumbing"
-        and (field.types & texts or _role(field.source) != "unknown")
+        and role(field.source) != "plumbing"
+        and (field.types & texts or role(field.source) != "unknown")
     }
     return list(paths) if 0 < len(paths) <= _MAX_CANDIDATES else None
 
 
 def string_paths(records: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The paths at which these records have strings, judged from a hundred or two of them."""
+    """The paths at which these records have strings, judged from a hundred or two of them.
 
-    def walk(value: Any, path: str) -> Iterator[str]:
+    Of very many, those are kept that are named like prose, then those that hold the most words.
+    """
+    spaces: Counter[str] = Counter()
+
+    def walk(value: Any, path: str) -> None:
         if isinstance(value, str):
-            yield path
+            spaces[path] += value.count(" ", 0, _GLANCE) + (not value.isascii())
         elif isinstance(value, dict):
             for key, item in value.items():
-                yield from walk(item, f"{path}.{key}" if path else key)
+                walk(item, f"{path}.{key}" if path else key)
         elif isinstance(value, list):
             for item in value[:3]:
-                yield from walk(item, path)
+                walk(item, path)
 
-    return sorted({path for record in records[:: len(records) // 100 or 1] for path in walk(record, "")})[
-        : 10 * _MAX_CANDIDATES
-    ]
+    for record in records[:: len(records) // 100 or 1]:
+        walk(record, "")
+    if len(spaces) <= _MAX_PATHS:
+        return sorted(spaces)
+    likeliest = sorted(spaces, key=lambda path: (role(path) not in ("title", "body"), -spaces[path], path))
+    return sorted(likeliest[:_MAX_PATHS])
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,7 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     spread = list(chain.from_iterable(records[start::stride] for start in range(stride)))
     roots = {key.partition(".")[0] for key in set().union(*records)}
     profiles = [
-        _Profile(path, _role(path), tuple(islice(_glances(path, spread), _SAMPLE)))
+        _Profile(path, role(path), tuple(islice(_glances(path, spread), _SAMPLE)))
         for path in paths
         if path.partition(".")[0] in roots
     ]
@@ -158,7 +167,10 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
         wordy = [found for found in profiles if found.words or found.role in ("title", "body")]
         wordy.sort(key=lambda found: (found.role != "body", found.role == "plumbing", found.constant, -found.words))
         chosen = wordy[:1]
-    chosen = list({found.sample: found for found in reversed(chosen)}.values())[::-1][:_MAX_FIELDS]  # copies count once
+    chosen = list({found.sample: found for found in reversed(chosen)}.values())[::-1]  # copies count once
+    if len(chosen) > _MAX_FIELDS:
+        likeliest = sorted(chosen, key=lambda found: (found.role == "unknown", found.path.count("."), -found.words))
+        chosen = [found for found in chosen if found in likeliest[:_MAX_FIELDS]]
 
     titles = [found for found in chosen if found.role in ("title", "name")]
     if not titles and any(len(found.sample[0]) == _GLANCE for found in chosen):

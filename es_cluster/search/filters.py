@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from msgspec import Raw
 from msgspec.json import encode
 
-from es_cluster.results import Term
+from es_cluster.membership import Rule
 from es_cluster.search.catalogue import Scopes, any_of, holds
 from es_cluster.search.hits import Listed
 from es_cluster.search.wire import Json, dumps
 
 _MAX_GROUPS = 100  # of three clauses each, which leaves most of the default limit of 1,024 to the caller
-_MAX_TERMS = 40
-_SLACK = 0.0002  # for rounded weights, which the engine sums as single floats
+_SLACK = 0.005  # half a step of the weights, which the engine sums as single floats
+_SCORED = b'{"constant_score":{"filter":%b,"boost":%.2f}}'
+_SUMMED = b'{"function_score":{"query":{"bool":{"must":{"bool":{"should":[%b]}},"should":[%b]}},"min_score":%.3f}}'
+
+Clause = Json | Raw
 
 
 def exact_filter(hits: Sequence[Listed], routed: bool) -> Json:
@@ -46,29 +49,37 @@ def _group(index: str, routing: str | None, ids: Sequence[str], routed: bool) ->
     return {"bool": {"filter": clauses}}
 
 
-def broad_filter(description: Sequence[Term], scopes: Scopes) -> Raw | None:
-    """A clause for documents in which the weights of the terms that they hold sum to 1 or more.
+def rule_clause(rule: Rule, scopes: Scopes) -> Raw:
+    """A clause for the documents in which the weights of the rule's words sum to 1 or more.
 
-    A score cannot be negative, so a term that counts against a document scores by its absence, and the bar rises by
-    as much. The function without a filter keeps a document that matches no other from getting the default score.
+    A score cannot be negative, so a word against scores by its absence, and the bar rises by as much. Those words
+    are optional clauses, which the engine looks at only in documents that hold a word in favour.
     """
-    terms = description[:_MAX_TERMS]
-    if not scopes or not any(term.weight > 0 for term in terms):
-        return None
-    if_held, if_absent = _templates(scopes)
-    functions, bar = [b'{"weight":1}'], 2 - _SLACK
-    for term in terms:
-        if (weight := term.weight) > 0:
-            functions.append(b'{"filter":%b,"weight":%.5g}' % (encode(term.term).join(if_held), weight))
-        elif weight < 0:
-            functions.append(b'{"filter":%b,"weight":%.5g}' % (encode(term.term).join(if_absent), -weight))
-            bar -= weight
-    summed = b'{"function_score":{"functions":[%b],"score_mode":"sum","boost_mode":"replace","min_score":%.7g}}'
-    return Raw(summed % (b",".join(functions), bar))
+    around = _around_phrase(scopes)
+    favouring, opposing, bar = [], [], 1 - _SLACK
+    for word in rule:
+        forms = [encode(form).join(around) for form in word.forms]
+        if word.weight > 0:
+            held = forms[0] if len(forms) == 1 else b'{"bool":{"should":[%b]}}' % b",".join(forms)
+            favouring.append(_SCORED % (held, word.weight))
+        else:
+            opposing.append(_SCORED % (b'{"bool":{"must_not":[%b]}}' % b",".join(forms), -word.weight))
+            bar -= word.weight
+    return Raw(_SUMMED % (b",".join(favouring), b",".join(opposing), bar))
 
 
 @functools.lru_cache(maxsize=16)
-def _templates(scopes: Scopes) -> list[list[bytes]]:
-    """What stands around a phrase in its clause, and in the opposite one. Most of a reply is these clauses."""
-    held = holds("\0", scopes)
-    return [dumps(clause).split(dumps("\0")) for clause in (held, {"bool": {"must_not": held}})]
+def _around_phrase(scopes: Scopes) -> list[bytes]:
+    """The bytes on either side of a phrase in its clause. Most of a reply is these clauses, so they are not built."""
+    return dumps(holds("\0", scopes)).split(dumps("\0"))
+
+
+def corrected(rules: Sequence[Clause], found: Clause | None = None, left: Clause | None = None) -> Json:
+    """A clause for what any of the rules finds, with the hits of `found`, and without any other hits of `left`.
+
+    The first function whose filter matches gives a document its score, and one that none matches scores 1. The clause
+    limit counts each function's filter by itself, so the whole counts as one clause in the caller's query.
+    """
+    functions = [{"filter": hits, "weight": weight} for hits, weight in ((found, 2), (left, 1)) if hits is not None]
+    functions += [{"filter": rule, "weight": 2} for rule in rules]
+    return {"function_score": {"functions": functions, "score_mode": "first", "boost_mode": "replace", "min_score": 2}}

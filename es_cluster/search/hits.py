@@ -29,6 +29,11 @@ class Hit(Struct, gc=False):
     fields: dict[str, list[Any]] | None = None
     highlight: dict[str, list[str]] | None = None
 
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        """What tells one document from another."""
+        return self.index, self.id, self.routing
+
 
 class Listed(Struct, omit_defaults=True, gc=False):
     """A hit as a cluster lists it."""
@@ -37,6 +42,19 @@ class Listed(Struct, omit_defaults=True, gc=False):
     id: str = field(name="_id")
     routing: str | None = field(name="_routing", default=None)
     source: Json | None = field(name="_source", default=None)
+    title: str = ""
+    text: str = ""
+    date: datetime | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        return self.index, self.id, self.routing
+
+    def add_excerpt(self, document: Document, length: int) -> None:
+        """Show what was read, so that a caller need not know which fields hold it or how dates are written."""
+        titles = [text[:length] for text, weight in document.passages if text and weight > 1]
+        texts = [text[:length] for text, weight in document.passages if text and weight <= 1]
+        self.title, self.text, self.date = " ".join(titles)[:length], "\n".join(texts)[:length], document.date
 
 
 class Shards(Struct):
@@ -59,24 +77,36 @@ class _Hits(Struct):
     total: _Total | int | None = None
 
 
-class Found(Struct):
-    """What we read of a search's reply."""
+class Searched(Struct, kw_only=True):
+    """What any search's reply says of how it went. A search that lost shards still has the status 200."""
 
-    hits: _Hits
     shards: Shards = field(name="_shards", default_factory=Shards)
     clusters: _Clusters = field(name="_clusters", default_factory=_Clusters)
     timed_out: bool = False
+
+    def causes(self) -> list[str]:
+        """Why some matches were not seen."""
+        causes = [f"{self.shards.failed} of {self.shards.total} shards failed"] * bool(self.shards.failed)
+        causes += ["a remote cluster did not answer in full"] * (self.clusters.successful < self.clusters.total)
+        return causes + ["the search timed out"] * self.timed_out
+
+    def gaps(self) -> list[Notice]:
+        return [Notice("partial_results", f"{cause}, so some matches were not seen") for cause in self.causes()]
+
+    def require_whole(self) -> None:
+        if causes := self.causes():
+            raise Failure("partial_results", causes[0])
+
+
+class Found(Searched, kw_only=True):
+    """What we read of a search's reply."""
+
+    hits: _Hits
 
     @property
     def total(self) -> int:
         total = self.hits.total
         return max(total.value if isinstance(total, _Total) else total or 0, len(self.hits.hits))
-
-    def gaps(self) -> list[Notice]:
-        causes = [f"{self.shards.failed} of {self.shards.total} shards failed"] * bool(self.shards.failed)
-        causes += ["a remote cluster did not answer in full"] * (self.clusters.successful < self.clusters.total)
-        causes += ["the search timed out"] * self.timed_out
-        return [Notice("partial_results", f"{cause}, so some matches were not seen") for cause in causes]
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -96,6 +126,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     # How the upstream is to hand over values:
     via: Literal["source", "stored", "highlight"] = "source"
     computed: Sequence[str] = ()  # through `fields`: aliases, runtime fields and others that are not in `_source`
+    seed_field: str | None = "_seq_no"  # whose values a random order is drawn from
     notices: Sequence[Notice] = ()
 
     @property
@@ -107,18 +138,32 @@ class Plan(Struct, frozen=True, kw_only=True):
         return [name for name in (self.vector_field, self.language_field, self.context_field) if name]
 
 
+class Sample(Struct, frozen=True):
+    """The hits that one search brought to a window."""
+
+    positions: Sequence[int]
+    total: int  # the search's matches
+    whole: bool  # every one of them is there
+
+
 class Window(Struct, frozen=True, kw_only=True):
-    """`documents[i]` is the text of `hits[i]`."""
+    """`documents[i]` is the text of `hits[i]`. A hit stands once, however many of the samples hold it."""
 
     hits: Sequence[Hit]
     documents: Sequence[Document]
-    total: int
+    samples: Sequence[Sample]  # the caller's own search comes first
     sample: Literal["top", "random"]
+    seed_field: str | None
+    catalogue: Catalogue
     fields: Sequence[tuple[str, float]]  # those read, with their weights
     date_field: str | None
     scopes: Scopes  # where to search for a phrase of these documents
     shards: int
     warnings: Sequence[Notice]
+
+    @property
+    def total(self) -> int:
+        return self.samples[0].total
 
     @property
     def scores(self) -> list[float]:
@@ -132,10 +177,10 @@ class Unread(Struct, frozen=True):
     names: Sequence[str] = ()
 
 
-def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Unread:
+def read_window(bodies: Sequence[bytes], plan: Plan, retries: frozenset[str]) -> Window | Unread:
     """`retries` are the reasons for which the caller is still willing to fetch again."""
-    found = loads(body, Found)
-    hits = found.hits.hits
+    replies = [loads(body, Found) for body in bodies]
+    hits, samples = _merged(replies)
     records = [hit.source for hit in hits]
     if plan.via != "source" or plan.computed:
         records = [{**hit.source, **(hit.fields or {}), **(hit.highlight or {})} for hit in hits]
@@ -152,14 +197,14 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
         where = f"in [{', '.join(name for name, _ in fields)}]" if fields else "that could be found"
         raise Failure("no_text", f"the hits have no text {where}; name its fields with the option [fields]")
 
-    warnings = [*plan.notices, *found.gaps()]
+    warnings = [*plan.notices, *dict.fromkeys(gap for found in replies for gap in found.gaps())]
     warnings += [Notice("missing_field", f"no hit has a value in [{name}]") for name in absent]
     date_field = plan.date_field or (None if plan.catalogue.fields else _evident_iso_date(hits, anywhere))
     dates = [_date_of(hit, date_field) for hit in hits] if plan.dated and date_field else []
     if dates and not any(dates):
         warnings.append(Notice("missing_field", f"no hit has a date in [{date_field}]"))
     documents = _documents(records, fields, dates, plan)
-    tied = 1 < len(hits) < found.total and hits[0].score == hits[-1].score
+    tied = 1 < len(hits) < samples[0].total and hits[0].score == hits[-1].score
     if tied and "unranked" in retries and not _mostly_hold(documents[:20], plan.words):
         return Unread("unranked")
     if plan.via != "highlight":
@@ -167,14 +212,30 @@ def read_window(body: bytes, plan: Plan, retries: frozenset[str]) -> Window | Un
     return Window(
         hits=hits,
         documents=documents,
-        total=found.total,
+        samples=samples,
         sample=plan.sample,
+        seed_field=plan.seed_field,
+        catalogue=plan.catalogue,
         fields=fields,
         date_field=date_field,
         scopes=_scopes(plan.catalogue, tuple(fields)),
-        shards=max(found.shards.total - found.shards.skipped, 1),
+        shards=max(replies[0].shards.total - replies[0].shards.skipped, 1),
         warnings=warnings,
     )
+
+
+def _merged(replies: Sequence[Found]) -> tuple[list[Hit], list[Sample]]:
+    hits: list[Hit] = []
+    samples = []
+    for found in replies:
+        known = {hit.key: position for position, hit in enumerate(hits)}
+        positions = []
+        for hit in found.hits.hits:
+            positions.append(known.get(hit.key, len(hits)) if known else len(hits))
+            if positions[-1] == len(hits):
+                hits.append(hit)
+        samples.append(Sample(positions, found.total, whole=len(positions) == found.total and not found.causes()))
+    return hits, samples
 
 
 @functools.lru_cache(maxsize=16)

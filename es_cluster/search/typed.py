@@ -120,7 +120,7 @@ def _text_fields(catalogue: Catalogue) -> list[str]:
 
 
 def _role(name: str, catalogue: Catalogue) -> str:
-    role = discovery._role(catalogue.source_of(name))
+    role = discovery.role(catalogue.source_of(name))
     return role if role in ("title", "body") else "unknown"
 
 

@@ -52,34 +52,62 @@ class Wanted(Struct, frozen=True, kw_only=True):
 
 def over_window(request: SearchRequest, wanted: Wanted, work: Work[T], catalogue: Catalogue | None = None) -> Steps[T]:
     """Fetch the window and compute `work(resources, window)`, which must pickle, and may return `lookup.park(...)`."""
+    reader = yield from open_window(request, wanted, catalogue)
+    return (yield from reader.read(work))
+
+
+def open_window(request: SearchRequest, wanted: Wanted, catalogue: Catalogue | None = None) -> Steps["Reader"]:
     if "slice" in request.body and "pit" not in request.body:
         raise Failure("unsupported", "a sliced scroll has no window to read")
     if catalogue is None:
         catalogue = yield from list_fields(request)
-    plan = _plan(request, wanted, catalogue)
-    retries = {"no_text"} if wanted.fields is None and plan.candidates else set()
-    if wanted.sample is None and plan.sample == "top" and not score_bound(request.body):
-        retries.add("unranked")
-    retries.add("not_in_source")
-    while True:
-        size = wanted.size or (RANDOM_WINDOW if plan.sample == "random" else TOP_WINDOW)
-        body, plan = yield from _fetch(request, plan, size)
-        if plan.via != "source":
-            retries.clear()
-        worked: _Worked[T] = yield Compute(_read_and_work, (body, plan, frozenset(retries), work))
-        outcome = worked.outcome
-        if not isinstance(outcome, Unread):
-            value: T = yield from lookup.finish(request, outcome)
-            return value
-        retries.remove(outcome.why)
-        if outcome.why == "unranked":  # all scores are equal, so the top hits are just the oldest
-            wanted = replace(wanted, sample="random")
-            plan = replace(plan, sample="random")
-        elif outcome.why == "not_in_source":
-            plan = replace(plan, computed=outcome.names)
+    return Reader(request, wanted, catalogue)
+
+
+class Reader:
+    """Fetches a window, and fetches it again differently if it proves unreadable. More samples can be added to it."""
+
+    def __init__(self, request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> None:
+        self.plan = _plan(request, wanted, catalogue)
+        self._request, self._wanted = request, wanted
+        self._searches = [request]
+        self._replies: list[bytes] = []
+        self._retries = {"not_in_source"}
+        if wanted.fields is None and self.plan.candidates:
+            self._retries.add("no_text")
+        if wanted.sample is None and self.plan.sample == "top" and not score_bound(request.body):
+            self._retries.add("unranked")
+
+    def add(self, search: SearchRequest) -> None:
+        """From here on, the window also holds a sample of this search."""
+        self._searches.append(search)
+        self._retries.discard("unranked")
+
+    def read(self, work: Work[T]) -> Steps[T]:
+        while True:
+            size = self._wanted.size or (RANDOM_WINDOW if self.plan.sample == "random" else TOP_WINDOW)
+            for search in self._searches[len(self._replies) :]:
+                reply, self.plan = yield from _fetch(search, self.plan, size)
+                self._replies.append(reply)
+            retries = frozenset(self._retries if self.plan.via == "source" else ())
+            worked: _Worked[T] = yield Compute(_read_and_work, (tuple(self._replies), self.plan, retries, work))
+            if not isinstance(worked.outcome, Unread):
+                self._retries.clear()
+                value: T = yield from lookup.finish(self._request, worked.outcome)
+                return value
+            yield from self._plan_again(worked.outcome)
+
+    def _plan_again(self, unread: Unread) -> Steps[None]:
+        self._replies.clear()
+        self._retries.remove(unread.why)
+        if unread.why == "unranked":  # all scores are equal, so the top hits are just the oldest
+            self._wanted = replace(self._wanted, sample="random")
+            self.plan = replace(self.plan, sample="random")
+        elif unread.why == "not_in_source":
+            self.plan = replace(self.plan, computed=unread.names)
         else:
-            catalogue = yield from list_fields(request, fresh=True)
-            plan = replace(_plan(request, wanted, catalogue), candidates=None)
+            catalogue = yield from list_fields(self._request, fresh=True)
+            self.plan = replace(_plan(self._request, self._wanted, catalogue), candidates=None)
 
 
 class _Worked(Struct, Generic[T], frozen=True):
@@ -92,8 +120,10 @@ class _Worked(Struct, Generic[T], frozen=True):
         return _Worked, (self.outcome,)
 
 
-def _read_and_work(resources: Resources, body: bytes, plan: Plan, retries: frozenset[str], work: Work[T]) -> _Worked[T]:
-    window = read_window(body, plan, retries)
+def _read_and_work(
+    resources: Resources, replies: Sequence[bytes], plan: Plan, retries: frozenset[str], work: Work[T]
+) -> _Worked[T]:
+    window = read_window(replies, plan, retries)
     return _Worked(window) if isinstance(window, Unread) else _Worked(work(resources, window), window)
 
 
@@ -135,7 +165,7 @@ def _plan(request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> Plan:
 
 def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, Plan]]:
     """Run the window search, giving way to each limit that it meets. Returns the reply, and the plan that got it."""
-    search = _matching(request.body, plan.sample)
+    search = matching(request.body)
     shrunk = ""
     if (limit := _rank_window(search)) and limit < size:
         size, shrunk = limit, "the window of the search's own reranking"
@@ -143,8 +173,12 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
     while True:
         values = _values(request, plan, characters, spellings[0] if spellings else "")
         try:
-            body = yield from request.search({**search, **values, "size": size, "track_total_hits": True})
-            break
+            body = yield from request.search(
+                {**_sampling(search, plan), **values, "size": size, "track_total_hits": True}
+            )
+            if not _lacks_seq_no(plan, body):
+                break
+            plan = _seeded_otherwise(plan)
         except TooLarge as overflow:
             fitting = min(overflow.hits - 1, size) * 4 // 5
             if plan.via == "source" and spellings and plan.text_paths:
@@ -157,9 +191,11 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
             else:
                 raise
         except Refused as refusal:
-            if refusal.reply.status != 400:
+            if _lacks_seq_no(plan, refusal.reply.body):
+                plan = _seeded_otherwise(plan)
+            elif refusal.reply.status != 400:
                 raise
-            if (allowed := _RESULT_WINDOW.search(refusal.reason)) and 0 < int(allowed[1]) < size:
+            elif (allowed := _RESULT_WINDOW.search(refusal.reason)) and 0 < int(allowed[1]) < size:
                 size, shrunk = int(allowed[1]), "the index's [max_result_window]"
             elif plan.via == "source" and "_source" in refusal.reason and "disabled" in refusal.reason:
                 plan = replace(plan, via="stored")
@@ -180,24 +216,63 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
     return body, replace(plan, notices=list(dict.fromkeys(notices)))
 
 
-def _matching(body: Mapping[str, Any], sample: str) -> Json:
+def matching(body: Mapping[str, Any]) -> Json:
     """The part of the caller's search that decides which hits there are, and in what order."""
     search = {key: value for key, value in body.items() if key not in _PAGE_ONLY}
+    # The `k` of a nearest-neighbour search defaults to `size`, and the size of our searches must not change it.
+    size = int(body["size"]) if str(body.get("size")).isdecimal() and int(body["size"]) else 10
     for key in ("query", "post_filter", "collapse", "knn", "retriever"):
         if key in search:
-            search[key] = without_inner_hits(search[key])
-    if "knn" in search:  # `k` defaults to `size`, and the window's size must not change the ranking
-        search["knn"] = [{"k": body.get("size") or 10, **knn} for knn in as_list(search["knn"])]
-    if sample == "random":
-        search = {key: value for key, value in search.items() if key not in _RANKING}
-        search["query"] = random_order(search.get("query") or {"match_all": {}})
+            search[key] = _with_k(without_inner_hits(search[key]), size)
+    if "knn" in search:
+        search["knn"] = [{"k": size, **knn} for knn in as_list(search["knn"])]
     return search
 
 
-def random_order(query: Json) -> Json:
-    """The same matches, shuffled the same way each time and on each copy of a shard."""
-    draw = {"seed": 1, "field": "_seq_no"}
+def _with_k(value: Any, size: int) -> Any:
+    """A copy of a query in which each of Elasticsearch's `knn` clauses has a `k`."""
+    if isinstance(value, list):
+        return [_with_k(item, size) if isinstance(item, dict) else item for item in value]
+    if not isinstance(value, dict):
+        return value
+    copy = {key: _with_k(item, size) for key, item in value.items()}
+    if isinstance(knn := copy.get("knn"), dict) and isinstance(knn.get("field"), str):
+        candidates = knn.get("num_candidates")
+        knn.setdefault("k", min(size, candidates) if isinstance(candidates, int) else size)
+    return copy
+
+
+def unranked(search: Mapping[str, Any]) -> Json:
+    return {key: value for key, value in search.items() if key not in _RANKING}
+
+
+def _sampling(search: Json, plan: Plan) -> Json:
+    if plan.sample == "top":
+        return search
+    return unranked(search) | {"query": random_order(search.get("query") or {"match_all": {}}, plan.seed_field)}
+
+
+def random_order(query: Json, seed_field: str | None = "_seq_no", seed: int = 1) -> Json:
+    """The same matches, shuffled. With a field to draw from, the order is the same each time and on each replica."""
+    draw = {"seed": seed, "field": seed_field} if seed_field else {}
     return {"function_score": {"query": query, "random_score": draw, "boost_mode": "replace"}}
+
+
+def _lacks_seq_no(plan: Plan, reply: bytes) -> bool:
+    """Time-series indices may keep no sequence numbers. Among other indices, only their shards fail."""
+    if plan.sample != "random" or plan.seed_field != "_seq_no":
+        return False
+    start = reply[: reply.find(b'"hits"')]  # an error, or the shards' failures; never a document's text
+    return b"_seq_no" in start or b"sequence numbers" in start
+
+
+def _seeded_otherwise(plan: Plan) -> Plan:
+    if plan.date_field:
+        return replace(plan, seed_field=plan.date_field)
+    if not plan.catalogue.fields:
+        return replace(plan, seed_field="@timestamp")  # every time-series index has it
+    unseeded = Notice("sample_changed", "the index has no sequence numbers or dates, so each random sample differs")
+    return replace(plan, seed_field=None, notices=[*plan.notices, unseeded])
 
 
 def _rank_window(body: Mapping[str, Any]) -> int | None:

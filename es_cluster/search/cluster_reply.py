@@ -1,0 +1,161 @@
+"""Writes a method's result as the object under `ext.clustering`. This runs in a worker."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import Raw, Struct
+
+from es_cluster.options import SearchClusterOptions, written_field
+from es_cluster.results import Cluster, Clustering, Notice
+from es_cluster.search.counting import HitKey, Tally
+from es_cluster.search.filters import Clause, corrected, exact_filter
+from es_cluster.search.hits import Listed, Window
+from es_cluster.search.packed import pack
+from es_cluster.search.wire import Json, dumps
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    """A clustering before the index has been asked about its rules."""
+
+    options: SearchClusterOptions
+    window: Window  # without its hits and documents
+    listed: Sequence[Listed]  # how each hit of the window is shown
+    result: Clustering
+    rules: Mapping[str, Raw]  # by cluster id
+    warnings: Sequence[Notice]
+    with_rest: bool
+
+    @property
+    def whole(self) -> bool:
+        """Whether the window holds every match."""
+        return self.window.samples[0].whole
+
+    def exact_filter(self, positions: Iterable[int], routed: bool | None = None) -> Json:
+        routed = any(hit.routing for hit in self.listed) if routed is None else routed
+        return exact_filter([self.listed[position] for position in positions], routed)
+
+
+@dataclass(frozen=True)
+class Writer:
+    draft: Draft
+    checked: Mapping[HitKey, Sequence[int]]  # the numbers of the rules that find each hit, as far as is known
+    tally: Tally | None
+
+    def reply(self) -> Json:
+        draft, options, window, result = self.draft, self.draft.options, self.draft.window, self.draft.result
+        reply = {
+            "method": result.method,
+            "reading": result.reading,
+            "took": 0,
+            "window": len(draft.listed),
+            "total": window.total,
+            "sample": window.sample,
+            "fields": [written_field(name, weight) for name, weight in window.fields],
+            **({"date_field": window.date_field} if window.date_field else {}),
+            "query_hint": options.query_hint,
+            "context": options.context,
+            "language": result.language,
+            **({"exact_counts": self.tally.exact} if self.tally else {}),
+            "clusters": Raw(dumps([self._cluster(cluster) for cluster in result.clusters])),
+            "unclustered": Raw(dumps(self._hits(result.unclustered))),
+            **({"rest": self._rest()} if self.tally or draft.with_rest else {}),
+            "warnings": [*window.warnings, *draft.warnings, *result.warnings],
+        }
+        if options.graph:
+            reply["graph"] = Raw(dumps(result.graph))
+        return reply
+
+    def _cluster(self, cluster: Cluster) -> Json:
+        hits, shown = self._hits(cluster.members), self.draft.options.hits_per_cluster
+        entry: Json = {"id": cluster.id, "label": cluster.label, "size": cluster.size, "score": round(cluster.score, 4)}
+        if self.tally:
+            number = self._numbers.get(cluster.id)
+            entry["estimated_total"] = cluster.size + (0 if number is None else self.tally.found[number])
+        entry["phrases"] = cluster.phrases
+        entry["terms"] = [{"term": term.term, "weight": round(term.weight, 4)} for term in cluster.terms]
+        optional = {"context": cluster.context, "template": cluster.template, "key": cluster.key}
+        entry |= {name: value for name, value in optional.items() if value is not None}
+        if self.draft.result.method == "events":
+            entry |= self._event(cluster)
+        entry["hits"] = hits[:shown]
+        entry["filter"] = exact = self._exact(cluster.members)
+        entry |= self._filters(exact, self._by_rules([cluster], set(cluster.members)))
+        if cluster.clusters:
+            entry["clusters"] = [self._cluster(inner) for inner in cluster.clusters]
+        return entry
+
+    def _event(self, cluster: Cluster) -> Json:
+        stages = [
+            {
+                "label": stage.label,
+                "start": stage.start,
+                "end": stage.end,
+                "size": len(stage.members),
+                "hits": self._hits(stage.members[: self.draft.options.hits_per_cluster]),
+            }
+            for stage in cluster.stages
+        ]
+        named = {"start": cluster.start, "end": cluster.end, "entities": cluster.entities, "siblings": cluster.siblings}
+        return named | {"stages": stages}
+
+    def _rest(self) -> Json:
+        result = self.draft.result
+        clustered = {position for cluster in result.clusters for position in cluster.members}
+        others = self._by_rules(result.clusters, clustered) or self._exact(sorted(clustered))
+        rest: Json = {"estimated_total": len(result.unclustered) + self.tally.rest} if self.tally else {}
+        filters = self._filters(self._exact(result.unclustered), {"bool": {"must_not": others}})
+        return rest | {name: Raw(dumps(clause)) for name, clause in filters.items()}
+
+    def _filters(self, exact: Json, by_rules: Json | None) -> Json:
+        """Where the window holds every match, the two clauses find the same, and the shorter is packed."""
+        broad = exact if self.draft.whole or by_rules is None else by_rules
+        if not self.draft.options.packed:
+            return {"broad_filter": broad}
+        alike = [broad, by_rules] if by_rules is not None and broad is not by_rules else [broad]
+        return {"broad_filter": broad, "packed_filter": min(map(pack, alike), key=lambda packed: len(dumps(packed)))}
+
+    def _by_rules(self, clusters: Sequence[Cluster], members: set[int]) -> Json | None:
+        """A clause for what these clusters' rules find, except that of the window it finds just `members`."""
+        ids = [cluster.id for cluster in clusters if cluster.id in self.draft.rules]
+        if not ids:
+            return None
+        rules = [self.draft.rules[id] for id in ids]
+        if not self.checked:
+            return corrected(rules, self._exact(sorted(members)), self._everything)
+        found = set().union(*(self._found[self._numbers[id]] for id in ids))
+        return corrected(rules, self._any(members - found), self._any((found | self._unchecked) - members))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {id: number for number, id in enumerate(self.draft.rules)}
+
+    @cached_property
+    def _found(self) -> list[set[int]]:
+        """By rule, the hits that it finds."""
+        found: list[set[int]] = [set() for _ in self.draft.rules]
+        for position, hit in enumerate(self.draft.listed):
+            for number in self.checked.get(hit.key, ()):
+                found[number].add(position)
+        return found
+
+    @cached_property
+    def _unchecked(self) -> set[int]:
+        return {position for position, hit in enumerate(self.draft.listed) if hit.key not in self.checked}
+
+    @cached_property
+    def _routed(self) -> bool:
+        return any(hit.routing for hit in self.draft.listed)
+
+    @cached_property
+    def _everything(self) -> Raw:
+        return Raw(dumps(self._exact(range(len(self.draft.listed)))))
+
+    def _hits(self, positions: Iterable[int]) -> list[Listed]:
+        return list(map(self.draft.listed.__getitem__, positions))
+
+    def _exact(self, positions: Iterable[int]) -> Json:
+        return self.draft.exact_filter(positions, self._routed)
+
+    def _any(self, positions: Collection[int]) -> Clause | None:
+        return self._exact(sorted(positions)) if positions else None
