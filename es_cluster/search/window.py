@@ -223,7 +223,10 @@ def matching(body: Mapping[str, Any]) -> Json:
     size = int(body["size"]) if str(body.get("size")).isdecimal() and int(body["size"]) else 10
     for key in ("query", "post_filter", "collapse", "knn", "retriever"):
         if key in search:
-            search[key] = _with_k(without_inner_hits(search[key]), size)
+            search[key] = without_inner_hits(search[key])
+    for key in ("query", "post_filter", "retriever"):
+        if key in search:
+            search[key] = _with_k(search[key], size)
     if "knn" in search:
         search["knn"] = [{"k": size, **knn} for knn in as_list(search["knn"])]
     return search

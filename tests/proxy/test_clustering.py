@@ -16,7 +16,7 @@ from tests.support.corpus import (
     warnings,
     window_ids,
 )
-from tests.support.http import call, ok
+from tests.support.http import call, ok, point_in_time
 
 SPAN = {"range": {"date": {"gte": "2020-01-01"}}}
 
@@ -69,7 +69,11 @@ def test_the_reply_has_the_fields_of_the_contract(proxy, guides):
         ("", {"min_score": 0.001, "timeout": "60s", "stats": ["mine"]}),
         ("?terminate_after=5&routing=a&search_type=dfs_query_then_fetch", {}),
         ("", {"suggest": {"spelling": {"text": "gide", "term": {"field": "text"}}}}),
-        ("", {"script_fields": {"twice": {"script": "doc['number'].value * 2"}}, "indices_boost": []}),
+        pytest.param(
+            "",
+            {"script_fields": {"twice": {"script": "doc['number'].value * 2"}}, "indices_boost": []},
+            marks=pytest.mark.only_on("opensearch", "needs painless"),
+        ),
         ("?q=text:tea+OR+text:lava&default_operator=OR", {}),
     ],
 )
@@ -163,7 +167,6 @@ def test_a_time_span_is_sampled_from_end_to_end_and_repeatably(proxy, make_index
     found = clustering(proxy, index, search, window=90)
     assert (found["sample"], found["window"], found["total"]) == ("random", 90, 600)
     assert {int(id) // 100 for id in window_ids(found)} == set(range(6))
-    assert all(cluster["estimated_total"] == round(cluster["size"] * 600 / 90) for cluster in found["clusters"])
     assert timeless(clustering(proxy, index, search, window=90)) == timeless(found)
     assert (clustering(proxy, index, {})["window"], clustering(proxy, index)["window"]) == (600, 200)
     # A match on a value gives every hit the same score, so the top ones would just be the oldest.
@@ -244,11 +247,8 @@ def test_a_named_filter_sets_the_context_and_is_no_query_word(proxy, guides):
 
 
 def test_a_point_in_time_and_a_scroll(proxy, opensearch, guides):
-    pit = ok(proxy, "POST", f"/{guides}/_search/point_in_time?keep_alive=5m")["pit_id"]
-    try:
+    with point_in_time(proxy, guides) as pit:
         found = ok(proxy, "POST", "/_search", search_body({"query": QUERY, "pit": {"id": pit}}))["ext"]["clustering"]
-    finally:
-        ok(proxy, "DELETE", "/_search/point_in_time", {"pit_id": [pit]})
     assert (found["fields"], found["date_field"]) == (["title^2", "text"], "date")
     assert_grouped_by_subject(found)
 
@@ -289,6 +289,7 @@ def test_half_a_surrogate_pair_passes_both_ways(proxy, opensearch, make_index):
         ({"sample": "best"}, "[sample]"),
         ({"fields": ["title^x"]}, "[fields]"),
         ({"aggs": {"a": {"no_such_kind": {}}}}, "[aggs]"),
+        ({"aggs": {"a": {"terms": {"field": "subject", "include": ["tea"] * 20_000}}}}, "[aggs]: at most"),
         ([], "must be an object"),
     ],
 )

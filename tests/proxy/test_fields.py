@@ -5,13 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from es_cluster.client import Connection
 from es_cluster.search.request import read_request
 from es_cluster.search.steps import Fetch
 from es_cluster.search.window import Wanted, over_window
 from tests.support import corpus
 from tests.support.corpus import assert_grouped_by_subject, clustering, search_body, warnings
-from tests.support.http import ok
+from tests.support.http import fetched, ok
 
 TEXTS = [document["text"] for document in corpus.documents()]
 TEXT = {"type": "text"}
@@ -120,9 +119,20 @@ def test_dates_are_read_however_they_are_stored(opensearch, make_index, mapping,
     steps = over_window(read_request(index, {}, {}), Wanted(dated=True, **options), lambda _, window: window)
     step = next(steps)
     while isinstance(step, Fetch):
-        step = steps.send(Connection(opensearch).send("GET", step.path, step.params, step.body))
+        step = steps.send(fetched(opensearch, step))
     [document] = step.function(None, *step.arguments).outcome.documents
     assert document.date == datetime(2021, 3, 5, 10, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("title", "text"), [("title", "text"), ("zeile", "zusammenfassung")])
+def test_prose_is_found_among_over_a_thousand_strings(proxy, make_index, title, text):
+    documents = [
+        {f"attr{k}": f"value {k * n}" for k in range(1100)}
+        | {title: f"Notes on {one['text'][11:]}", text: one["text"] * 6}
+        for n, one in enumerate(corpus.documents(12))
+    ]
+    found = clustering(proxy, make_index(documents, {"dynamic": False}), {})
+    assert found["fields"] == [f"{title}^2", text]
 
 
 def test_events_have_dates_and_stages(proxy, guides):

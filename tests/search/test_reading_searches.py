@@ -91,7 +91,7 @@ def test_the_default_sample(body, random):
 def test_a_larger_window_does_not_change_a_vector_search_or_a_rank_fusion():
     assert window_search({"knn": KNN}, size="7")["knn"] == [{**KNN, "k": 7}]
     assert window_search({"knn": [{**KNN, "k": 50, "inner_hits": {}}]})["knn"] == [{**KNN, "k": 50}]
-    retrievers = [{"standard": {"query": OIL}}, {"knn": KNN}]
+    retrievers = [{"standard": {"query": OIL}}, {"knn": {**KNN, "k": 5}}]
     assert window_search({"retriever": {"rrf": {"retrievers": retrievers}}})["size"] == 10
     fused = {"retriever": {"rrf": {"retrievers": retrievers, "rank_window_size": 80}}}
     assert window_search(fused) == {**fused, "size": 80, "track_total_hits": True, "_source": True}
