@@ -1,154 +1,115 @@
-"""Each group's best phrases and words: true of its members, and of few others."""
+"""Finds the phrases that could name each group, and how well each reads."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.labels import UNCOUNTED
-from es_cluster.labels.best import offer
-from es_cluster.text import lexicon
-from es_cluster.text.corpus import Text
-from es_cluster.text.numbering import by_group
-from es_cluster.text.phrases import Phrases
+from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.labels import wording
+from es_cluster.labels.tuning import TUNING
+from es_cluster.labels.words import count_words
+from es_cluster.text.numbering import pair_ids
 from es_cluster.text.terms import Terms
+from es_cluster.text.tokens import HYPHEN, SPACE
 
-PHRASES, WORDS = 14, 8  # kept for each group
-_LEAST_SHARE = 0.3  # of the members, that should have a phrase word for word
-_VAGUE = 0.16  # a phrase needs a word that is worth more
-_BY_WORDS = np.array([0, 0.8, 1, 1, 0.85, 0.6], np.float32)  # a phrase says more than a word, until it is a clause
-_BY_SYLLABLES = np.array([0, 0.2, 0.85, 0.95, 1, 1, 1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4], np.float32)
-# What is summed over a phrase's occurrences in one group. _LEAD is that of its usual wording over the others.
-_USES, _READS, _HEADED, _LEAD = range(4)
-# In how many documents a phrase stands, in all and in the group; the last of them; and where its usual wording begins.
-_TOTAL, _INSIDE, _LAST, _USUAL = range(4)
+_LONGEST, _LONGEST_UNSPACED = 6, 10  # tokens in a phrase
 
 
-class Candidates(NamedTuple):
-    """Groups by candidates: PHRASES for labels, then WORDS for terms, each best first. An empty slot scores 0."""
+@dataclass(frozen=True)
+class Sample:
+    """The tokens that are read for phrases, group by group. Every array is by token."""
 
-    at: Ints  # where the members' usual wording of it begins
+    at: Ints  # its place in the corpus
+    group: Ints
+    stem: Ints
+    role: Ints  # as in `wording`
+    joined: Bools  # may a phrase run from the token before to this one?
+    cover: Floats  # the share of the group that has the word
+    fit: Floats  # how well the word picks out the group; 0 if no label may rest on it
+    merit: Floats  # how well it names the group; 1 for the group's best word, and 0 for the query's
+    is_asked: Bools
+    by_chance: Bools  # do only two members of a larger group have the word?
+
+
+@dataclass(frozen=True)
+class Uses:
+    """Runs of tokens in the sample."""
+
+    first: Ints
     length: Ints
-    score: Floats
-    cover: Floats  # the share of the members that have its best word
-    fit: Floats  # the F1 with which that word picks them out
+    reads: Floats  # how well, from 0 to 1
+    merit: Floats  # of the best word
 
 
-def find_candidates(
-    terms: Terms, group: Ints, among: Ints, worth: Floats, alone: Floats, quality: Floats, telling: Bools
-) -> Candidates:
-    """By stem, from 0 to 1: its `worth` in a label, and how well it does `alone`. `quality` is by occurrence.
-
-    `among` lists occurrences: all those of the documents that count, and each phrase's in reading order.
-    """
-    text, phrases = terms.corpus.text, terms.phrases
-    sorted_by_group = _by_group(text.doc, phrases, among, quality, group.astype(np.int64, copy=False))
-    return _find(text, phrases, quality, telling, worth, alone, *sorted_by_group)
-
-
-@compiled
-def _by_group(doc: Ints, phrases: Phrases, among: Ints, quality: Floats, group: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """The occurrences that count, by group; each group's bounds among them; its size; and each phrase's counts."""
-    phrase, at, n_groups = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), group.max() + 1
-    size = np.zeros(n_groups - UNCOUNTED, np.int32)  # those of the negative groups land at the end
-    for g in group:
-        size[g] += 1
-    counts = np.zeros((len(phrases.df), 4), np.int32)
-    kept, owner, n = np.empty(len(among) + 1, np.uint32), np.empty(len(among) + 1, np.int64), 0
-    for i in among.view(np.uint32):
-        p, d = phrase[i], doc[at[i]]
-        g = group[d]
-        counted = (g != UNCOUNTED) & ((quality[i] != 0) | (phrases.length[p] == 1))
-        counts[p, _TOTAL] += counted & (counts[p, _LAST] != -1 - d)
-        counts[p, _LAST] = -1 - d if counted else counts[p, _LAST]
-        kept[n], owner[n] = i, g
-        n += counted & (g >= 0) & ((phrases.df[p] > 1) | (size[g] == 1))
-    order, bounds = by_group(owner[:n])
-    for i in range(n):
-        order[i] = kept[order[i]]
-    return order.view(np.uint32), bounds, size[:n_groups], counts
+def read_sample(terms: Terms, group: Ints, at: Ints, worth: Floats, asked: Ints) -> Sample:
+    corpus = terms.corpus
+    stem, role, own = corpus.stem.take(at), wording.roles(terms, at), group.take(corpus.doc.take(at))
+    worth, is_asked = worth.take(stem), np.bincount(asked, minlength=corpus.n_stems).take(stem) > 0
+    role[(worth == 0) & (role < wording.SYLLABLE)] = wording.OTHER
+    vague = terms.vague.take(stem) & (_next(role) != wording.PARTICLE)  # "top" is, but "top up" is not
+    can_name = (role <= wording.SYLLABLE) & ~is_asked & ~vague
+    holders, size, fit = count_words(terms, group, at)
+    cover, by_chance = holders / size, (holders == 2) & (size > TUNING.few_members) & (role < wording.NEGATION)
+    merit = np.sqrt(cover * fit) * worth * ~is_asked
+    merit = np.minimum(merit / np.maximum(highest(own, merit * can_name), 1e-9).take(own), 1)
+    joined = (corpus.tokens.gap.take(at) <= SPACE) & (_last(at) == at - 1)
+    joined &= (corpus.tokens.gap.take(at) < SPACE) | (role != wording.SYLLABLE)  # in Chinese, a space is a pause
+    return Sample(at, own, stem, role, joined, cover, fit * worth * can_name, merit, is_asked, by_chance)
 
 
-@compiled
-def _find(
-    text: Text, phrases: Phrases, quality: Floats, telling: Bools, worth: Floats, alone: Floats,
-    order: Ints, bounds: Ints, size: Ints, counts: Ints,
-) -> Candidates:  # fmt: skip
-    length, shape = phrases.length, (len(size), PHRASES + WORDS)
-    best, best_at, lengths = np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(shape, np.int32)
-    score, cover, fits = np.zeros(shape, np.float32), np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    witness = np.zeros(len(length), np.int32)  # the best word in a phrase, or the phrase itself
-    sums, touched = np.empty((len(length), 4), np.float32), np.empty(len(length) + 1, np.int32)
-    for g in range(len(size)):
-        own = order[bounds[g] : bounds[g + 1]] if g + 1 < len(bounds) else order[:0]
-        n = _gather(text, phrases, quality, telling, own, min(2, size[g]), counts, sums, touched)
-        for p in touched[:n]:
-            inside, first = counts[p, _INSIDE], counts[p, _USUAL]
-            fit, truth, words, least = 2 * inside / (size[g] + counts[p, _TOTAL]), 0.0, 0, 1.0
-            given, most = 0, 0.0  # words of the query, and the highest worth
-            for token in range(first, first + length[p]):
-                t, kind = text.stem[token], text.kind[token]
-                if kind == lexicon.STOP:
-                    continue
-                words, given, most = words + 1, given + (worth[t] == 0), max(most, worth[t])
-                value, by = worth[t] * fit, p
-                if kind <= lexicon.CODE:
-                    value, by = max(value, worth[t] * 2 * counts[t, _INSIDE] / (size[g] + counts[t, _TOTAL])), t
-                    least = min(least, 1 if worth[t] == 0 else 0.5 + worth[t])
-                if value > truth:
-                    truth, witness[p] = value, by
-            syllables = text.kind[first] == lexicon.SYLLABLE
-            form = _BY_SYLLABLES[words] if syllables else _BY_WORDS[min(words, 5)]
-            if given and not syllables:
-                form = min(form, 0.92 if words - given == 1 else 1)
-            if words > 1:
-                form *= min(1, inside / size[g] / _LEAST_SHARE)
-            if length[p] == 1:
-                form, truth = form * alone[p], truth * (0.5 if syllables else 1)
-            form *= least * sums[p, _READS] / sums[p, _USES] * (1 + 0.25 * sums[p, _HEADED] / inside)
-            offer(best, score, g, 0, PHRASES, p, np.sqrt(truth * fit) * form * (most > _VAGUE))
-            if length[p] == 1 + syllables and words == length[p]:
-                offer(best, score, g, PHRASES, PHRASES + WORDS, p, truth)
-        for slot in range(PHRASES + WORDS):
-            p = best[g, slot]
-            best_at[g, slot], lengths[g, slot], inside = counts[p, _USUAL], length[p], counts[witness[p], _INSIDE]
-            cover[g, slot], fits[g, slot] = inside / size[g], 2 * inside / (size[g] + counts[witness[p], _TOTAL])
-        for i in own:
-            counts[phrases.phrase[i], _INSIDE] = 0
-    return Candidates(best_at, lengths, score, cover, fits)
+def find_uses(terms: Terms, sample: Sample) -> Uses:
+    """Every shared word, and every longer run of shared words that has a key word and is well formed."""
+    role, shared = sample.role, (sample.cover > 0) | (sample.role >= wording.NEGATION)
+    opens, closes = _edges(terms, sample)
+    (starts,) = (opens * shared).nonzero()
+    # Row k holds the k-th token from each start, and so stands for the phrases of k + 1 tokens.
+    at = starts + np.arange(_LONGEST_UNSPACED if (role == wording.SYLLABLE).any() else _LONGEST)[:, None]
+    reads = (sample.joined * shared * wording.INSIDE.take(role)).take(at, mode="wrap")
+    reads[0] = opens.take(starts)
+    merit = (sample.merit * (sample.fit > 0)).take(at, mode="wrap")
+    stems = np.where(role < wording.SYLLABLE, sample.stem, -1 - np.arange(len(role))).take(at, mode="wrap")
+    for row in range(1, len(at)):
+        reads[row] *= reads[row - 1] * (stems[:row] != stems[row]).all(axis=0)  # no word comes twice
+        merit[row] = np.maximum(merit[row], merit[row - 1])
+    reads *= closes.take(at, mode="wrap")
+    reads[0] *= wording.ALONE.take(role.take(starts)) * (merit[0] > 0)
+    reads[1:] *= merit[1:] >= TUNING.key_word
+    row, start = (reads > 0).nonzero()
+    return Uses(starts.take(start), row + 1, reads[row, start], merit[row, start])
 
 
-@compiled
-def _gather(
-    text: Text, phrases: Phrases, quality: Floats, telling: Bools, own: Ints, fewest: int,
-    counts: Ints, sums: Floats, touched: Ints,
-) -> int:  # fmt: skip
-    """Fill in `counts` and `sums` from a group's `own` occurrences. Returns how many phrases `fewest` members have,
-    which it lists in `touched`."""
-    phrase, at, doc, word = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32), text.doc, text.word
-    for i in own:
-        counts[phrase[i], _INSIDE] += counts[phrase[i], _LAST] != doc[at[i]]
-        counts[phrase[i], _LAST] = doc[at[i]]
-    shared, n_shared, n = np.empty(len(own) + 1, np.uint32), 0, 0
-    for i in own:
-        shared[n_shared], counts[phrase[i], _LAST] = i, -1
-        n_shared += counts[phrase[i], _INSIDE] >= fewest
-    for i in shared[:n_shared]:
-        p, token = phrase[i], at[i]
-        if counts[p, _LAST] < 0:
-            touched[n], counts[p, _USUAL], n = p, token, n + 1
-            sums[p, _USES] = sums[p, _READS] = sums[p, _HEADED] = sums[p, _LEAD] = 0
-        sums[p, _USES] += 1
-        sums[p, _READS] += quality[i]
-        sums[p, _HEADED] += (counts[p, _LAST] != doc[token]) & (text.weight[token] > 1)
-        counts[p, _LAST] = doc[token]
-        # A running majority vote for the wording, in which running text and good readings count for more.
-        vote, usual, end = (
-            (quality[i] + np.float32(0.01)) * (1 + telling[token]),
-            counts[p, _USUAL],
-            phrases.length[p] - 1,
-        )
-        same = (word[token] == word[usual]) & (word[token + end] == word[usual + end])
-        wins = (same & (telling[token] > telling[usual])) | ((not same) & (vote > sums[p, _LEAD]))
-        counts[p, _USUAL], sums[p, _LEAD] = usual + wins * (token - usual), abs(sums[p, _LEAD] + (2 * same - 1) * vote)
-    return n
+def _edges(terms: Terms, sample: Sample) -> tuple[Floats, Floats]:
+    """By token: how well a phrase reads that begins there, and one that ends there."""
+    role, joined = sample.role, sample.joined
+    # Two words are tied by a hyphen or by making a name. Others are tied as far as one seldom comes without the other.
+    named = terms.names.named.take(sample.at)
+    named |= (role == wording.JOINER) & joined & _last(named) & _next(named & joined)  # "Food and Drug"
+    fixed = joined & ((terms.corpus.tokens.gap.take(sample.at) == HYPHEN) | (named & _last(named)))
+    word = pair_ids(sample.group, sample.stem)[0]
+    pair, uses = pair_ids(word, np.where(joined, _last(word), len(word)))[0], np.bincount(word).take(word)
+    together = (np.bincount(pair).take(pair) - 1) * (joined & (np.maximum(role, _last(role)) <= wording.PARTICLE))
+    needs_last, needs_next = (np.maximum(fixed, (together / n) ** 2) for n in (uses, _last(uses)))
+    needs_next = _next(needs_next)
+
+    verbal = (role >= wording.NOUN_OR_VERB) & (role <= wording.VERB)
+    needs_last[verbal & joined & (_last(role) == wording.NEGATION)] = 1
+    needs_next[verbal & _next(joined & ((role <= wording.ADJECTIVE) | (role == wording.FILLER)))] = 1  # its object
+    loss = 1 - TUNING.cut
+    return wording.FIRST.take(role) * (1 - loss * needs_last), wording.LAST.take(role) * (1 - loss * needs_next)
+
+
+def highest(group: Ints, values: Floats, n_groups: int = 0) -> Floats:
+    """Each group's highest value, or 0."""
+    found = np.zeros(max(n_groups, group.max(initial=0) + 1))
+    np.maximum.at(found, group, values)
+    return found
+
+
+def _next(values: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([values[1:], values[:1]])
+
+
+def _last(values: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([values[-1:], values[:-1]])

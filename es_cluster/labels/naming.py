@@ -1,111 +1,104 @@
-"""Names groups of documents: finds each group's candidates, chooses among them, and spells the choice."""
+"""Names groups of documents: finds candidate phrases, scores them, and chooses among them."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import combinations, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations, count, islice
 
 import numpy as np
 from msgspec import Struct
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.labels import UNCOUNTED
-from es_cluster.labels.candidates import find_candidates
-from es_cluster.labels.choice import choose
-from es_cluster.labels.spelling import Speller
-from es_cluster.labels.wording import readability, telling_case
+from es_cluster.arrays import Floats, Ints
+from es_cluster.labels.candidates import find_uses, highest, read_sample
+from es_cluster.labels.choice import choose_label, is_common_word, other_phrases
+from es_cluster.labels.scores import Encode, best_of_each, by_meaning, shortlists
+from es_cluster.labels.titles import short_title
+from es_cluster.labels.tuning import TUNING
+from es_cluster.labels.words import tokens_of, worth_of_stems
 from es_cluster.results import Term
-from es_cluster.text.numbering import by_group
-from es_cluster.text.rows import Rows
+from es_cluster.text.spelling import Speller
 from es_cluster.text.terms import Terms
 
-_SNIPPET = 25  # terms; documents shorter than this share so few that a label may need three parts
+_OTHER_PHRASES = 3
+_TITLES_TRIED = 5
 
 
 class Name(Struct, frozen=True, gc=False):
-    label: str  # empty if the members share no word that could name them
+    label: str  # empty if the members have only words that no label may be made of
     phrases: tuple[str, ...]  # the label first
     terms: tuple[Term, ...]
-    stems: tuple[int, ...]  # of the label
+    stems: tuple[int, ...]  # of the label's telling words
     cover: float  # the share of the members that have its most widely shared telling word
 
 
 class Namer:
-    """Holds what is known of one corpus's phrases, for any number of groupings of it."""
+    """Names any number of groupings of one corpus."""
 
-    def __init__(self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None) -> None:
-        """`rarity`, by stem, is the word's in the language at large: "unit" says less alone than "cocoa"."""
-        self._exclude = exclude
-        self._terms, self._telling = terms, telling_case(terms)
-        self._rarity = np.ones(terms.corpus.n_stems, np.float32) if rarity is None else rarity
-        self._quality = readability(terms, self._telling)
-        self.speller = Speller(terms.corpus, self._telling)
-        phrases = terms.phrases
-        for at in terms.corpus.occurrences(exclude) if exclude else ():
-            if len(at):  # blank every occurrence that holds one of these whole
-                following = np.append(at[:, -1], len(terms.corpus.doc))[np.searchsorted(at[:, 0], phrases.at)]
-                self._quality[following < phrases.at + phrases.length[phrases.phrase]] = 0
+    def __init__(
+        self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None, *,
+        vectors: Floats | None = None, encode: Encode | None = None,
+    ) -> None:  # fmt: skip
+        """`vectors` are the documents' meanings, or rows of zeros, and `encode` gives those of other texts."""
+        self._terms, self._vectors, self._encode = terms, vectors, encode
+        self._excluded = {tuple(terms.corpus.keys_of(phrase)) for phrase in exclude}
+        self.speller = Speller(terms.corpus, terms.names)
+        self.worth = worth_of_stems(terms)
 
-    def name(self, group: Ints, asked: Ints, weight: Floats | None = None) -> list[Name]:
-        """A name for each group; earlier groups choose first.
+    def name(
+        self, group: Ints, asked: Ints, weight: Floats | None = None, *,
+        typical: Floats | None = None, taken: Iterable[str] = (),
+    ) -> list[Name]:  # fmt: skip
+        """A name for each group. No two get the same label, or one that is `taken`; earlier groups choose first.
 
         No label is made of the `asked` stems alone. `weight`, by stem from 0 to 1, favours some words over others.
+        `typical`, by document, is higher for the more typical members of a group.
         """
-        if group.max(initial=-1) < 0:
-            return []
-        terms, corpus = self._terms, self._terms.corpus
-        favour = np.ones(corpus.n_stems, np.float32) if weight is None else weight.astype(np.float32)
-        favour[asked] = 0
-        worth, alone = _worth(favour, self._rarity, terms.vague, terms.named, terms.aside, terms.bracketed)
-        found = find_candidates(terms, group, self._occurrences(group), worth, alone, self._quality, self._telling)
-        letters = corpus.tokens.chars, corpus.tokens.start, corpus.tokens.end
-        choice = choose(found, corpus.text, letters, corpus.keys, worth, 3 if terms.length < _SNIPPET else 2)
-        texts = iter(self.speller.write(choice.at, choice.length))
-        scores, stems, names = iter(choice.scores.tolist()), iter(choice.stems.tolist()), []
-        for (n_parts, n_others, n_terms, n_stems), cover in zip(
-            choice.counts.tolist(), choice.cover.tolist(), strict=True
-        ):
-            label = ", ".join(islice(texts, n_parts))
-            phrases = (label, *islice(texts, n_others))
-            words = tuple(map(Term, islice(texts, n_terms), scores))
-            names.append(Name(label, phrases, words, tuple(islice(stems, n_stems)), cover))
+        corpus, group = self._terms.corpus, group.astype(np.int64)
+        members = best_of_each(group, np.zeros(len(group)) if typical is None else typical, TUNING.members_read)
+        owner = group.take(members)
+        n_read = np.bincount(owner)
+        at = tokens_of(corpus, members, TUNING.tokens_read // n_read.take(owner))
+        sample = read_sample(self._terms, group, at, self.worth if weight is None else self.worth * weight, asked)
+        depth = TUNING.shortlist * (8 if self._excluded else 1)
+        phrases, terms = shortlists(corpus, self.speller, sample, find_uses(self._terms, sample), n_read, depth)
+        phrases = [[phrase for phrase in own if self.allows(phrase.text)][: TUNING.shortlist] for own in phrases]
+        if self._vectors is not None and self._encode:
+            phrases = by_meaning(phrases, group, self._vectors, self._encode)
+        covers = highest(sample.group, sample.cover * (sample.fit > 0) * (sample.merit >= TUNING.key_word), len(n_read))
+
+        used, names = {label.casefold() for label in taken}, []
+
+        def is_free(label: str) -> bool:
+            return label.casefold() not in used and self.allows(label)
+
+        for g, cover in enumerate(covers[: len(n_read)].tolist()):
+            chosen = choose_label(phrases[g], is_free)
+            label, stems = (chosen.text, chosen.stems) if chosen else ("", frozenset())
+            if not chosen or (is_common_word(chosen) and n_read[g] <= TUNING.few_members):
+                poor = (phrase.text for phrase in phrases[g])
+                label = next(filter(is_free, chain(self._titles(members[owner == g], asked), poor)), "")
+            used.add(label.casefold())
+            others = islice((text for text in other_phrases(phrases[g], stems) if text != label), _OTHER_PHRASES)
+            names.append(Name(label, (label, *others), tuple(terms[g]), tuple(sorted(stems)), cover))
         return names
 
     def spell(self, phrases: Ints) -> list[str]:
-        """Phrases, by their numbers, as the documents write them."""
-        return self.speller.write(self._terms.phrases.first.take(phrases), self._terms.phrases.length.take(phrases))
+        """Phrases or columns, by their numbers, as the documents usually write them."""
+        return self.speller.phrases(self._terms.phrases, phrases)
 
     def allows(self, label: str) -> bool:
-        """Is a label from elsewhere free of the excluded phrases, in any inflection?"""
-        keys = self._terms.corpus.keys_of(label) if self._exclude else []
-        runs = (tuple(keys[start:end]) for start, end in combinations(range(len(keys) + 1), 2))
-        return self._excluded_keys.isdisjoint(runs)
+        """Is this text free of the excluded phrases, in any inflection? Every label must pass this test."""
+        keys = self._terms.corpus.keys_of(label) if self._excluded else []
+        return self._excluded.isdisjoint(tuple(keys[a:b]) for a, b in combinations(range(len(keys) + 1), 2))
 
-    @cached_property
-    def _excluded_keys(self) -> set[tuple[int, ...]]:
-        return {tuple(self._terms.corpus.keys_of(phrase)) for phrase in self._exclude}
-
-    def _occurrences(self, group: Ints) -> Ints:
-        """At least those in the documents that count. Naming within one cluster must not cost a pass over the list."""
-        (counted,) = (group != UNCOUNTED).nonzero()
-        if 2 * len(counted) > len(group):
-            return np.arange(len(self._quality), dtype=np.int32)
-        return self._by_document.take(counted).indices
-
-    @cached_property
-    def _by_document(self) -> Rows:
-        corpus, at = self._terms.corpus, self._terms.phrases.at
-        occurrences, bounds = by_group(corpus.doc.take(at).astype(np.int64))
-        bounds = np.pad(bounds, (0, corpus.n_docs + 1 - len(bounds)), "edge")
-        return Rows(self._quality.take(occurrences), occurrences, bounds, (corpus.n_docs, len(at)))
-
-
-@compiled
-def _worth(
-    favour: Floats, rarity: Floats, vague: Bools, named: Floats, aside: Floats, bracketed: Floats
-) -> tuple[Floats, Floats]:
-    """By stem, from 0 to 1: its worth in a label, and how well it does alone."""
-    worth, alone = np.empty_like(favour), np.empty_like(favour)
-    for t in range(len(favour)):
-        worth[t] = favour[t] * (0.15 if vague[t] else 1) * (1 - min(max(2 * (aside[t] + bracketed[t]) - 0.3, 0), 0.9))
-        alone[t] = np.sqrt(worth[t]) * min(0.62 + 0.8 * max(rarity[t], named[t]), 1)
-    return worth, alone
+    def _titles(self, docs: Ints, asked: Ints) -> Iterator[str]:
+        """Those of the first documents. If siblings have them all, a number tells the labels apart."""
+        worth, first = self.worth.copy(), ""
+        worth[asked] = 0
+        for doc in docs[:_TITLES_TRIED, None]:
+            title = short_title(
+                self._terms, self.speller, tokens_of(self._terms.corpus, doc, TUNING.tokens_read), worth
+            )
+            if title and self.allows(title):
+                first = first or title
+                yield title
+        if first:
+            yield from (f"{first} ({n})" for n in count(2))

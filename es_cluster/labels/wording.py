@@ -1,41 +1,90 @@
-"""How well each occurrence of a phrase would read as a label: a whole noun phrase, and a name uncut."""
+"""The grammar of labels: which words may begin, continue or end one, and which are left out of it."""
+
+import re
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled, inlined
+from es_cluster.arrays import Bools, Ints
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Text
-from es_cluster.text.phrases import Phrases
-from es_cluster.text.terms import SHORT, Terms, is_amount
-from es_cluster.text.tokens import CAPITAL, GLUED, HYPHEN, LOWER, PUNCTUATION, SENTENCE, SPACE
-from es_cluster.text.wordnet import class_shares
+from es_cluster.text.languages import stop_words
+from es_cluster.text.terms import Terms
+from es_cluster.text.tokens import GLUED, LOWER
+from es_cluster.text.wordnet import class_shares, word_classes
 
-# What a word can be in a noun phrase.
-_UNKNOWN, _NOUN, _NOUN_OR_VERB, _ADJECTIVE, _PARTICIPLE, _VERB, _JOINER, _ARTICLE, _SHORTHAND = range(9)
-_AS_HEAD = np.array([0.92, 1, 0.8, 0.25, 0.18, 0.12, 0, 0, 0.45], np.float32)
-_AS_MODIFIER = np.array([0.95, 1, 0.9, 1, 0.65, 0.3, 0.85, 0.9, 0.6], np.float32)
-_OPENING = np.array([1, 0.4, 0.65, 0.26, 0.3], np.float32)  # after nothing, an amount, a name, both, or a hyphen
-_CLOSING = np.array([1, 0.9, 0.55, 0.3], np.float32)  # before nothing, a noun, the rest of its name, or a hyphen
-_JOINERS = frozenset(["of", "&", "and", "for", "de", "la", "del", "van", "von", "der", "da", "di"])
-_NUMERALS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"])
-_VOWELS = frozenset("aeiou")
-_SHORT_STOP_WORD = 3  # letters; in other languages these are the joiners
+# A word's role. Those up to NEGATION add to what a phrase says; the others only tie it together.
+NAME, NOUN, NOUN_OR_VERB, ADJECTIVE, PARTICIPLE, VERB, SHORTHAND, SYLLABLE, NUMBER, PARTICLE, NEGATION = range(11)
+FILLER, JOINER, PREPOSITION, OTHER = range(11, 15)
+# How well it reads at the start of a phrase, inside one, at its end, and alone.
+FIRST, INSIDE, LAST, ALONE = np.array(
+    [
+        (1.0, 1.0, 1.0, 0.75),  # NAME, or any word that the dictionary lacks
+        (1.0, 1.0, 1.0, 0.5),  # NOUN
+        (1.0, 1.0, 0.9, 0.35),  # NOUN_OR_VERB: "charge"
+        (1.0, 1.0, 0.5, 0.15),  # ADJECTIVE
+        (1.0, 1.0, 0.8, 0.15),  # PARTICIPLE: "declined"
+        (0.9, 0.9, 0.6, 0.1),  # VERB
+        (0.5, 0.5, 0.5, 0.15),  # SHORTHAND: "qtr", "user_id", and adverbs
+        (1.0, 1.0, 1.0, 0.1),  # SYLLABLE: a Chinese character
+        (0.7, 0.8, 0.9, 0.0),  # NUMBER
+        (0.0, 0.9, 0.9, 0.0),  # PARTICLE: "top up"
+        (0.8, 1.0, 0.0, 0.0),  # NEGATION
+        (0.0, 0.95, 0.0, 0.0),  # FILLER: "my", "is"
+        (0.0, 0.9, 0.0, 0.0),  # JOINER: "of"
+        (0.0, 0.75, 0.0, 0.0),  # PREPOSITION
+        (0.0, 0.0, 0.0, 0.0),  # OTHER
+    ],
+    np.float32,
+).T.copy()
+
+_SMALL_WORDS = {
+    PARTICLE: "up out off down",
+    NEGATION: "not no never cannot can't don't doesn't didn't isn't aren't wasn't weren't hasn't haven't won't",
+    FILLER: "a an the my our your their its am is are was were be been being has have had",
+    JOINER: "of & and or for de la del van von der da di",
+    PREPOSITION: "to in on at by with from into via as after against over without still get got getting use using",
+}
+_ROLES = {word: role for role, words in _SMALL_WORDS.items() for word in words.split()}
+_FILLERS = re.compile(rf"(?<= )(?:{'|'.join(_SMALL_WORDS[FILLER].split())}) ")
+_IRREGULAR = frozenset(["lost", "sent", "paid", "sold", "held", "stuck", "built", "bought", "found", "torn", "worn"])
+_VOWELS = frozenset("aeiouy")
+_SHORT_WORD = 3  # letters. In other languages, the stop words this short are the joiners.
 
 
-def _english_role(word: str, noun: float, verb: float, adjective: float, adverb: float) -> int:
-    if word in _JOINERS or word == "the":
-        return _ARTICLE if word == "the" else _JOINER
-    if word.endswith(".com"):
-        return _SHORTHAND
-    if word in _NUMERALS:
-        return _VERB  # as poor in a label, unless it is part of a name
-    if not (noun or verb or adjective or adverb):
-        return _SHORTHAND if word.isalpha() and _VOWELS.isdisjoint(word) and word.isascii() else _UNKNOWN
-    if noun >= 0.15:
-        return _NOUN if noun >= 0.5 else _ADJECTIVE if adjective > verb else _NOUN_OR_VERB
-    if word.endswith(("ing", "ed")):
-        return _PARTICIPLE
-    return _ADJECTIVE if adjective > verb + adverb else _VERB
+def roles(terms: Terms, at: Ints) -> Ints:
+    """The role of each of these tokens."""
+    corpus, tokens = terms.corpus, terms.corpus.tokens
+    kind = corpus.kind.take(at)
+    stop = kind == lexicon.STOP
+    role: Ints
+    if corpus.language == "en":
+        role = tokens.vocabulary.look_up(_english_roles, tokens.numbers.take(tokens.word.take(at)))
+        role[stop & (role < PARTICLE)] = OTHER  # the user's own stop words
+        role[~stop & ((role >= PARTICLE) | terms.names.named.take(at))] = NAME
+    else:
+        small = (tokens.end.take(at) - tokens.start.take(at) <= _SHORT_WORD) | (tokens.gap.take(at) == GLUED)
+        role = np.where(stop, np.where(small, PREPOSITION, OTHER), np.where(terms.names.named.take(at), NAME, NOUN))
+        if corpus.language == "de":  # every noun has a capital
+            role[~stop & terms.names.telling.take(at) & (tokens.case.take(at) == LOWER)] = ADJECTIVE
+    role[kind == lexicon.SYLLABLE] = SYLLABLE
+    role[kind == lexicon.NUMBER] = NUMBER
+    role[(kind == lexicon.FIGURE) | ((kind <= lexicon.SYLLABLE) & (corpus.term.take(at) < 0))] = OTHER  # or boilerplate
+    return role
+
+
+def without_fillers(phrase: str) -> str:
+    """In the style of a headline: "card was declined" becomes "card declined"."""
+    return _FILLERS.sub("", phrase) if " " in phrase else phrase
+
+
+def either(first: str, second: str) -> str:
+    """ "lost or stolen phone", from "lost phone" and "phone stolen". Empty if the phrases are not of that kind."""
+    a, b = first.split(), second.split()
+    thing = [word for word in a if word in b]
+    states = sorted(word for word in (a[0], a[-1], b[0], b[-1]) if word not in thing)
+    if not (thing and len(a) == len(b) == len(thing) + 1 and len(states) == 2):
+        return ""
+    are_states = all(_english_role(word, *word_classes(word) or (0,) * 4) == PARTICIPLE for word in states)
+    return f"{states[0]} or {states[1]} {' '.join(thing)}" if are_states else ""
 
 
 def _english_roles(words: list[str]) -> Ints:
@@ -43,113 +92,21 @@ def _english_roles(words: list[str]) -> Ints:
     return np.fromiter(map(_english_role, words, *shares), np.uint8, len(words))
 
 
+def _english_role(word: str, noun: float, verb: float, adjective: float, adverb: float) -> int:
+    """From the share of its uses in each word class."""
+    if word in _ROLES or word in stop_words("en"):
+        return _ROLES.get(word, OTHER)
+    if not (noun or verb or adjective or adverb):
+        unspeakable = word.isalpha() and word.isascii() and _VOWELS.isdisjoint(word)
+        return SHORTHAND if unspeakable or "_" in word or word.endswith(".com") else NAME
+    if noun >= 0.5:
+        return NOUN
+    if word.endswith(("ing", "ed")) or (word.endswith("en") and verb) or word in _IRREGULAR:
+        return PARTICIPLE
+    if adverb > 0.5:
+        return SHORTHAND
+    return ADJECTIVE if adjective > verb else NOUN_OR_VERB if noun >= 0.15 else VERB
+
+
 def telling_case(terms: Terms) -> Bools:
-    """By token: does its letter case tell anything? Not at a sentence's start, nor in a Headline Like This."""
-    corpus, tokens = terms.corpus, terms.corpus.tokens
-    return _telling_case(tokens.gap, tokens.case, corpus.kind)
-
-
-def readability(terms: Terms, telling: Bools) -> Floats:
-    """From 0 to 1, for each occurrence in `terms.phrases`."""
-    corpus, tokens, phrases = terms.corpus, terms.corpus.tokens, terms.phrases
-    if corpus.language == "en":
-        recurring = _recurring_words(corpus.text, phrases.df, len(tokens.numbers))  # no other is in a phrase
-        by_word = np.zeros(len(tokens.numbers), np.uint8)
-        by_word[recurring] = tokens.vocabulary.look_up(_english_roles, tokens.numbers.compress(recurring))
-        role = by_word.take(tokens.word)
-    else:
-        role = np.zeros(len(tokens.word), np.uint8)
-        role[(corpus.kind == lexicon.STOP) & (tokens.end - tokens.start <= _SHORT_STOP_WORD)] = _JOINER
-        role[(corpus.kind == lexicon.STOP) & (tokens.gap == GLUED)] = _ARTICLE
-        if corpus.language == "de":  # every noun has a capital
-            role[telling & (tokens.case == LOWER) & (corpus.kind == lexicon.WORD)] = _ADJECTIVE
-    versioned = np.zeros(corpus.n_stems, bool)
-    family = terms.left.compress(terms.version)
-    versioned[family] = (terms.named.take(family) > 0.5) | (terms.titled.take(family) > 0.6) | (terms.length <= SHORT)
-    capital = telling & (tokens.case != LOWER) if corpus.language != "de" else np.zeros_like(telling)
-    return _readability(corpus.text, phrases, role, capital, versioned, terms.aside)
-
-
-@compiled
-def _recurring_words(text: Text, df: Ints, n_words: int) -> Bools:
-    recurring = np.zeros(n_words, np.bool_)
-    for token in range(len(text.word)):
-        recurring[text.word[token]] |= (df[text.stem[token]] > 1) | (text.kind[token] == lexicon.STOP)
-    return recurring
-
-
-@compiled
-def _telling_case(gap: Ints, case: Ints, kind: Ints) -> Bools:
-    telling = np.zeros(len(gap), np.bool_)
-    start = words = small = 0
-    for token in range(len(gap) + 1):
-        if token == len(gap) or gap[token] >= SENTENCE:
-            telling[start + 1 : token] = 4 * small > words
-            start, words, small = token, 0, 0
-        if token < len(gap):
-            words += kind[token] == lexicon.WORD
-            small += (kind[token] == lexicon.WORD) & (case[token] == LOWER)
-    return telling
-
-
-@compiled
-def _edges(text: Text, role: Ints, capital: Bools, aside: Floats) -> tuple[Ints, Ints]:
-    """By token: what a phrase would cut off by beginning there, and by ending there, as places in the two tables."""
-    gap, kind, stem = text.gap, text.kind, text.stem
-    opening, closing = np.zeros(len(gap), np.uint8), np.zeros(len(gap), np.uint8)
-    for before in range(len(gap) - 1):
-        after = np.uint64(before + 1)
-        spaced, hyphen, name = gap[after] == SPACE, gap[after] == HYPHEN, capital[before] & capital[after]
-        amount = spaced & (is_amount(kind[before]) | (aside[stem[before]] > 0.6))
-        cuts_name, cuts_word = spaced & name & (kind[before] == lexicon.WORD), hyphen & (kind[before] != lexicon.NUMBER)
-        opening[after] = amount + 2 * cuts_name + 4 * cuts_word
-        hyphen |= (gap[after] == PUNCTUATION) & is_amount(kind[before]) & is_amount(kind[after])  # 9/11
-        goes_on = spaced & (kind[after] == lexicon.WORD)
-        closing[before] = 3 * hyphen + goes_on * max(2 * name, int(role[after] == _NOUN))
-    return opening, closing
-
-
-@compiled
-def _readability(text: Text, phrases: Phrases, role: Ints, capital: Bools, versioned: Bools, aside: Floats) -> Floats:
-    """Longest phrases first, so that each knows how common the good phrases around it are."""
-    gap, kind, stem = text.gap, text.kind, text.stem
-    opening, closing = _edges(text, role, capital, aside)
-    quality = np.zeros(len(phrases.at), np.float32)
-    around, around_length = np.zeros(len(gap) + 1, np.float32), np.zeros(len(gap) + 1, np.uint8)
-    phrase, at = phrases.phrase.view(np.uint32), phrases.at.view(np.uint32)
-    for i in range(len(quality) - 1, -1, -1):
-        first, n, df = at[i], phrases.length[phrase[i]], np.float32(phrases.df[phrase[i]])
-        last = np.uint32(first + n - 1)
-        good = max(_AS_HEAD[role[last]], np.float32(capital[last] & ((n > 1) | (role[last] != _ADJECTIVE))))
-        if n > 1:
-            if kind[last] == lexicon.NUMBER or kind[last] == lexicon.STOP:
-                good = np.float32(0.9 * (kind[last] == lexicon.NUMBER and versioned[stem[last - 1]]))
-            if good == 0:
-                if around_length[first] == n + 1:  # "Food and" passes on what "Food and Drug" says of "Food"
-                    around_length[first] = n
-                continue
-            for token in range(np.int64(first), np.int64(last)):
-                good *= np.float32(_as_modifier(text, role, capital, versioned, token))
-        before = first - 1 - ((first > 1) & (kind[first - 1] == lexicon.STOP) & (gap[first] <= SPACE))
-        wider = around[first] * np.float32(around_length[first] == n + 1)
-        wider = max(wider, around[before] * np.float32(around_length[before] == n + 1))
-        around[first], around_length[first] = df * good, n
-        unsaid = np.float32(1) - np.float32(0.6) * min(wider / df, np.float32(1)) ** 3
-        quality[i] = good * unsaid * _OPENING[opening[first]] * _CLOSING[closing[last]]
-    return quality
-
-
-@inlined
-def _as_modifier(text: Text, role: Ints, capital: Bools, versioned: Bools, token: int) -> float:
-    """How well a token reads before a phrase's last."""
-    gap, case, kind, stem = text.gap, text.case, text.kind, text.stem
-    if kind[token] == lexicon.STOP and role[token] < _JOINER:
-        in_name = kind[token + 1] == lexicon.WORD and case[token - 1] == case[token + 1] == CAPITAL
-        return 0.8 if gap[token] == HYPHEN else 0.6 if in_name else 0.15
-    if role[token] == _ARTICLE and kind[token - 1] != lexicon.STOP and gap[token] != GLUED:
-        return 0.3
-    if stem[token] == stem[token + 1] and kind[token] == lexicon.WORD:
-        return 0.2
-    if kind[token] == lexicon.NUMBER:
-        return 0.8 if versioned[stem[token - 1]] else 0.1
-    return float(max(_AS_MODIFIER[role[token]], np.float32(capital[token])))
+    return terms.names.telling

@@ -12,13 +12,13 @@ from es_cluster.text.languages import stop_words
 from es_cluster.text.names import Names
 from es_cluster.text.numbering import pair_ids
 from es_cluster.text.phrases import Phrases
-from es_cluster.text.tokens import LOWER, SPACE, UPPER
+from es_cluster.text.tokens import CAPITAL, LOWER, SENTENCE, UPPER
 from es_cluster.text.wordnet import word_classes
 
 _CLITICS = re.compile(rf"^{lexicon.ELIDED}['’](?=\w\w)|['’]s$", re.IGNORECASE)
 # What one use of a word says about its spelling. Writers add needless capitals more often than they omit needed ones.
-_SMALL, _CHOSEN, _HEADLINE, _SHOUTED = range(4)
-_VOTES = np.array([1.5, 1.0, 1e-6, 1e-12])
+_SMALL, _SMALL_AT_START, _CHOSEN, _HEADLINE, _SHOUTED = range(5)
+_VOTES = np.array([1.2, 0.1, 1.0, 1e-6, 1e-12])
 _LONGEST_ACRONYM = 4  # letters
 
 
@@ -26,7 +26,8 @@ class Speller:
     """A word from a headline, or from the start of a sentence, gets the letter case that running text gives it."""
 
     def __init__(self, corpus: Corpus, names: Names) -> None:
-        self._corpus, self._names = corpus, names
+        self._corpus, self._named, self._shouted = corpus, names.named, _shouted(corpus)
+        self._telling = names.telling & ~self._shouted
 
     def phrases(self, phrases: Phrases, numbers: Ints) -> list[str]:
         """These phrases, each in its commonest wording. A column of `Terms` is the phrase of the same number."""
@@ -43,7 +44,7 @@ class Speller:
 
         A use is `length` tokens from the token `first`. Returns positions among the uses, by ascending `item`.
         """
-        tokens, telling, last = self._corpus.tokens, self._names.telling, first + length - 1
+        tokens, telling, last = self._corpus.tokens, self._telling, first + length - 1
         wording = np.zeros(len(first), np.uint32)
         for offset in range(length.max(initial=0)):
             at = np.minimum(first + offset, last)
@@ -68,19 +69,24 @@ class Speller:
         at = spans(first, length)
         # In a phrase, a word is left as it is if the writer chose its case. An acronym in a headline is left too.
         case, alone = tokens.case.take(at), np.repeat(length == 1, length)
-        kept = ~alone & (self._names.telling.take(at) | (case == LOWER) | ((case == UPPER) & ~self._shouted(at)))
+        kept = ~alone & (self._telling.take(at) | (case == LOWER) | ((case == UPPER) & ~self._shouted.take(at)))
+        opens_name = (case == CAPITAL) & (self._telling & self._named).take(at + 1, mode="clip")
+        opens_name[ends - 1] = False
+        kept |= opens_name  # "President Ito", at the start of a sentence
         model = at.copy()
         model[~kept] = self._models(at[~kept])
-        guessed = ~kept & ~self._names.telling.take(model) & (tokens.case.take(model) != LOWER)
+        guessed = ~kept & ~self._telling.take(model) & (tokens.case.take(model) != LOWER)
 
-        text = tokens.text
-        words = [text[a:b] for a, b in zip(tokens.start[model].tolist(), tokens.end[model].tolist(), strict=True)]
-        for i in np.flatnonzero(guessed & self._shouted(model)).tolist():
+        small = tokens.case.take(model) == LOWER
+        text, source = tokens.text, np.where(small, at, model)
+        bounds = zip(tokens.start[source].tolist(), tokens.end[source].tolist(), small.tolist(), strict=True)
+        words = [text[a:b].lower() if lower else text[a:b] for a, b, lower in bounds]
+        for i in np.flatnonzero(guessed & self._shouted.take(model)).tolist():
             words[i] = _unshouted(words[i])
         # Once a headline has lost some of its capitals, its other common words lose theirs.
         phrase = np.arange(len(length)).repeat(length)
-        lowered = np.bincount(phrase, (case != LOWER) & (tokens.case.take(model) == LOWER)).take(phrase) > 0
-        for i in np.flatnonzero(guessed & lowered & ~self._names.named.take(at)).tolist():
+        lowered = np.bincount(phrase, (case != LOWER) & small).take(phrase) > 0
+        for i in np.flatnonzero(guessed & lowered & ~self._named.take(at)).tolist():
             words[i] = words[i].lower() if words[i].istitle() and words[i].isalpha() else words[i]
 
         (inner,) = (phrase[:-1] == phrase[1:]).nonzero()
@@ -98,23 +104,15 @@ class Speller:
         word = 2 * tokens.word.take(uses) + (kind.take(uses) == lexicon.STOP)
         (big,) = (tokens.case.take(uses) != LOWER).nonzero()
         capitalised = uses.take(big)
-        sort, spelling = np.full(len(uses), _SMALL), np.zeros(len(uses), np.int64)
-        doubtful = np.where(self._shouted(capitalised), _SHOUTED, _HEADLINE)
-        sort[big] = np.where(self._names.telling.take(capitalised), _CHOSEN, doubtful)
+        sort, spelling = np.where(self._telling.take(uses), _SMALL, _SMALL_AT_START), np.zeros(len(uses), np.int64)
+        doubtful = np.where(self._shouted.take(capitalised), _SHOUTED, _HEADLINE)
+        sort[big] = np.where(self._telling.take(capitalised), _CHOSEN, doubtful)
         # The sum of its characters tells "SharePoint" from "Sharepoint".
         bounds = np.column_stack([tokens.start.take(capitalised), tokens.end.take(capitalised)]).ravel()
         spelling[big] = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
         usual = _elected(word, (len(_VOTES) * spelling + sort).astype(np.uint32), _VOTES.take(sort))
         asked = 2 * tokens.word.take(at) + (kind.take(at) == lexicon.STOP)
         return uses.take(usual.take(word.take(usual).searchsorted(asked)))
-
-    def _shouted(self, at: Ints) -> Bools:
-        """Is each token in capitals outside running text, and next to another that is?"""
-        tokens = self._corpus.tokens
-        before = (tokens.case.take(at - 1) == UPPER) & (tokens.gap.take(at) <= SPACE)
-        after = (tokens.case.take(at + 1, mode="wrap") == UPPER) & (tokens.gap.take(at + 1, mode="wrap") <= SPACE)
-        shouted: Bools = (tokens.case.take(at) == UPPER) & ~self._names.telling.take(at) & (before | after)
-        return shouted
 
     def _trimmed(self, phrase: str) -> str:
         """Without line breaks, and without the grammar that clings to its ends: "l'eau", "Japan's"."""
@@ -134,6 +132,19 @@ def _elected(item: Ints, variant: Ints, votes: Floats) -> Ints:
     ids, first = pair_ids(item, variant)
     ranked = first.take(np.lexsort((-np.bincount(ids, votes), item.take(first))))
     return ranked.compress(np.diff(item.take(ranked), prepend=-1) != 0)
+
+
+def _shouted(corpus: Corpus) -> Bools:
+    """By token: is it one of three words in capitals, or of two long ones? A lone one is likely an acronym."""
+    tokens = corpus.tokens
+    upper = tokens.case == UPPER
+    (at,) = upper.nonzero()
+    # A run goes on over figures and single letters, as far as the sentence does.
+    breaks = (tokens.gap >= SENTENCE) | (~upper & (corpus.kind <= lexicon.CODE))
+    run = breaks.nonzero()[0].searchsorted(at, "right")
+    is_long = tokens.end.take(at) - tokens.start.take(at) > 3
+    upper[at] = np.bincount(run, 1 + is_long / 2).take(run) >= 3
+    return upper
 
 
 def _unshouted(word: str) -> str:

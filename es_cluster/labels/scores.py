@@ -1,0 +1,105 @@
+"""Scores the candidates, and keeps each group's best.
+
+Uses with the same stems, in any order, are one candidate: "stolen phone" and "phone was stolen".
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from es_cluster.arrays import Floats, Ints
+from es_cluster.labels import wording
+from es_cluster.labels.candidates import Sample, Uses, highest
+from es_cluster.labels.tuning import TUNING
+from es_cluster.results import Term
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.numbering import number, pair_ids
+from es_cluster.text.spelling import Speller
+
+Encode = Callable[[Sequence[str]], Floats]
+_MOST_ENCODED = 40  # groups in one call; a phrase takes about half a millisecond
+
+
+class Phrase(NamedTuple):
+    text: str
+    score: float
+    stems: frozenset[int]  # of the words that a label may rest on
+    n_words: int
+
+
+def shortlists(
+    corpus: Corpus, speller: Speller, sample: Sample, uses: Uses, n_read: Ints, depth: int
+) -> tuple[list[list[Phrase]], list[list[Term]]]:
+    """By group, best first: `depth` phrases, and its terms. `n_read` is its number of members in the sample."""
+    role = sample.role
+    keys = np.where(role == wording.NEGATION, 1, corpus.keys.take(sample.stem)) * (role <= wording.NEGATION)
+    candidate, use = number(_summed(keys, uses.first, uses.length) + (sample.group.take(uses.first) << 8))
+    first, length, merit = uses.first.take(use), uses.length.take(use), uses.merit.take(use)
+    group = sample.group.take(first)
+    users = np.bincount(candidate.take(pair_ids(candidate, corpus.doc.take(sample.at.take(uses.first)))[1]))
+    support = (users - 0.5) / n_read.take(group)
+    reads = np.bincount(candidate, uses.reads) / np.bincount(candidate)
+
+    adds = np.where(sample.is_asked, TUNING.query_word * sample.cover, sample.merit - TUNING.word_cost)
+    says = np.maximum(TUNING.word_cost + _summed(adds * (role < wording.NEGATION), first, length), 0)
+    # Chinese has no spaces, so a run of characters is a word only as far as it recurs.
+    syllables = _summed(role == wording.SYLLABLE, first, length)
+    says = np.where(syllables > 0, np.sqrt(says * support) * (users > 1), says)
+    n_words = _summed(role != wording.FILLER, first, length) - syllables // 2
+    form = reads * np.take(TUNING.by_length, n_words, mode="clip")
+    form[_summed(sample.by_chance, first, length) > 0] *= TUNING.by_chance
+    score = says * merit * support / (support + TUNING.support) * form * highest(sample.group, sample.fit).take(group)
+    as_term = np.where(syllables > 0, (syllables == 2) * (users > 1) * support, (length == 1) * sample.fit.take(first))
+
+    best = best_of_each(np.where(score > 0, group, -1), score, depth)
+    best_terms = best_of_each(np.where(as_term > 0, group, -1), as_term, TUNING.shortlist)
+    wanted = np.bincount(np.concatenate([best, best_terms]), minlength=len(use)) > 0
+    (seen,) = wanted.take(candidate).nonzero()
+    at, span = sample.at.take(uses.first.take(seen)), uses.length.take(seen)
+    usual = speller.commonest(candidate.take(seen), at, span, uses.reads.take(seen))
+    text = dict(zip(wanted.nonzero()[0].tolist(), speller.write(at.take(usual), span.take(usual)), strict=True))
+
+    phrases: list[list[Phrase]] = [[] for _ in n_read]
+    terms: list[list[Term]] = [[] for _ in n_read]
+    stems = np.where(sample.fit > 0, sample.stem, -1)
+    for c, g, value, start, size, words in _rows(best, group, score, first, length, n_words):
+        said = wording.without_fillers(text[c]) if corpus.language == "en" else text[c]
+        phrases[g].append(Phrase(said, value, frozenset(stems[start : start + size].tolist()) - {-1}, words))
+    for c, g, value in _rows(best_terms, group, as_term.round(3)):
+        terms[g].append(Term(text[c], value))
+    return phrases, terms
+
+
+def by_meaning(phrases: list[list[Phrase]], group: Ints, vectors: Floats, encode: Encode) -> list[list[Phrase]]:
+    """The shortlists again, with the phrases that are nearest to their group's meaning moved up."""
+    (encoded,) = ((group >= 0) & vectors.any(axis=1)).nonzero()
+    owner, vectors, reranked = group.take(encoded), vectors[encoded], list(phrases)
+    common = TUNING.centring * vectors.sum(axis=0) / max(len(encoded), 1)
+    for g in np.unique(owner)[:_MOST_ENCODED].tolist():
+        rivals = [phrase for phrase in phrases[g] if phrase.score >= TUNING.after_one_word * phrases[g][0].score]
+        if len(rivals) > 1:
+            centre = vectors[owner == g].mean(axis=0) - common
+            near = encode([phrase.text for phrase in rivals]) @ centre / np.linalg.norm(centre)
+            gains = np.exp(TUNING.meaning * (near - near[0])).tolist()
+            rescored = (phrase._replace(score=phrase.score * gain) for phrase, gain in zip(rivals, gains, strict=True))
+            reranked[g] = sorted(rescored, key=lambda phrase: -phrase.score)
+    return reranked
+
+
+def best_of_each(group: Ints, score: Floats, most: int) -> Ints:
+    """Positions by group, and within it best first, up to `most` of each. Negative groups are left out."""
+    (at,) = (group >= 0).nonzero()
+    at = at.take(np.lexsort((-score.take(at), group.take(at))))
+    return at.compress(np.arange(len(at)) - group.take(at).searchsorted(group.take(at)) < most)
+
+
+def _summed(values: NDArray[Any], first: Ints, length: Ints) -> NDArray[Any]:
+    running = np.concatenate([[0], np.cumsum(values)])
+    summed: NDArray[Any] = running.take(first + length) - running.take(first)
+    return summed
+
+
+def _rows(chosen: Ints, *columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    return zip(chosen.tolist(), *(column.take(chosen).tolist() for column in columns), strict=True)

@@ -1,0 +1,73 @@
+"""How well each word would name each group."""
+
+import numpy as np
+
+from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.labels import UNCOUNTED
+from es_cluster.labels.tuning import TUNING
+from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.numbering import number
+from es_cluster.text.spelling import spans
+from es_cluster.text.terms import Terms
+from es_cluster.text.tokens import PASSAGE, UPPER
+from es_cluster.text.wordnet import class_shares
+
+_TABLE_TOKENS = 10  # a shorter text is no table, however many figures it has
+
+
+def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats]:
+    """For the word at each token: how many members of its document's group have it, the size of that group, and the
+    F1 with which the word picks the group out. A word that no other member has counts as 0."""
+    corpus, n_stems = terms.corpus, terms.corpus.n_stems
+    counted = tokens_of(corpus, np.flatnonzero(group != UNCOUNTED))
+    pairs = np.sort(corpus.doc.take(counted).astype(np.int64) << 32 | corpus.stem.take(counted))
+    pairs = pairs.compress(np.diff(pairs, prepend=-1) != 0)  # each document with each of its stems, once
+    stems = pairs & 0xFFFFFFFF
+    held = group.take(pairs >> 32) * n_stems + stems
+    own, stem = group.take(corpus.doc.take(at)), corpus.stem.take(at)
+    word = number(np.concatenate([own * n_stems + stem, held]))[0]
+    inside = np.bincount(word[len(at) :]).take(word[: len(at)])
+    inside, size = inside * (inside > 1), np.bincount(group - UNCOUNTED).take(own - UNCOUNTED)
+    total, others = np.bincount(stems).take(stem), np.count_nonzero(group != UNCOUNTED) - size
+    # A word that is as common outside the group says little about it, however large the group is.
+    contrast = 1 - (total - inside) * size / np.maximum(others * inside, 1)
+    return inside, size, 2 * inside / (size + total) * np.clip(2 * contrast, 0.1, 1)
+
+
+def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int = 1 << 30) -> Ints:
+    """The tokens of these documents, up to `most` of each."""
+    first, stop = (corpus.doc.searchsorted(docs.astype(corpus.doc.dtype), side) for side in ("left", "right"))
+    return spans(first, np.minimum(stop - first, most))
+
+
+def worth_of_stems(terms: Terms) -> Floats:
+    """From 0 to 1: little for vague words and the words of tables; nothing for units, source tags and handles."""
+    corpus, tokens, n_stems = terms.corpus, terms.corpus.tokens, terms.corpus.n_stems
+
+    def count(marked: Bools) -> Ints:
+        return np.bincount(corpus.stem.compress(marked), minlength=n_stems)
+
+    uses, before = np.bincount(corpus.stem, minlength=n_stems), tokens.chars.take(tokens.start - 1)
+    handle = (before == ord("@")) | ((tokens.case == UPPER) & ((before == ord("<")) | (before == ord("$"))))
+    noise = np.maximum(count(handle) / np.maximum(uses, 1), terms.aside[:n_stems])
+    worth: Floats = np.clip(1.5 - 2.5 * noise, 0, 1) * np.where(terms.vague[:n_stems], TUNING.vague, 1)
+
+    starts = np.flatnonzero(tokens.gap == PASSAGE)
+    length, figures = (
+        np.diff(starts, append=len(tokens.gap)),
+        np.add.reduceat(lexicon.is_amount(corpus.kind), starts, dtype=np.int32),
+    )
+    is_table = (length >= _TABLE_TOKENS) & (figures >= TUNING.table * length)
+    # A word that titles use too is no mere heading of a column.
+    (tabled,) = (count(is_table.repeat(length)) > uses / 2 + 2 * count(corpus.weight > 1)).nonzero()
+    worth[tabled] *= TUNING.vague * tokens.vocabulary.look_up(
+        _is_plain_word, tokens.numbers.take(terms.word.take(tabled))
+    )
+    return worth
+
+
+def _is_plain_word(words: list[str]) -> Bools:
+    """As against the codes and abbreviations of a table. Words in other scripts get the benefit of the doubt."""
+    known = class_shares(words).any(axis=1)
+    return np.array([not word.isascii() or (found and len(word) > 3) for word, found in zip(words, known, strict=True)])
