@@ -69,5 +69,5 @@ def worth_of_stems(terms: Terms) -> Floats:
 
 def _is_plain_word(words: list[str]) -> Bools:
     """As against the codes and abbreviations of a table. Words in other scripts get the benefit of the doubt."""
-    known = class_shares(words).any(axis=1)
+    known = class_shares(words).sum(axis=1) > 0
     return np.array([not word.isascii() or (found and len(word) > 3) for word, found in zip(words, known, strict=True)])

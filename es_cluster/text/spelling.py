@@ -112,7 +112,8 @@ class Speller:
         spelling[big] = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
         usual = _elected(word, (len(_VOTES) * spelling + sort).astype(np.uint32), _VOTES.take(sort))
         asked = 2 * tokens.word.take(at) + (kind.take(at) == lexicon.STOP)
-        return uses.take(usual.take(word.take(usual).searchsorted(asked)))
+        models: Ints = uses.take(usual.take(word.take(usual).searchsorted(asked)))
+        return models
 
     def _trimmed(self, phrase: str) -> str:
         """Without line breaks, and without the grammar that clings to its ends: "l'eau", "Japan's"."""
@@ -137,7 +138,7 @@ def _elected(item: Ints, variant: Ints, votes: Floats) -> Ints:
 def _shouted(corpus: Corpus) -> Bools:
     """By token: is it one of three words in capitals, or of two long ones? A lone one is likely an acronym."""
     tokens = corpus.tokens
-    upper = tokens.case == UPPER
+    upper: Bools = tokens.case == UPPER
     (at,) = upper.nonzero()
     # A run goes on over figures and single letters, as far as the sentence does.
     breaks = (tokens.gap >= SENTENCE) | (~upper & (corpus.kind <= lexicon.CODE))
