@@ -18,13 +18,15 @@ _STAMPED = re.compile(
 )
 _PERSONAL = re.compile(r"(?:\b(?:[Mm]y|me|[Oo]ur|[Yy]our?|[Tt]hanks?)|(?<!\d )\b[Ii])[ ']|\w\?(?:\s|$)")
 _MACHINE = re.compile(
-    r"\d\.\d+\.\d+\.\d|\b0x[\da-f]|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8}|\d:\d\d:\d\d|\d ?ms\b"  # addresses, ids, times
+    r"\d\.\d+\.\d+\.\d|\b0x[\da-f]|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8}|\d:\d\d:\d\d"  # addresses, ids, times
+    r"|\b1\d{9} \d|(?:\b(?:in|took|after) |: ?)[\d.]+ ?m?s\b"  # seconds since 1970, durations
     r"|(?:^|\s)/\w+/|\w ?= ?\w|\w\(\)|[a-zA-Z]_\w|\b[a-z]{2,}[A-Z][a-z]{2}|[a-z]\.[a-z]+\.[a-zA-Z]"  # code
     r"|^(?=.{0,100}$).*?"  # a program's own words, in a short line
     r"(?i:\b(?:start(?:ed|ing)|stopp(?:ed|ing)|paused|resumed|finished|completed|failed|failure|error|exception"
     r"|(?:dis)?connect(?:ed|ing|ion)|timeout|timed out|retrying|received|initiali[sz]\w+|registered|loaded|created"
-    r"|deleted|logged|session|request|interrupt|shutdown|bytes|invalid)\b)"
+    r"|deleted|logged|session|request|interrupt|shutdown|bytes|invalid|warning|expired|unavailable)\b)"
 )
+_CODE = re.compile(r"\w ?= ?\w|\b0x|\b(?:INFO|DEBUG|WARN)\b")  # in such a line, "my id" is the program's
 _NUMBER = re.compile(r"\S*\d\S*")
 
 
@@ -38,13 +40,17 @@ def are_logs(documents: Sequence[Document]) -> bool:
     lines = [line_of(text)[:_PROSE] for text in texts]
     wordings = [_NUMBER.sub("0", line) for line in lines]
     distinct = dict(zip(wordings, lines, strict=True))
-    if _share(list(distinct.values()), _PERSONAL) > TUNING.personal:
-        return False
+    personal = sum(bool(_PERSONAL.search(line) and not _CODE.search(line)) for line in distinct.values()) / len(
+        distinct
+    )
     stamped = sum(bool(_STAMPED.match(line) or _STAMPED.match(text)) for line, text in zip(lines, texts, strict=True))
     if stamped >= TUNING.stamped * len(lines):
-        return True
+        return personal <= 2 * TUNING.personal  # a chat has times too
+    if personal > TUNING.personal:
+        return False
     machine_made = max(_share(lines, _MACHINE), _share(list(distinct.values()), _MACHINE))
-    return machine_made >= TUNING.machine_made and _repeated(wordings) >= TUNING.repeated
+    needed = TUNING.machine_made / (2 if len(distinct) <= TUNING.few_wordings * len(lines) else 1)
+    return machine_made >= needed and _repeated(wordings) >= TUNING.repeated
 
 
 def _share(lines: Sequence[str], sign: re.Pattern[str]) -> float:

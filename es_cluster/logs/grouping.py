@@ -2,7 +2,7 @@
 are compared: they agree everywhere else, and have many different words in that place."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, pairwise
 
 from es_cluster.logs.messages import SLOT, Wording
@@ -14,9 +14,13 @@ def generalise(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
     """Given how many lines have each wording, return each wording with a slot in every place that varies."""
     general = _open_phrases(lines)
     values: set[str] = set()
-    while opened := _open_words(sorted(set(general.values())), values):
+    while True:
+        counts: Counter[Wording] = Counter()
+        for wording, so_far in general.items():
+            counts[so_far] += lines[wording]
+        if not (opened := _open_words(counts, values)):
+            return general
         general = {wording: opened.get(so_far, so_far) for wording, so_far in general.items()}
-    return general
 
 
 def words_of(wording: Wording) -> Wording:
@@ -59,13 +63,13 @@ def _tell_outcome(words: Iterable[str]) -> bool:
     return any(map(OUTCOME.fullmatch, words))
 
 
-def _open_words(wordings: list[Wording], values: set[str]) -> dict[Wording, Wording]:
+def _open_words(lines: Mapping[Wording, int], values: set[str]) -> dict[Wording, Wording]:
     """One round of opening single places. `values` gathers the words that have turned out to be values."""
-    families: defaultdict[tuple[Wording, Wording], list[str]] = defaultdict(list)
-    lengths = Counter(map(len, wordings))
-    for wording in wordings:
+    families: defaultdict[tuple[Wording, Wording], dict[str, int]] = defaultdict(dict)
+    lengths = Counter(map(len, lines))
+    for wording, count in sorted(lines.items()):
         for at in range(len(wording) if lengths[len(wording)] > 1 else 0):
-            families[wording[:at], wording[at + 1 :]].append(wording[at])
+            families[wording[:at], wording[at + 1 :]][wording[at]] = count
     opened: dict[Wording, Wording] = {}
     alike = [(frame, words) for frame, words in families.items() if len(words) > 1]
     for (before, after), words in sorted(alike, key=lambda family: -len(family[1])):
@@ -75,19 +79,21 @@ def _open_words(wordings: list[Wording], values: set[str]) -> dict[Wording, Word
     return opened
 
 
-def _values_among(words: Collection[str], before: Wording, after: Wording, known: set[str]) -> list[str]:
-    """Of the words that stand between `before` and `after` in different lines, those that are a variable's values."""
+def _values_among(words: Mapping[str, int], before: Wording, after: Wording, known: set[str]) -> list[str]:
+    """Of the words that stand between `before` and `after` in different lines, those that are a variable's values.
+    `words` has the number of lines of each."""
     others = [word for word in words if word != SLOT]
     plain = [word for word in others if not OUTCOME.fullmatch(word)]
     fixed = len(words_of(before + after))
     if not fixed:
         return []
-    if len(plain) >= TUNING.always:
+    # Among many values, one such as "billing" or "fred" only looks like an outcome.
+    if len(plain) >= TUNING.always or (words_of(after) and len(plain) >= max(TUNING.words, 0.8 * len(others))):
         return [word for word in others if not FAULT.search(word)]
     if 2 * len(plain) <= len(others):
         return []
     previous = before[-1].lower() if before else ""
-    if previous in ("user", "username"):
+    if previous in ("user", "username") and len(before) > 1:
         needed = TUNING.after_user
     elif BEFORE_NAME.fullmatch(previous) or (before and all("." in word or "-" in word for word in plain)):
         needed = TUNING.names
@@ -95,6 +101,7 @@ def _values_among(words: Collection[str], before: Wording, after: Wording, known
         needed = TUNING.words if before and fixed > 1 else TUNING.openings
     if len(plain) >= needed:
         return [word for word in others if word in plain or word in known]
-    if fixed > 1 and len(others) < len(words):  # some lines have a number or an id here
+    # Some lines have a number or an id here. A few of those do not make a value of one word that is far commoner.
+    if fixed > 1 and SLOT in words and (len(plain) > 1 or words[plain[0]] <= TUNING.beside_ids * words[SLOT]):
         return plain
     return plain if fixed > 1 and len(plain) > 1 and known.issuperset(plain) else []

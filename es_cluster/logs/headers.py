@@ -7,9 +7,10 @@ formats, and each goes on by itself.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
+from statistics import fmean
 from typing import NamedTuple
 
 from es_cluster.logs.shapes import MARK
@@ -17,6 +18,7 @@ from es_cluster.logs.tuning import TUNING
 from es_cluster.logs.vocabulary import CALENDAR, LEVELS, is_error_level
 
 TIME, LEVEL, VALUE, WORD = "T", "L", "V", "W"
+FAINT_LEVEL = "K"  # a level that may as well be a word: Error, I
 BRACKETS = "B"  # [main]
 DASH = "D"  # punctuation by itself
 NAME = "N"  # a dotted name, or a word that is padded as a column is
@@ -24,6 +26,7 @@ TAG = "C"  # a word and a colon, which may as well begin the message
 SOURCE = "S"  # a tag that can only be a program or a logger: sshd[12]: or dfs.DataNode:
 
 _MOST_FIELDS = 14
+_TIME_WITHIN = 5  # fields
 _FIELD = re.compile(r"(?:\[(?:[^\[\]]|\[[^\[\]]*\])*+\]:?|[A-Z]{4,8}:[\w.\x01]+:|[^\s|]+|^)[\s|]*+")
 _TIME = re.compile(
     rf"{MARK}:{MARK}:{MARK}|^\[?{MARK}([-/]){MARK}\1{MARK}\W*$|^\[{MARK}\S* {MARK}:{MARK}|^{CALENDAR},?$"
@@ -43,19 +46,31 @@ class Headed(NamedTuple):
 def split_headers(shapes: Iterable[str]) -> dict[str, Headed]:
     kind = cache(_kind)
     fields = {shape: _FIELD.findall(shape)[:_MOST_FIELDS] for shape in shapes}
-    layouts = {shape: "".join(map(kind, found)) for shape, found in fields.items()}
-    lengths = _header_lengths(Counter(layouts.values()))
-    return {shape: _split(shape, fields[shape][: lengths[layout]], layout) for shape, layout in layouts.items()}
+    # Lines that write the time differently are of different formats, so each spelling is learned by itself.
+    by_spelling: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for shape, found in fields.items():
+        layout = "".join(map(kind, found))
+        at = layout.find(TIME, 0, _TIME_WITHIN)
+        spelling = "" if at < 0 else f"{at} {found[at] if MARK in found[at] else 'by name'}".rstrip()
+        by_spelling[spelling][shape] = layout
+    split = {}
+    for layouts in by_spelling.values():
+        lengths = _header_lengths(Counter(layouts.values()))
+        for shape, layout in layouts.items():
+            split[shape] = _split(shape, fields[shape][: lengths[layout]], layout[: lengths[layout]])
+    return split
 
 
 def _split(shape: str, header: list[str], layout: str) -> Headed:
-    at = layout.find(LEVEL, 0, len(header))
+    at = layout.find(LEVEL if LEVEL in layout or TIME not in layout else FAINT_LEVEL)
     field = header[at].strip(" \t|") if at >= 0 else ""
     level = _level_in(field)
-    # A bare word where the message could begin may be part of it: "ERROR IN CONTACTING RM", "Log file closed".
-    if field == level and at == len(header) - 1 and layout[:at][-1:] in ("", TAG, SOURCE):
-        level = level if level.isupper() and len(level) > 1 else ""
-        header = header[:at] if not level or is_error_level(level) else header
+    # A word where the message could begin may be part of it: "ERROR IN CONTACTING RM", "Log file closed".
+    if at >= 0 and at == len(header) - 1 and layout[:at][-1:] in ("", TAG, SOURCE):
+        if layout[at] == FAINT_LEVEL:
+            header, level = header[:at], ""
+        elif field == level and is_error_level(level):
+            header = header[:at]
     return Headed(level, shape[sum(map(len, header)) :])
 
 
@@ -67,8 +82,8 @@ def _level_in(field: str) -> str:
 
 def _kind(field: str) -> str:
     text = field.rstrip(" \t|")
-    if _level_in(text):
-        return LEVEL
+    if level := _level_in(text):
+        return FAINT_LEVEL if text.rstrip(":") == level and not (level.isupper() and len(level) > 1) else LEVEL
     if _TIME.search(text):
         return TIME
     if not any(character.isalnum() or character == MARK for character in text):
@@ -77,11 +92,11 @@ def _kind(field: str) -> str:
         return BRACKETS
     if text[-1] in ":]" and "=" not in text:
         return SOURCE if text.endswith("]:") or _DOTTED.fullmatch(text[:-1]) else TAG
-    if field.endswith("|"):
+    if field.endswith(("|", "\t")):
         return NAME
     if MARK in text:
         return WORD if _KEYED.search(text) else VALUE
-    return NAME if _DOTTED.fullmatch(text) or field[len(text) :] not in ("", " ") else WORD
+    return NAME if _DOTTED.fullmatch(text) or field.endswith("  ") else WORD
 
 
 def _header_lengths(layouts: Counter[str]) -> dict[str, int]:
@@ -93,50 +108,61 @@ def _header_lengths(layouts: Counter[str]) -> dict[str, int]:
     while formats:
         read, found = formats.pop()
         varied = len(read) >= TUNING.varied
-        if TIME in found or LEVEL in found or (varied and found.count(VALUE) >= 3):
-            lengths.update(read if found[-1] != VALUE or LEVEL not in found else {})
-        options = [(kinds[0], _advanced(read, kinds, words)) for kinds, words in _usual_steps(found, varied).items()]
-        needed = TUNING.usual * sum(layouts[layout] for layout in read)
-        usual = [(kind, moved) for kind, moved in options if sum(layouts[layout] for layout in moved) >= needed]
-        nearest = sorted(usual, key=lambda option: sum(option[1].values()) / len(option[1]))[:1]
-        for kind, moved in nearest or _branches(read, found):
+        begun = TIME in found or LEVEL in found or (varied and found.count(VALUE) >= 3)
+        if begun and (found[-1] != VALUE or varied):  # or else the value may be the message's first
+            lengths.update(read)
+        kind, moved = _next_field(read, found, layouts)
+        if moved:
             formats.append((moved, found + kind))
-            read = {layout: at for layout, at in read.items() if layout not in moved}
-            if read:
-                formats.append((read, found))
-            break
+        if moved and (others := {layout: at for layout, at in read.items() if layout not in moved}):
+            formats.append((others, found))
     return lengths
 
 
-def _branches(read: dict[str, int], found: str) -> list[tuple[str, dict[str, int]]]:
-    return [(kind, moved) for kind, words in _sure_steps(found).items() if (moved := _advanced(read, kind, words))]
+def _next_field(read: dict[str, int], found: str, layouts: Counter[str]) -> tuple[str, dict[str, int]]:
+    """The nearest kind of field that nearly all these lines have next, or else one that is a header's in any line."""
+    needed = TUNING.usual * sum(map(layouts.__getitem__, read))
+    usual = []
+    for kinds, skips in _usual_steps(found, varied=len(read) >= TUNING.varied).items():
+        moved = _advanced(read, kinds, skips)
+        if sum(map(layouts.__getitem__, moved)) >= needed:
+            usual.append((kinds[0], moved))
+    if usual:
+        return min(usual, key=lambda step: fmean(at - read[layout] for layout, at in step[1].items()))
+    for kinds, skips in _sure_steps(found).items():
+        if moved := _advanced(read, kinds, skips):
+            return kinds[0], moved
+    return "", {}
 
 
-def _usual_steps(found: str, varied: bool) -> dict[str, int]:
-    """The kinds of field that continue a header if nearly all lines have one next, and how many words may come first,
-    as a host's name does."""
+def _usual_steps(found: str, *, varied: bool) -> dict[str, int]:
+    """The kinds of field that continue a header if nearly all lines have one next, and how many other fields, such as
+    a host's name, may come first. If the lines are not `varied`, what they share may be one statement's words."""
+    sure = _sure_steps(found)
     if found[-1:] in (TAG, SOURCE):
-        return _sure_steps(found)
-    steps = dict.fromkeys((TIME, VALUE, BRACKETS, DASH, NAME), 0)
+        return sure
+    if found == LEVEL:
+        return sure | {BRACKETS: 0, DASH: 0, SOURCE: 0}
     if LEVEL in found:
-        return steps | ({TAG + SOURCE: 0, DASH: int(varied)} if found != LEVEL else {NAME: 0, SOURCE: 0})
+        return sure | {NAME: 0, TAG + SOURCE: 0, DASH: int(varied)}
     if TIME in found:
-        return steps | {TIME: 1, LEVEL: 3 if varied else 1, TAG + SOURCE: 2 if varied else 1, DASH: int(varied)}
-    return steps | {TIME: 1, VALUE: 2 if varied and found else 0, LEVEL: 0}
+        return sure | {NAME: 0, TIME: 1, TAG + SOURCE: 2 if varied else 1, DASH: 3 if varied else 0}
+    return sure | {NAME: 0, TIME: 3 if varied else 1, VALUE: 3 if varied and found else 0}
 
 
 def _sure_steps(found: str) -> dict[str, int]:
     """The same, for the kinds that continue a header however few lines have them."""
-    level = {} if LEVEL in found else {LEVEL: 0}
+    level = {} if LEVEL in found else {LEVEL + FAINT_LEVEL: 0}
     if found[-1:] in (TAG, SOURCE):
-        return {TIME: 0} | level
-    if TIME in found:
-        return {TIME: 0, VALUE: 0, BRACKETS: 0, DASH: 0} | level | {SOURCE: 1 if level else 0}
-    return {TIME: 0, VALUE: 0, DASH: 0, BRACKETS: 0} | level if level else {TIME: 0}
+        return {TIME: 0} | (level if TIME in found else {})
+    near = {TIME: 0, VALUE: 0, BRACKETS: 0, DASH: 0}
+    if TIME not in found:
+        return {TIME: 0} if LEVEL in found else near | {LEVEL: 0}
+    return near | (level | {SOURCE: 1, LEVEL: 3} if level else {SOURCE: 0})
 
 
-def _advanced(read: dict[str, int], kinds: str, words: int) -> dict[str, int]:
+def _advanced(read: dict[str, int], kinds: str, skips: int) -> dict[str, int]:
     """The layouts in which one of `kinds` comes next, or after a few other fields, each read past that field.
     The last field is always left for the message."""
-    step = re.compile(f"[{WORD}{NAME}{VALUE}]{{0,{words}}}?[{kinds}](?=.)")
+    step = re.compile(f"[{WORD}{NAME}{VALUE}{DASH}{FAINT_LEVEL}]{{0,{skips}}}?[{kinds}](?=.)")
     return {layout: found.end() for layout, at in read.items() if (found := step.match(layout, at))}

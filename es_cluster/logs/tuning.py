@@ -8,8 +8,9 @@ class Tuning:
     # Whether documents are logs. Each is a share of the lines looked at.
     stamped: float = 0.6  # begin with a time or a level
     machine_made: float = 0.5  # show another sign of a program's writing
+    few_wordings: float = 0.3  # if no more than this share differ but in numbers, half as many signs will do
     repeated: float = 0.6  # begin or end as another line does
-    personal: float = 0.15  # at most: say "I" or "my", or ask a question
+    personal: float = 0.15  # at most: say "I" or "my", or ask a question; twice as many, if they have times
 
     # Headers
     usual: float = 0.9  # a field is in the header if this share of the format's lines have it
@@ -22,6 +23,7 @@ class Tuning:
     openings: int = 8  # the first word, or the only word beside one other
     phrases: int = 10  # several words at once
     always: int = 30  # this many are a variable even if they read like a statement's own words
+    beside_ids: int = 5  # a lone word is a value if it has at most this many times the lines of the ids in its place
 
     rare: float = 1 / 500  # of all lines
 

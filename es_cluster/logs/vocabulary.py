@@ -39,10 +39,10 @@ NO_FAULT = re.compile(
 OUTCOME = re.compile(
     r"(?i:[a-z]{3,}(?:ed|ing)|true|false|yes|no|not|on|off|up|down|in|out|ok|done|start|stop|begin|end|open|close"
     r"|success(?:ful(?:ly)?)?|complete|ready|lost|sent|found|hit|miss|full|empty|(?:in)?valid|timeout|50[0-4]"
-    r"|error|failure|fatal|warn(?:ing)?|get|post|put|patch|delete|head|read|write|create|update|insert|select)"
-    r"|.*[a-z](?:Error|Exception)"
+    r"|error|failure|fatal|warn(?:ing)?|get|post|put|patch|delete|head|read|write|create|update|insert|select|log(?:in|out|on|off))"
+    r"|.*[a-z](?:Error|Exception)|[A-Z_]{4,}"
 )
 # The keys whose value says what happened, as in event=login. Any other key's value is a variable.
 TELLING_KEYS = re.compile(r"(?i)msg|message|event|action|op|operation|result|outcome|status|state|level|method")
 # Words that a name often follows.
-BEFORE_NAME = re.compile(r"for|from|to|by|as|of|at|host|node|named?|table|queue|topic|index|group|service")
+BEFORE_NAME = re.compile(r"for|from|to|by|as|of|at|user|host|node|named?|table|queue|topic|index|group|service")
