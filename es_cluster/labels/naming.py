@@ -72,7 +72,7 @@ class Namer:
         for g, cover in enumerate(covers[: len(n_read)].tolist()):
             chosen = choose_label(phrases[g], is_free)
             label, stems = (chosen.text, chosen.stems) if chosen else ("", frozenset())
-            if not chosen or (is_common_word(chosen) and n_read[g] <= TUNING.few_members):
+            if not chosen or n_read[g] == 1 or (is_common_word(chosen) and n_read[g] <= TUNING.few_members):
                 poor = (phrase.text for phrase in phrases[g])
                 label = next(filter(is_free, chain(self._titles(members[owner == g], asked), poor)), "")
             used.add(label.casefold())

@@ -11,6 +11,7 @@ class Tuning:
     shortlist: int = 8  # phrases, and as many single words, kept for each group
 
     table: float = 0.2  # the share of figures that makes a text a table
+    heading: float = 0.8  # a table's word is a heading if this share of its uses come before a figure
     vague: float = 0.4  # what a word such as "problem", or one from a table, is worth next to any other
     key_word: float = 0.5  # a phrase needs a word with this merit; the group's best word has 1
     word_cost: float = 0.25  # a word with less merit makes a phrase worse

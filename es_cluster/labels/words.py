@@ -18,7 +18,7 @@ _TABLE_TOKENS = 10  # a shorter text is no table, however many figures it has
 
 def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats]:
     """For the word at each token: how many members of its document's group have it, the size of that group, and the
-    F1 with which the word picks the group out. A word that no other member has counts as 0."""
+    F1 with which the word picks the group out. A word that the other members all lack counts as 0."""
     corpus, n_stems = terms.corpus, terms.corpus.n_stems
     counted = tokens_of(corpus, np.flatnonzero(group != UNCOUNTED))
     pairs = np.sort(corpus.doc.take(counted).astype(np.int64) << 32 | corpus.stem.take(counted))
@@ -28,7 +28,8 @@ def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats
     own, stem = group.take(corpus.doc.take(at)), corpus.stem.take(at)
     word = number(np.concatenate([own * n_stems + stem, held]))[0]
     inside = np.bincount(word[len(at) :]).take(word[: len(at)])
-    inside, size = inside * (inside > 1), np.bincount(group - UNCOUNTED).take(own - UNCOUNTED)
+    size = np.bincount(group - UNCOUNTED).take(own - UNCOUNTED)
+    inside *= inside >= np.minimum(size, 2)
     total, others = np.bincount(stems).take(stem), np.count_nonzero(group != UNCOUNTED) - size
     # A word that is as common outside the group says little about it, however large the group is.
     contrast = 1 - (total - inside) * size / np.maximum(others * inside, 1)
@@ -59,11 +60,13 @@ def worth_of_stems(terms: Terms) -> Floats:
         np.add.reduceat(lexicon.is_amount(corpus.kind), starts, dtype=np.int32),
     )
     is_table = (length >= _TABLE_TOKENS) & (figures >= TUNING.table * length)
-    # A word that titles use too is no mere heading of a column.
+    # A word that titles use too is not just a table's.
     (tabled,) = (count(is_table.repeat(length)) > uses / 2 + 2 * count(corpus.weight > 1)).nonzero()
     worth[tabled] *= TUNING.vague * tokens.vocabulary.look_up(
         _is_plain_word, tokens.numbers.take(terms.word.take(tabled))
     )
+    before_figure = np.roll(lexicon.is_amount(corpus.kind) | (corpus.kind == lexicon.CODE), -1)
+    worth[tabled] *= count(before_figure).take(tabled) < TUNING.heading * uses.take(tabled)
     return worth
 
 
