@@ -20,19 +20,20 @@ from es_cluster import api
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
 from es_cluster.evaluation.scores import score
 from es_cluster.events import find_events
-from es_cluster.events.tuning import NO_EPISODES, NO_FAMILIES, NO_PENALTY, NO_TIME, Tuning
+from es_cluster.events.tuning import NO_EPISODES, NO_FAMILIES, NO_PENALTY, NO_TIME, Emphasis, Tuning
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import Clustering
 
 SAMPLES = 10  # of each size
+NO_OPENINGS = {name: Emphasis(0, getattr(Tuning, name).half) for name in ("in_likeness", "in_profile")}
 PARTS = {
     "Everything": ({}, "average"),
     "No coordinate penalty": (NO_PENALTY, "average"),
     "No families of coordinate terms": (NO_FAMILIES, "average"),
-    "No WordNet synonyms or hypernyms": ({"wordnet": False}, "average"),
+    "No WordNet synonyms or hypernyms": ({"wordnet": False, "hypernyms": 0.0}, "average"),
     "No lookup": ({"lookup": 0.0}, "average"),
-    "No noun-pair contexts": ({"noun_pairs": False}, "average"),
-    "No weight on openings": ({"lead": 0.0}, "average"),
+    "With noun-pair contexts": ({"noun_pairs": True}, "average"),
+    "No weight on openings": (NO_OPENINGS, "average"),
     "No allowance for size": ({"lopsided": 0.0}, "average"),
     "No joining of episodes": (NO_EPISODES, "average"),
     "No dates": (NO_TIME | NO_EPISODES, "average"),

@@ -1,9 +1,7 @@
-"""Tells look-alike news events apart by their coordinate relationships.
+"""Tells look-alike news events apart. `method` lists the stages, and `tuning` has every fitted number.
 
-The method is from Zhao, Ohshima and Tanaka, "Finding 'Coordinate' Relationships in Search Results".
-`reading` finds each report's names, facts and actions, and `verbs` and `nouns` which of them are alike or coordinate.
-`linkage` groups the reports by their `likeness` and `coordination`, and `episodes` joins the parts of a running story.
-`clusters` then has `stages`, `siblings`, `actors`, `kinds`, `headlines` and `labelling` describe the groups.
+The method is from Zhao, Ohshima and Tanaka, "Finding 'Coordinate' Relationships in Search Results". Two reports are
+*coordinate* when they tell of like actions by different actors of one kind, such as two shootings in two towns.
 """
 
 from es_cluster.events.method import find_events

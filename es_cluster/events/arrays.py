@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.text.rows import Rows
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -54,6 +53,6 @@ def split_by(group: Ints, values: list[Any], n_groups: int) -> list[list[Any]]:
     return list(map(values.__getitem__, map(slice, ends, ends[1:])))
 
 
-def row_of(rows: Rows) -> Ints:
-    """By cell."""
+def row_of(rows: Sparse) -> Ints:
+    """The row of each stored cell."""
     return np.arange(rows.shape[0], dtype=np.int32).repeat(np.diff(rows.indptr))

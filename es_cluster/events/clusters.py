@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints
 from es_cluster.events.actors import Actor, find_actors
 from es_cluster.events.arrays import split_by
 from es_cluster.events.headlines import find_headlines
@@ -14,27 +14,15 @@ from es_cluster.events.kinds import find_kinds
 from es_cluster.events.labelling import Material, name_events
 from es_cluster.events.news import find_news
 from es_cluster.events.openings import Openings
-from es_cluster.events.reading import Reading
+from es_cluster.events.reports import Reports
 from es_cluster.events.siblings import find_siblings
 from es_cluster.events.stages import find_stages
-from es_cluster.labels import NONE
-from es_cluster.labels.description import Description, describe_groups
 from es_cluster.labels.naming import Name, Namer
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Cluster, Stage, Term
-from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import Terms
 
-_COPIES = 0.7  # a mean link
-
 Dates = Sequence[datetime | None]
-
-
-class _Wording(NamedTuple):
-    label: str
-    phrases: tuple[str, ...]
-    terms: tuple[Term, ...]
-    description: tuple[Term, ...]
 
 
 def as_days(dates: Dates) -> Floats:
@@ -60,86 +48,75 @@ def rank_events(root: Ints, link: Floats, wanted: Floats, options: ClusterOption
 
 
 def build_clusters(
-    reading: Reading, terms: Terms, namer: Namer, event: Ints, typical: Floats, dates: Dates, day: Floats,
-    query: Ints, options: ClusterOptions,
+    reports: Reports, terms: Terms, namer: Namer, event: Ints, typical: Floats, dates: Dates, query: Ints,
+    options: ClusterOptions,
 ) -> tuple[Cluster, ...]:  # fmt: skip
-    corpus = reading.corpus
-    order = np.lexsort((-typical.round(5), event))[np.count_nonzero(event < 0) :]
-    n_events = int(event.max()) + 1
-    members = split_by(event[order], order.tolist(), n_events)
-    size = np.bincount(event[order])
-    cohesion = (np.bincount(event[order], typical[order]) / size).clip(0, 1)
-    stage = find_stages(reading, event, day)
-    order = order[np.argsort(stage[order], kind="stable")]
-    in_stage = split_by(stage[order], order.tolist(), stage.max() + 1)
-    stage_of = event[[docs[0] for docs in in_stage]]  # by stage: its event
-    early = (stage == stage_of.searchsorted(event)) | np.isnan(day)
-
-    barred = _barred(reading, options.exclude_labels)
-    actors = find_actors(reading, event, namer.speller, barred)
-    poor = (terms.vague | (terms.aside > 0.5))[: corpus.n_stems]
+    corpus, tuning, speller, day = reports.corpus, reports.tuning, namer.speller, as_days(dates)
+    stage = find_stages(reports, event, day)
+    # Reports come in the order of time. Those without a date follow, the most typical first.
+    order = np.lexsort((-typical.round(5), day))
+    members, in_stage = _members(event, order), _members(stage, order)
+    event_of = event[[docs[0] for docs in in_stage]]  # by stage
+    cohesion = np.array([typical[docs].sum() / len(docs) for docs in members]).clip(0, 1)
     spans = [_span(docs, dates) for docs in members]
-    openings = Openings(reading, event, namer.speller, barred, poor)
-    kinds = find_kinds(
-        reading, openings, event, np.where(cohesion > _COPIES, 1, size), early, barred, options.query_hint or "", query
-    )
-    typical_headlines, news = find_headlines(reading, event, stage, namer.speller, barred)
-    names = _shared_wording(corpus, namer, event, query, actors)
-    topics = [name.label for name in names]
-    material = list(map(Material, actors, kinds, typical_headlines, topics, [start for start, _ in spans]))
-    labels = name_events(material, corpus.language == "en", options.exclude_labels)
-    if not all(news):
-        untitled = np.isin(event, stage_of[[not own for own in news]])
-        phrases = find_news(
-            reading, Openings(reading, np.where(untitled, event, -1), namer.speller, barred, poor), stage
-        )
+
+    barred, poor = _barred(reports, options.exclude_labels), (terms.vague | (terms.aside > 0.5))[: corpus.n_stems]
+    actors = find_actors(reports, event, speller, barred)
+    witnesses = np.where(cohesion > tuning.copies, 1, list(map(len, members)))
+    early = (stage == event_of.searchsorted(event)) | np.isnan(day)
+    openings = Openings(reports, event, speller, barred, poor)
+    kinds = find_kinds(reports, openings, event, witnesses, early, barred, options.query_hint or "", query)
+    headlines, news = find_headlines(reports, event, stage, speller, barred)
+    names = _shared_wording(namer, event, query, actors)
+    material = map(Material, actors, kinds, headlines, [name.label for name in names], [start for start, _ in spans])
+    labels = name_events(list(material), corpus.language == "en", namer.allows, tuning)
+
+    if not all(news):  # some stages have no headline
+        untitled = np.where(np.isin(event, event_of[[not own for own in news]]), event, -1)
+        phrases = find_news(reports, Openings(reports, untitled, speller, barred, poor), stage)
         news = [own or phrases.get(number, "") for number, own in enumerate(news)]
     if not corpus.english.any() and not all(news):  # as in Chinese, whose words are the phrases that recur
         news = [own or name.label for own, name in zip(news, namer.name(stage, query), strict=True)]
-    siblings = find_siblings(reading, event)
-    stages = []
-    for own, number, docs in zip(news, stage_of.tolist(), in_stage, strict=True):
+    stages: list[list[Stage]] = [[] for _ in members]
+    for own, number, docs in zip(news, event_of.tolist(), in_stage, strict=True):
         start, end = _span(docs, dates)
-        stages.append(Stage(label=own or labels[number], start=start, end=end, members=tuple(docs)))
-    stages_of = split_by(stage_of, stages, n_events)
-    scores = np.sqrt(cohesion).round(3).tolist()
+        stages[number].append(Stage(label=own or labels[number], start=start, end=end, members=tuple(docs)))
+
+    siblings, scores = find_siblings(reports, event), np.sqrt(cohesion).round(3).tolist()
     return tuple(
         Cluster(
             id=str(number),
             label=label,
             score=scores[number],
-            members=tuple(docs),
+            members=tuple(members[number]),
             phrases=tuple(dict.fromkeys([label, *filter(None, names[number].phrases)])),
             terms=names[number].terms,
-            description=names[number].description,
             start=spans[number][0],
             end=spans[number][1],
             entities=tuple(actor.name for actor in actors[number]),
-            stages=tuple(stages_of[number]),
+            stages=tuple(stages[number]),
             siblings=tuple(siblings[number]),
         )
-        for number, (label, docs) in enumerate(zip(labels, members, strict=True))
+        for number, label in enumerate(labels)
     )
 
 
-def _shared_wording(
-    corpus: Corpus, namer: Namer, event: Ints, query: Ints, actors: list[list[Actor]]
-) -> list[_Wording]:
-    """What sets each event's reports apart. A lone report shares no phrase, so its actors say it better, and sooner."""
-    learnt = (np.bincount(event[event >= 0]) > 1) | np.array([len(cast) < 2 for cast in actors])
-    group = np.append(np.where(learnt, np.cumsum(learnt) - 1, NONE), NONE)[event]
-    found = zip(namer.name(group, query), describe_groups(corpus, group, query) if learnt.any() else [], strict=True)
+def _members(group: Ints, order: Ints) -> list[list[int]]:
+    """Each group's documents, in this order."""
+    docs = order[np.argsort(group[order], kind="stable")]
+    return split_by(group[docs], docs.tolist(), group.max() + 1)
 
-    def of_phrases(name: Name, description: Description) -> _Wording:
-        label = name.label or next((term.term for term in name.terms if namer.allows(term.term)), "")
-        return _Wording(label, name.phrases, name.terms, description.terms)
 
-    def of_actors(cast: list[Actor]) -> _Wording:
-        """Its like has any two of the first three."""
-        terms = tuple([Term(actor.name, round(actor.score, 3)) for actor in cast])
-        return _Wording("", (), terms, tuple([Term(actor.name, 0.5) for actor in cast[:3]]))
-
-    return [of_phrases(*next(found)) if learn else of_actors(cast) for learn, cast in zip(learnt, actors, strict=True)]
+def _shared_wording(namer: Namer, event: Ints, query: Ints, actors: list[list[Actor]]) -> list[Name]:
+    """What sets each event's reports apart. A lone report shares no phrase, so its actors stand in, if it has any."""
+    asked = (np.bincount(event[event >= 0]) > 1) | np.array([not cast for cast in actors])
+    group = np.append(np.where(asked, np.cumsum(asked) - 1, -1), -1)[event]
+    found = iter(namer.name(group, query) if asked.any() else [])
+    names = [next(found) if ask else Name("", (), (), (), 0.0) for ask in asked.tolist()]
+    return [
+        name if name.terms else replace(name, terms=tuple([Term(actor.name, round(actor.score, 3)) for actor in cast]))
+        for name, cast in zip(names, actors, strict=True)
+    ]
 
 
 def _span(docs: list[int], dates: Dates) -> tuple[datetime | None, datetime | None]:
@@ -147,9 +124,9 @@ def _span(docs: list[int], dates: Dates) -> tuple[datetime | None, datetime | No
     return (known[0], known[-1]) if known else (None, None)
 
 
-def _barred(reading: Reading, exclude: Sequence[str]) -> Bools:
+def _barred(reports: Reports, exclude: Sequence[str]) -> Bools:
     """By token: is it part of something that no label may hold?"""
-    barred = np.zeros(len(reading.concept), bool)
-    for at in reading.corpus.occurrences(exclude):
+    barred = np.zeros(len(reports.concept), bool)
+    for at in reports.corpus.occurrences(exclude):
         barred[at] = True
     return barred

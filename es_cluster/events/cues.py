@@ -5,11 +5,10 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Ints
+from es_cluster.arrays import Bools, Ints
 from es_cluster.text.corpus import Corpus
 
 _LEGAL_FORMS = ("inc", "corp", "co", "cos", "ltd", "plc", "llc", "lp", "gmbh", "ag", "sa", "nv", "bv", "ab", "pty")
-_GERMAN_ENDINGS = ("e", "em", "en", "er", "es")
 # Lower-case words, and after a hyphen the endings of longer ones.
 _CUES = {
     "locative": "in near bei à en em w v в",
@@ -30,11 +29,6 @@ _CUES = {
     "montag dienstag mittwoch donnerstag freitag samstag sonntag",
     "month": "january february march april june july august september october november december",
     "year": " ".join(map(str, range(1900, 2100))),
-    "German determiner": "der die das den dem des im am ins ans zum zur vom beim zwei drei vier fünf sechs sieben acht "
-    "neun zehn " + " ".join(stem + end for stem in ("ein", "kein", "sein", "ihr") for end in ("", *_GERMAN_ENDINGS)),
-    "German inflection": " ".join(f"-{end}" for end in _GERMAN_ENDINGS),
-    "German noun": "-ung -ungen -heit -heiten -keit -keiten -schaft -schaften -ion -ionen -tät -täten -nis -nisse "
-    "-nissen -ismus",
 }
 _BITS = {name: 1 << bit for bit, name in enumerate(_CUES)}
 _OF_WORD = sum((Counter(dict.fromkeys(_CUES[name].split(), bit)) for name, bit in _BITS.items()), Counter[str]())

@@ -1,19 +1,19 @@
 """The steps of the event method, in order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.arrays import Floats, Ints
 from es_cluster.documents import Document
 from es_cluster.events import nouns
 from es_cluster.events.clusters import as_days, build_clusters, rank_events
 from es_cluster.events.episodes import join_episodes
 from es_cluster.events.likeness import likeness, profiles
 from es_cluster.events.linkage import agglomerate
-from es_cluster.events.reading import Reading, concepts_of, read
+from es_cluster.events.reports import Reports, concepts_of, read
 from es_cluster.events.term_graph import term_graph
 from es_cluster.events.tuning import BY_GRANULARITY, Tuning
 from es_cluster.labels.naming import Namer
@@ -22,7 +22,7 @@ from es_cluster.results import CONTEXT_UNMATCHED, Cluster, Clustering, Counts, N
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import term_matrix
 
-_TOPICS_ONLY = {"levels": 1, "overlap": False, "preset": "default", "assignment": "strong"}  # with their defaults
+_TOPICS_ONLY = {"levels": 1, "overlap": False, "assignment": "strong"}  # with their defaults
 _NO_PAIRS = np.zeros((0, 2), np.int64)
 
 
@@ -53,7 +53,8 @@ def find_events(
         return Clustering(
             method="events", language=corpus.language, clusters=(), unclustered=unclustered, warnings=corpus.warnings
         )
-    job = _Job(documents, options, resources, tuning or BY_GRANULARITY[options.granularity])
+    tuning = tuning or BY_GRANULARITY[options.granularity]
+    job = _Job(documents, options, resources, replace(tuning, noun_pairs=True) if options.preset == "paper" else tuning)
     result, question = _events(job, corpus, _NO_PAIRS)
     if not len(question.pairs):
         return result
@@ -74,22 +75,22 @@ def _events(job: _Job, corpus: Corpus, coordinate: Ints) -> tuple[Clustering, no
     """`coordinate` are the pairs of concepts that the index has confirmed."""
     options, tuning, dates = job.options, job.tuning, [document.date for document in job.documents]
     query, day = corpus.find(options.query_hint or ""), as_days(dates)
-    reading = read(corpus, query, tuning)
-    link, about = likeness(reading, job.documents, tuning), profiles(reading, tuning)
-    root = agglomerate(link, about, nouns.families(reading, coordinate), day, options.linkage, tuning)
-    root = join_episodes(reading, root, link, day, tuning)
-    question = nouns.ask(reading, root, link, about)
-    root[np.bincount(corpus.doc.compress(corpus.term >= 0), minlength=corpus.n_docs) == 0] = -1
-    wanted = _about_context(reading, options.context)
+    terms = term_matrix(corpus)
+    reports = read(corpus, terms.names, query, tuning)
+    link, about = likeness(reports, job.documents), profiles(reports)
+    root = agglomerate(link, about, nouns.families(reports, coordinate), day, options.linkage, tuning)
+    root = join_episodes(reports, root, link, day)
+    question = nouns.ask(reports, root, link, about)
+    root[terms.lengths == 0] = -1
+    wanted = _about_context(reports, options.context)
     event, typical = rank_events(root, link, wanted, options)
     del link  # the largest array by far
 
     clusters: tuple[Cluster, ...] = ()
     graph = TermGraph()
     if event.max() >= 0:
-        terms = term_matrix(corpus)
         namer = Namer(terms, options.exclude_labels)
-        clusters = build_clusters(reading, terms, namer, event, typical, dates, day, query, options)
+        clusters = build_clusters(reports, terms, namer, event, typical, dates, query, options)
         if options.graph:
             graph = term_graph(terms, event, query, namer, options, job.resources)
     return Clustering(
@@ -104,18 +105,18 @@ def _events(job: _Job, corpus: Corpus, coordinate: Ints) -> tuple[Clustering, no
     ), question
 
 
-def _about_context(reading: Reading, context: str | Sequence[str]) -> Floats:
+def _about_context(reports: Reports, context: str | Sequence[str]) -> Floats:
     """By document: how much it says of the context, its opening most."""
-    corpus = reading.corpus
+    corpus = reports.corpus
     wanted = np.zeros(corpus.n_docs)
     found: list[Ints]
     if context and isinstance(context, str):
-        meant = concepts_of(corpus, reading.concept, corpus.find(context))
-        found = [np.flatnonzero(np.append(meant, False)[reading.concept])]
+        meant = concepts_of(corpus, reports.concept, corpus.find(context))
+        found = [np.flatnonzero(np.append(meant, False)[reports.concept])]
     else:
         found = [at[:, 0] for at in corpus.occurrences(context)]
     for at in found:
-        np.maximum.at(wanted, corpus.doc[at], 0.2 + reading.lead[at])
+        np.maximum.at(wanted, corpus.doc[at], reports.tuning.in_opening + reports.lead[at])
     return wanted
 
 

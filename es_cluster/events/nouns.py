@@ -10,18 +10,16 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.events.arrays import best_of
 from es_cluster.events.concepts import LOOKED_UP, NAME, PLACES, Concepts
-from es_cluster.events.reading import Reading
+from es_cluster.events.reports import Reports
 from es_cluster.events.salience import Salience
 from es_cluster.results import Counts, Lookup
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number, pair_ids
-from es_cluster.text.rows import Rows
 
 _MOST_PAIRS = 33  # at three phrases each, under 100 filters
-_SMALL = 4  # reports; a larger event is held together by more than one pair of names could undo
 _LONGEST_NAME = 4  # tokens
 # "And", and a stop word that never stands between two names.
 _JOINERS = {
@@ -37,15 +35,15 @@ class Question:
     lookup: Lookup  # three phrases a pair: the two orders, and a control
 
 
-def ask(reading: Reading, root: Ints, link: Floats, profiles: Rows) -> Question:
+def ask(reports: Reports, root: Ints, link: Floats, profiles: Sparse) -> Question:
     """Pairs of names that each head one of two reports of a small event, and that the other lacks; most alike first."""
     size = np.bincount(root)[root]
-    judged = (size > 1) & (size <= _SMALL) & (reading.corpus.language in _JOINERS)
+    judged = (size > 1) & (size <= reports.tuning.small_event) & (reports.corpus.language in _JOINERS)
     if not judged.any():
         return Question(np.zeros((0, 2), np.int64), Lookup((), beside_query=True))
-    docs, concept, mention = _leading_names(reading, judged)
+    docs, concept, mention = _leading_names(reports, judged)
     distinct, column = np.unique(concept, return_inverse=True)
-    lacks = profiles.take(docs).dense(distinct) == 0
+    lacks = profiles[docs][:, distinct].toarray() == 0
     a, b = np.nonzero(root[docs, None] == root[docs])
     strength = link[docs[a], docs[b]] * ((a < b) & lacks[a, column[b]] & lacks[b, column[a]])
     order = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
@@ -53,29 +51,28 @@ def ask(reading: Reading, root: Ints, link: Floats, profiles: Rows) -> Question:
     _, first = pair_ids(np.minimum(concept[a], concept[b]), np.maximum(concept[a], concept[b]))
     a, b = a[first[:_MOST_PAIRS]], b[first[:_MOST_PAIRS]]
 
-    names, span = reading.names, reading.corpus.tokens.span
-    conjunction, control = _JOINERS[reading.corpus.language]
+    mentions, span = reports.mentions, reports.corpus.tokens.span
+    conjunction, control = _JOINERS[reports.corpus.language]
     phrases: list[str] = []
     for pair in zip(mention[a], mention[b], strict=True):
-        one, two = (span(names.first[m], names.last[m]).removesuffix("'s").removesuffix("’s") for m in pair)
+        one, two = (span(mentions.first[m], mentions.last[m]).removesuffix("'s").removesuffix("’s") for m in pair)
         phrases += [f"{one} {conjunction} {two}", f"{two} {conjunction} {one}", f"{one} {control} {two}"]
     return Question(np.column_stack([concept[a], concept[b]]), Lookup(tuple(phrases), beside_query=True))
 
 
-def _leading_names(reading: Reading, judged: Bools) -> tuple[Ints, Ints, Ints]:
+def _leading_names(reports: Reports, judged: Bools) -> tuple[Ints, Ints, Ints]:
     """Of the `judged` reports: those with such a name, its last concept, and a mention, best from running text."""
-    names, corpus = reading.names, reading.corpus
-    concept = reading.concept[names.last]
-    usable = (reading.role[concept] == NAME) & (reading.family[concept] >> 32 != PLACES) & ~reading.asked[concept]
-    at = np.flatnonzero(usable & (names.last - names.first < _LONGEST_NAME) & judged[corpus.doc[names.last]])
-    doc, last = corpus.doc[names.last[at]], names.last[at]
-    score = Salience(np.arange(corpus.n_docs), doc, concept[at]).of(reading.weight[last] * reading.lead[last])
-    score *= np.where((reading.famous | reading.ordinary)[concept[at]], 0.5, 1) * (
-        1 + 0.01 * (corpus.weight[last] <= 1)
-    )
+    mentions, corpus = reports.mentions, reports.corpus
+    concept = reports.concept[mentions.last]
+    usable = np.append((reports.role == NAME) & (reports.family >> 32 != PLACES) & ~reports.asked, False)[concept]
+    at = np.flatnonzero(usable & (mentions.last - mentions.first < _LONGEST_NAME) & judged[corpus.doc[mentions.last]])
+    doc, last = corpus.doc[mentions.last[at]], mentions.last[at]
+    score = Salience(np.arange(corpus.n_docs), doc, concept[at]).of(reports.weight[last] * reports.lead[last])
+    score *= np.where((reports.famous | reports.ordinary)[concept[at]], reports.tuning.famous, 1)
+    score += 1e-6 * ~reports.headline[last]
     best = best_of(doc, score, corpus.n_docs)
     best = at[best[best >= 0]]
-    return corpus.doc[names.last[best]], concept[best], best
+    return corpus.doc[mentions.last[best]], concept[best], best
 
 
 def found_both_ways(counts: Counts) -> Bools:
@@ -96,11 +93,11 @@ def confirmed(corpus: Corpus, question: Question, counts: Counts) -> Ints:
     return question.pairs.compress(both, axis=0)
 
 
-def families(reading: Reading, pairs: Ints) -> Concepts:
-    """The reading's families, and one more for each set of names that `pairs` connects."""
-    family = reading.family.copy()
+def families(reports: Reports, pairs: Ints) -> Concepts:
+    """The reports' families, and one more for each set of names that `pairs` connects."""
+    family = reports.family.copy()
     if len(pairs):
         edges = sp.coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(len(family), len(family)))
         family[pairs] = LOOKED_UP << 32 | connected_components(edges, directed=False)[1][pairs].astype(np.int64)
     ids, first = number(np.append(-1, family))
-    return Concepts(reading.role, ids[1:] - 1, family[first[1:] - 1] >> 32)
+    return Concepts(reports.role, ids[1:] - 1, family[first[1:] - 1] >> 32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.arrays import Floats, Ints
 from es_cluster.text.numbering import pair_ids
 
 
@@ -26,9 +26,9 @@ class Salience:
         return mean
 
 
-def novelty(part: Salience, whole: Salience, weight: Floats) -> Floats:
-    """For each use, how much more its part of a group is about the item than the rest is."""
+def novelty(part: Salience, whole: Salience, weight: Floats, least: float) -> Floats:
+    """For each use, how much more its part of a group is about the item than the rest is; at `least` that share."""
     own = part.of(weight)
     elsewhere = (whole.of(weight) * whole.size - own * part.size) / np.maximum(whole.size - part.size, 1)
-    new: Floats = np.maximum(own - elsewhere, 0.3 * own)
+    new: Floats = np.maximum(own - elsewhere, least * own)
     return new

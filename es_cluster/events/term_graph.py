@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.compiled import Ints
+from es_cluster.arrays import Ints
 from es_cluster.events.arrays import best_of, ranked, row_of
 from es_cluster.graph.drawing import drawn
 from es_cluster.graph.growth import grow
@@ -22,10 +22,10 @@ def term_graph(
 ) -> TermGraph:
     """It grows from the query's terms. Any other term belongs to the event that holds most of its weight."""
     n_events, n_stems = int(event.max()) + 1, terms.corpus.n_stems
-    rows = terms.rows
+    weights = terms.counts.copy()
     rarity = np.log((len(event) + 1) / terms.df.clip(1), dtype=np.float32)
-    weights = rows._replace(data=np.log1p(rows.data) * rarity.take(rows.indices))
-    doc, stem = row_of(rows), rows.indices
+    weights.data = np.log1p(weights.data) * rarity.take(weights.indices)
+    doc, stem = row_of(weights), weights.indices
     inside = np.flatnonzero((event >= 0).take(doc) & (stem < n_stems))
     stem, owner = stem[inside], event.take(doc[inside])
     cell, first = pair_ids(stem, owner)

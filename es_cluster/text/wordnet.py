@@ -16,6 +16,7 @@ from es_cluster.text.lexicon import bare
 UNKNOWN, PLACE, PERSON, TIME, OTHER = range(5)
 
 # A synset is known by its offset in WordNet's files, and 0 is none. Shares are in 250ths.
+HALF = 125
 ENTRY = np.dtype(
     [
         ("shares", np.uint8, 4),  # of noun, verb, adjective and adverb use

@@ -2,27 +2,29 @@
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
+import scipy.sparse as sp
 from scipy.spatial.distance import pdist, squareform
 
-from es_cluster.events.likeness import row_cosines
-from es_cluster.events.stages import _MOST_STAGES, _average_link
-from es_cluster.text.rows import Rows
+from es_cluster.events.likeness import averager, row_cosines
+from es_cluster.events.stages import MOST_STAGES, average_link
 
 
 def test_cosines_over_common_and_rare_columns():
     rng = np.random.default_rng(0)
     dense = rng.random((60, 80)) * (rng.random((60, 80)) < np.linspace(0.02, 0.9, 80) ** 2)
-    row, column = np.nonzero(dense)
-    cosines = row_cosines(Rows.summing(row, column, dense[row, column], dense.shape))
-    assert cosines == pytest.approx(squareform(1 - pdist(dense, "cosine")), abs=1e-5)
+    assert row_cosines(sp.csr_array(dense, dtype=np.float32)) == pytest.approx(
+        squareform(1 - pdist(dense, "cosine")), abs=1e-5
+    )
 
 
-@pytest.mark.parametrize(("seed", "n", "lean"), [(0, 5, 0), (1, 30, 0), (2, 30, -0.5), (3, 60, 0.1)])
-def test_stages_are_joined_by_average_link(seed, n, lean):
-    pulls = (np.random.default_rng(seed).normal(lean, 0.3, n * (n - 1) // 2)).astype(np.float32)
-    tree = linkage(2 - pulls.astype(float), "average")
-    expected = fcluster(tree, max(2, tree[-_MOST_STAGES, 2] if n > _MOST_STAGES else 0), "distance")
-    stage = np.arange(n)
-    _average_link(squareform(pulls), stage)
-    assert ((stage[:, None] == stage) == (expected[:, None] == expected)).all()
+def test_the_means_of_groups():
+    assert (averager(np.array([1, -1, 0, 1])) @ np.array([2, 100, 5, 4])).tolist() == [5, 3]
+
+
+def test_reports_join_while_their_mean_pull_is_positive():
+    pull = squareform([[0, 0.5, 0.1, -1], [0.5, 0, -0.3, -1], [0.1, -0.3, 0, 0.05], [-1, -1, 0.05, 0]])
+    assert average_link(pull, 4).tolist() == [0, 0, 2, 2]
+
+
+def test_an_event_has_a_bounded_number_of_stages():
+    assert len(set(average_link(-np.random.default_rng(0).random(190), 20))) == MOST_STAGES

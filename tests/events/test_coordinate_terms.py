@@ -7,11 +7,12 @@ import pytest
 
 from es_cluster.api import start_clustering
 from es_cluster.documents import read_document
-from es_cluster.events.reading import read
+from es_cluster.events.reports import read
 from es_cluster.events.tuning import Tuning
 from es_cluster.options import ClusterOptions, Resources
 from es_cluster.results import Counts, Pending
 from es_cluster.text.corpus import analyse
+from es_cluster.text.names import find_names
 from tests.events.stories import RECALLS, RIVALS, groups
 
 
@@ -21,7 +22,8 @@ def documents(texts):
 
 def concepts(*texts, **switches):
     """The reading of some texts, and the concept of each word in them."""
-    reading = read(analyse(documents(texts)), np.zeros(0, int), Tuning(**switches))
+    corpus = analyse(documents(texts))
+    reading = read(corpus, find_names(corpus), np.zeros(0, int), Tuning(**switches))
     tokens = reading.corpus.tokens
     return reading, dict(zip(np.array(tokens.words)[tokens.word].tolist(), reading.concept.tolist(), strict=True))
 
@@ -48,10 +50,10 @@ def test_verbs_between_the_same_nouns_are_one_concept():
         "The officer stunned the driver. The warden stunned the prisoner. The judge sentenced the prisoner.",
         "The officer arrested the driver.",
     ]
-    _, concept = concepts(*texts)
+    _, concept = concepts(*texts, noun_pairs=True)
     assert concept["tasered"] == concept["stunned"]
     assert len({concept[verb] for verb in ("tasered", "praised", "sentenced", "arrested")}) == 4
-    _, without = concepts(*texts, noun_pairs=False)
+    _, without = concepts(*texts)
     assert without["tasered"] != without["stunned"]
 
 

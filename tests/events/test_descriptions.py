@@ -80,7 +80,9 @@ def test_a_headline_is_short_and_keeps_its_names(events, title, label):
 def test_a_stage_has_its_own_headline_or_else_a_phrase(events):
     for stage in events(FERRY, "ferry").clusters[0].stages:
         assert stage.label in [FERRY[member]["title"] for member in stage.members]
-    (untitled,) = events([one | {"title": ""} for one in FERRY], "ferry").clusters
+    (untitled,) = events(
+        [one | {"title": "", "text": f"{one['title']}. {one['text']}"} for one in FERRY], "ferry"
+    ).clusters
     assert any("toll" in stage.label and len(stage.label.split()) <= 4 for stage in untitled.stages)
 
 

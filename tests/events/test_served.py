@@ -60,15 +60,6 @@ def test_dates_are_read_however_they_are_stored(proxy, make_index, stored):
     check_news(search(proxy, index, QUERY, **({} if evident else {"date_field": "published"})))
 
 
-def test_a_broad_filter_finds_the_event_beyond_the_window(proxy, opensearch, make_index):
-    index = make_index(NEWS)
-    (shooting,) = [cluster for cluster in search(proxy, index, QUERY) if ids(cluster) == [12, 14]]
-    later = {"title": "Vask charged", "text": "Dorian Vask was charged in Tarnwick over Tuesday's attack at Ellsmere."}
-    ok(opensearch, "PUT", f"/{index}/_doc/16?refresh=true", later)
-    found = ok(opensearch, "POST", f"/{index}/_search", {"query": shooting["broad_filter"]})
-    assert ids(found["hits"]) == [12, 14, 16]
-
-
 ANY_WORD = [text.replace("Norvex and", "Norvex beside").replace("Talbrook and", "Talbrook beside") for text in RIVALS]
 
 
@@ -90,10 +81,3 @@ def test_the_command_line(tmp_path):
     command = [sys.executable, "-m", "es_cluster", "search", QUERY, "--file", path, "--method", "events", "--json"]
     reply = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     check_news(reply["ext"]["clustering"]["clusters"])
-
-
-def test_a_lone_report_has_a_broad_filter_too(proxy, opensearch, make_index):
-    clusters = search(proxy, make_index(SHOOTINGS[:2]), "shooting")
-    (lone,) = [cluster for cluster in clusters if ids(cluster) == [0]]
-    found = ok(opensearch, "POST", f"/{make_index(SHOOTINGS)}/_search", {"query": lone["broad_filter"]})
-    assert ids(found["hits"]) == [0, 2]

@@ -3,48 +3,49 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.events import verbs
 from es_cluster.events.arrays import after, before
 from es_cluster.events.concepts import FACT, HYPERNYMS, MEASURES, NAME, PEOPLE, PLACES, WORDING
 from es_cluster.events.cues import Cues
-from es_cluster.events.names import Entries, Names, find_names
-from es_cluster.events.tuning import Tuning
+from es_cluster.events.mentions import Entries, Mentions, find_mentions
+from es_cluster.events.titles import read_titles
+from es_cluster.events.tuning import Emphasis, Tuning
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number
-from es_cluster.text.rows import Rows
-from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION
+from es_cluster.text.names import Names
+from es_cluster.text.numbering import number, tally
+from es_cluster.text.tokens import GLUED, LOWER, PUNCTUATION
 
 # A family's key is its sort in the high half and one of these, a hypernym or a unit in the low half.
 _AGE, _WEEKDAY, _MONTH, _YEAR = range(4)
 
 _NOUN, _VERB, _ADJECTIVE = range(3)
-_HALF = 125  # of WordNet's shares
-_LEAD = 60  # tokens over which the extra weight of a report's opening falls to a third
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reports:
     """A *concept* is a term, with its synonyms and like verbs folded in, or a figure or date."""
 
     corpus: Corpus
+    tuning: Tuning
     cues: Cues
-    names: Names
+    mentions: Mentions
     # Documents by concepts, with the same cells:
-    uses: Rows  # by their `weight`
+    uses: Sparse  # by their `weight`
     opening: Floats  # by their `weight` and `lead`
     # By token:
     concept: Ints  # or -1
     weight: Floats  # its field's
     lead: Floats  # 1 in a headline and at the head of a text, falling towards 0
+    headline: Bools
     noun: Bools
     verb: Bools
     happening: Floats  # the share of its senses as a noun that are acts or events
     kind: Ints  # what it stands for as a noun, as in `wordnet`
     demonym: Bools
-    proper: Bools  # WordNet knows it as a name, and hardly otherwise
     # By concept:
     role: Ints
     family: Ints  # a key that coordinate concepts share, or -1
@@ -53,13 +54,11 @@ class Reading:
     action: Bools  # a verb, or a noun such as "arrest"
     asked: Bools  # the query has it
 
-    def about(self, lead: float, half: float, weight: Floats | Ints) -> Rows:
-        """Documents by concepts: a concept's `weight`, times how far the report is about it, from 0 to 1.
-
-        A use at the head of a report counts `lead` more than one far down, and `half` uses make a half.
-        """
-        counts = self.uses.data + np.float32(lead) * self.opening
-        return self.uses._replace(data=counts / (counts + half) * weight.astype(np.float32).take(self.uses.indices))
+    def about(self, emphasis: Emphasis, weight: Floats | Ints) -> Sparse:
+        """Documents by concepts: a concept's `weight`, times how far the report is about it, from 0 to 1."""
+        counts, columns = self.uses.data + np.float32(emphasis.opening) * self.opening, self.uses.indices
+        data = counts / (counts + np.float32(emphasis.half)) * weight.astype(np.float32).take(columns)
+        return sp.csr_array((data, columns.copy(), self.uses.indptr), self.uses.shape)
 
 
 def concepts_of(corpus: Corpus, concept: Ints, stems: Ints) -> Bools:
@@ -70,26 +69,27 @@ def concepts_of(corpus: Corpus, concept: Ints, stems: Ints) -> Bools:
     return found[:-1]
 
 
-def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
+def read(corpus: Corpus, names: Names, query: Ints, tuning: Tuning) -> Reports:
     """`query` is stems."""
     english = corpus.english.take(corpus.doc)
     entries, cues = _entries(corpus, english), Cues(corpus)
     entries["common"] |= cues["legal form"]
-    names = find_names(corpus, cues, entries, english)
-    named = names.mention >= 0
+    headline, beside, tag = read_titles(corpus, names.named, entries["happening"] > wordnet.HALF)
+    mentions = find_mentions(corpus, names.named & ~tag, cues, entries, tuning)
+    named = mentions.mention >= 0
     noun, verb = _word_classes(corpus, cues, entries, english, named)
     date = _dates(corpus, cues, named)
-    fact = (date >= 0) | (corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE)
-    place = np.append(names.place, False).take(names.mention) & ~entries["common"] & (corpus.term >= 0)
+    fact = (date >= 0) | lexicon.is_amount(corpus.kind)
+    place = np.append(mentions.place, False).take(mentions.mention) & ~entries["common"] & (corpus.term >= 0)
 
     key = corpus.stem + np.int32(corpus.n_stems) * (date == _AGE)  # an age is not the bare number
     if tuning.wordnet:
         key = _synonyms(key, 2 * corpus.n_stems, entries, place, noun, verb)
-    meant = np.flatnonzero((corpus.term >= 0) | fact)
+    meant = np.flatnonzero(((corpus.term >= 0) | fact) & ~tag)
     concept = np.full(len(key), -1, np.int32)
     concept[meant] = number(_in_pairs(corpus, key)[meant])[0]
     if tuning.noun_pairs:
-        joined = verbs.by_noun_pairs(corpus, concept, verb, (noun | named) & (concept >= 0))
+        joined = verbs.by_noun_pairs(corpus, concept, verb & ~tag, (noun | named) & (concept >= 0), tuning)
         concept = np.append(joined, -1).astype(np.int32).take(concept)
     n_concepts = int(concept.max()) + 1
     uses = np.bincount(concept[meant], minlength=n_concepts)
@@ -98,32 +98,33 @@ def read(corpus: Corpus, query: Ints, tuning: Tuning) -> Reading:
         return np.bincount(concept.compress(marked) + 1, minlength=n_concepts + 1)[1:] > share * uses
 
     role = np.select([often(fact), often(named)], [FACT, NAME], WORDING)
-    family = _families(corpus, date, entries["hypernym"] * (noun & tuning.wordnet), names, place, fact)
+    family = _families(corpus, date, entries["hypernym"] * noun, mentions, place, fact)
     families = np.full(n_concepts, -1)
     at = np.flatnonzero((family >= 0) & (concept >= 0))
     families[concept[at]] = family[at]
-    weight = np.where(_beside_headline(corpus), np.float32(0.1), corpus.weight)
-    lead = np.maximum(np.exp(corpus.place.astype(np.float32) / -_LEAD), corpus.weight > 1)
-    return Reading(
+    weight = np.where(beside, np.float32(tuning.beside_headline), corpus.weight)
+    lead = np.maximum(np.exp(corpus.place.astype(np.float32) / -tuning.opening), corpus.weight > 1)
+    return Reports(
         corpus=corpus,
+        tuning=tuning,
         cues=cues,
-        names=names,
-        uses=Rows.summing(corpus.doc, concept, weight, (corpus.n_docs, n_concepts)),
-        opening=Rows.summing(corpus.doc, concept, weight * lead, (corpus.n_docs, n_concepts)).data,
+        mentions=mentions,
+        uses=tally(corpus.doc, concept, weight, (corpus.n_docs, n_concepts)),
+        opening=tally(corpus.doc, concept, weight * lead, (corpus.n_docs, n_concepts)).data,
         concept=concept,
         weight=weight,
         lead=lead,
+        headline=headline,
         noun=noun,
         verb=verb,
-        happening=entries["happening"] / np.float32(2 * _HALF),
+        happening=entries["happening"] / np.float32(2 * wordnet.HALF),
         kind=entries["kind"],
         demonym=np.bincount(corpus.stem.compress(entries["demonym"]), minlength=corpus.n_stems).take(corpus.stem) > 0,
-        proper=(entries["name"] > 0) & ~entries["common"],
         role=role,
         family=np.where(often(family >= 0), families, -1),
-        famous=(role == NAME) & often(named & (entries["name"] > 0) & ~names.personal, 0.75),
-        ordinary=(role == NAME) & often(named & entries["common"] & _generic(names, entries)),
-        action=often(verb | (entries["happening"] > _HALF)),
+        famous=(role == NAME) & often(named & (entries["name"] > 0) & ~mentions.personal, tuning.famous_share),
+        ordinary=(role == NAME) & often(named & entries["common"] & _generic(mentions, entries)),
+        action=often(verb | (entries["happening"] > wordnet.HALF)),
         asked=concepts_of(corpus, concept, query),
     )
 
@@ -143,24 +144,24 @@ def _word_classes(corpus: Corpus, cues: Cues, entries: Entries, english: Bools, 
     plain, shares = (corpus.term >= 0) & ~named, entries["shares"]
     determined = before(cues["determiner"]) & (shares[:, _NOUN] > shares[:, _ADJECTIVE])
     # WordNet counts "wounded" as an adjective and lacks "tasered"; in news, both tell of an action.
-    verb = plain & ~determined & ((shares[:, _VERB] >= _HALF) | (cues["past"] & english))
-    return plain & ~verb & (determined | (shares[:, _NOUN] >= _HALF)), verb
+    verb = plain & ~determined & ((shares[:, _VERB] >= wordnet.HALF) | (cues["past"] & english))
+    return plain & ~verb & (determined | (shares[:, _NOUN] >= wordnet.HALF)), verb
 
 
-def _generic(names: Names, entries: Entries) -> Bools:
+def _generic(mentions: Mentions, entries: Entries) -> Bools:
     """By token: does it fail to pick a name out? The first word does, as in "Riverside High School", unless a title."""
-    generic = ~names.core
-    generic[names.first] &= entries["kind"][names.last] == wordnet.PERSON
-    surname = names.last[names.last - names.first == 1]
-    generic[surname] &= ~names.personal[surname]
+    generic = ~mentions.core
+    generic[mentions.first] &= entries["kind"][mentions.last] == wordnet.PERSON
+    surname = mentions.last[mentions.last - mentions.first == 1]
+    generic[surname] &= ~mentions.personal[surname]
     return generic
 
 
-def _families(corpus: Corpus, date: Ints, hypernym: Ints, names: Names, place: Bools, fact: Bools) -> Ints:
+def _families(corpus: Corpus, date: Ints, hypernym: Ints, mentions: Mentions, place: Bools, fact: Bools) -> Ints:
     """By token: its family's key, or -1."""
     family, at = date.astype(np.int64), np.flatnonzero(hypernym > 0)
     family[at] = HYPERNYMS << 32 | hypernym[at].astype(np.int64)
-    family[names.personal & names.core] = PEOPLE << 32
+    family[mentions.personal & mentions.core] = PEOPLE << 32
     family[place] = PLACES << 32
     figures, units = _measures(corpus, fact & (family < 0))
     family[figures] = MEASURES << 32 | units.astype(np.int64)
@@ -190,18 +191,6 @@ def _measures(corpus: Corpus, figure: Bools) -> tuple[Ints, Ints]:
     return at[near], corpus.term[unit[near]]
 
 
-def _beside_headline(corpus: Corpus) -> Bools:
-    """By token: is it outside a title's longest part? "Boy shot - Channel 5 News | Weather" joins all of a site's."""
-    tokens, at = corpus.tokens, np.flatnonzero(corpus.weight > 1)
-    part = np.cumsum((tokens.gap[at] == PASSAGE) | (tokens.gap[at] == DASH))
-    length, title = np.bincount(part)[part], tokens.passage[at]
-    longest = np.zeros(tokens.passage[-1] + 1, np.int64)
-    np.maximum.at(longest, title, length)
-    beside = np.zeros(len(corpus.doc), bool)
-    beside[at] = length < longest[title]
-    return beside
-
-
 def _in_pairs(corpus: Corpus, key: Ints) -> Ints:
     """Chinese is read two characters at a time."""
     key = key.astype(np.int64)
@@ -216,7 +205,7 @@ def _synonyms(key: Ints, n_keys: int, entries: Entries, place: Bools, noun: Bool
     read_as = np.arange(n_keys, dtype=np.int32)
     for tokens, synset in (
         (place & (entries["name_kind"] == wordnet.PLACE), entries["name"]),
-        (noun & (entries["shares"][:, _NOUN] >= _HALF), entries["noun"]),
+        (noun & (entries["shares"][:, _NOUN] >= wordnet.HALF), entries["noun"]),
         (verb, entries["verbs"][:, 0]),
     ):
         at = np.flatnonzero(tokens & (synset > 0))
