@@ -9,7 +9,7 @@ from es_cluster.documents import Document
 from es_cluster.logs.lines import line_of, texts_of
 from es_cluster.logs.tuning import TUNING
 
-_LOOKED_AT = 200
+_LOOKED_AT = 100
 _FEWEST = 3
 _PROSE = 400  # characters in a first line
 _STAMPED = re.compile(
@@ -31,7 +31,7 @@ _NUMBER = re.compile(r"\S*\d\S*")
 
 
 def are_logs(documents: Sequence[Document]) -> bool:
-    """Reads at most 200 lines, chosen without regard to the documents' order."""
+    """Reads at most 100 lines, chosen without regard to the documents' order."""
     titled = sum(1 for document in documents for text, weight in document.passages if text and weight > 1)
     texts = sorted(filter(None, texts_of(documents)))
     if len(texts) < _FEWEST or titled > len(documents) / 2:

@@ -66,9 +66,12 @@ def _tell_outcome(words: Iterable[str]) -> bool:
 def _open_words(lines: Mapping[Wording, int], values: set[str]) -> dict[Wording, Wording]:
     """One round of opening single places. `values` gathers the words that have turned out to be values."""
     families: defaultdict[tuple[Wording, Wording], dict[str, int]] = defaultdict(dict)
-    lengths = Counter(map(len, lines))
+    # Two wordings that differ in one place agree in the other half, which spares looking at most places.
+    halves = Counter(chain.from_iterable(map(_halves, lines)))
     for wording, count in sorted(lines.items()):
-        for at in range(len(wording) if lengths[len(wording)] > 1 else 0):
+        first, second = _halves(wording)
+        middle = len(wording) // 2
+        for at in range(0 if halves[second] > 1 else middle, len(wording) if halves[first] > 1 else middle):
             families[wording[:at], wording[at + 1 :]][wording[at]] = count
     opened: dict[Wording, Wording] = {}
     alike = [(frame, words) for frame, words in families.items() if len(words) > 1]
@@ -77,6 +80,11 @@ def _open_words(lines: Mapping[Wording, int], values: set[str]) -> dict[Wording,
             opened.setdefault((*before, word, *after), (*before, SLOT, *after))
             values.add(word)
     return opened
+
+
+def _halves(wording: Wording) -> tuple[tuple[int, Wording], ...]:
+    middle = len(wording) // 2
+    return (len(wording), wording[:middle]), (-len(wording), wording[middle:])
 
 
 def _values_among(words: Mapping[str, int], before: Wording, after: Wording, known: set[str]) -> list[str]:

@@ -14,23 +14,30 @@ _LEVEL_KEYS = ("level", "log.level", "severity", "lvl", "levelname", "@l", "Leve
 _NUMBERED_LEVELS = {10: "trace", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "fatal"}  # pino's and bunyan's
 _MESSAGE_PAIR = re.compile(r' (?:msg|message)=(?:"((?:[^"\\]|\\.)*)|(\S+))')
 _LEVEL_PAIR = re.compile(r' (?:level|lvl|severity)="?(\w+)')
-_OPENS_WITH_PAIR = re.compile(r"[\w.@]+=")
+_OPENS_WITH_PAIR = re.compile(r"[\w.@]{1,11}=")
 _EXCEPTION = re.compile(r"^(?:Caused by: )?[\w.$]*(?:Exception|Error)\b.*", re.MULTILINE)
 
 
 def texts_of(documents: Sequence[Document]) -> list[str]:
     """Each document's text in the field that most of them fill, or failing that in another."""
-    width = max((len(document.passages) for document in documents), default=0)
-    if not width:
-        return [""] * len(documents)
+    rows = [document.passages for document in documents]
     columns = [
-        [document.passages[at][0] if at < len(document.passages) else "" for document in documents]
-        for at in range(width)
+        [row[at][0] if at < len(row) else "" for row in rows] for at in range(max(map(len, rows), default=0) or 1)
     ]
+    if len(columns) == 1:
+        return columns[0]
     texts, *others = sorted(columns, key=lambda column: (column.count(""), -sum(map(len, column))))
     for other in others if "" in texts else ():
         texts = [text or fallback for text, fallback in zip(texts, other, strict=True)]
     return texts
+
+
+def lines_of(texts: Sequence[str]) -> list[str]:
+    """`line_of` each text. Most texts are a plain line already."""
+    return [
+        line_of(text) if text[:1] in "{ " or "\n" in text or "=" in text[:12] or len(text) > LONGEST else text
+        for text in texts
+    ]
 
 
 def line_of(text: str) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,9 +12,9 @@ from msgspec.structs import replace
 from es_cluster.documents import Document
 from es_cluster.logs.grouping import generalise, words_of
 from es_cluster.logs.headers import Headed, split_headers
-from es_cluster.logs.lines import line_of, texts_of
+from es_cluster.logs.lines import lines_of, texts_of
 from es_cluster.logs.messages import SLOT, Message, Wording, read_message
-from es_cluster.logs.shapes import shapes_of
+from es_cluster.logs.shapes import lines_by_shape
 from es_cluster.logs.templates import fixed_text, write_template
 from es_cluster.logs.tuning import TUNING
 from es_cluster.logs.vocabulary import FAULT, GRAVITY, LEVELS, NO_FAULT, is_error_level
@@ -36,25 +37,24 @@ class _Variant(NamedTuple):
 
 def find_statements(documents: Sequence[Document], options: ClusterOptions) -> Clustering:
     """A cluster for each statement: errors first, then rare statements, then the others."""
-    texts = texts_of(documents)
-    lines = list(map(line_of, texts))
-    shapes = shapes_of(lines)
-    headed = split_headers(set(shapes) - {""})
+    lines = lines_of(texts_of(documents))
+    shapes = lines_by_shape(lines)
+    left_out = shapes.pop("", [])
     members: defaultdict[Headed, list[int]] = defaultdict(list)
-    for position, shape in enumerate(shapes):
-        if shape:
-            members[headed[shape]].append(position)
+    for shape, headed in split_headers(shapes).items():
+        members[headed] += shapes[shape]
 
     statements = _statements(members)
-    clusters = [_cluster(identity, variants, lines, texts) for identity, variants in statements.items()]
-    clusters, warnings = _chosen([cluster for cluster in clusters if cluster.size >= (options.min_size or 1)], options)
+    found = [_cluster(identity, variants, lines) for identity, variants in statements.items()]
+    clusters, warnings = _chosen([cluster for cluster in found if cluster.size >= (options.min_size or 1)], options)
 
-    clustered = {member for cluster in clusters for member in cluster.members}
+    shown = {cluster.key for cluster in clusters}
+    left_out += [member for cluster in found if cluster.key not in shown for member in cluster.members]
     return Clustering(
         method="logs",
         language=options.language or "en",
         clusters=tuple(_labelled(clusters, options.exclude_labels)),
-        unclustered=tuple([position for position in range(len(lines)) if position not in clustered]),
+        unclustered=tuple(sorted(left_out)),
         warnings=warnings,
     )
 
@@ -86,23 +86,24 @@ def _statements(members: dict[Headed, list[int]]) -> dict[tuple[bool, Wording], 
     return statements
 
 
-def _cluster(identity: tuple[bool, Wording], variants: list[_Variant], lines: list[str], texts: list[str]) -> Cluster:
+def _cluster(identity: tuple[bool, Wording], variants: list[_Variant], lines: list[str]) -> Cluster:
     """The commonest variant stands for the statement."""
     logged_as_error, words = identity
     usual = variants[0]
-    members = [member for variant in variants for member in sorted(variant.members, key=texts.__getitem__)]
-    template = write_template(usual.message, usual.general, [lines[member] for member in members])
+    members = tuple(chain.from_iterable(sorted(variant.members) for variant in variants))
+    shapes = ["".join(variant.message.pieces) for variant in variants]
+    template = write_template(usual.message, usual.general, shapes, [lines[member] for member in members])
     level = min(filter(None, (LEVELS.get(v.level.lower()) for v in variants)), key=GRAVITY.index, default=None)
     reads_as_error = level not in ("info", "debug") and FAULT.search(NO_FAULT.sub("", template))
     return Cluster(
         id="",
         label=template,
         score=round(len(usual.members) / len(members), 3),
-        members=tuple(members),
+        members=members,
         terms=tuple([Term(word, 1.0) for word in dict.fromkeys(words)][:_MOST_TERMS]),
         template=template,
         key=hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest(),
-        fixed=fixed_text(usual.message, usual.general, [texts[member] for member in members]),
+        fixed=fixed_text(usual.message, usual.general, shapes),
         level=level,
         error=logged_as_error or bool(reads_as_error) or any(word.isdigit() for word in words),
         rare=is_rare(len(members), len(lines)),

@@ -1,43 +1,33 @@
 """A line's shape: the line with a mark in place of each number or id. Thousands of lines have a few hundred shapes,
-so only this stage reads every line, and it reads them all at once."""
+so the later stages work on shapes, and only this one reads every line."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 MARK = "\x01"
 _LONG_NAME = 9  # characters; "flushV2Cache" is a name, for all its digit
-_LETTER, _DIGIT = 1, 2
-_CLASSES = bytes(_DIGIT if bytes([byte]).isdigit() else _LETTER * bytes([byte]).isalpha() for byte in range(256))
 # An HTTP status that reports a server error is no mere number: those lines must not hide among the others.
-_SERVER_ERROR = re.compile(rb"50[0-4]\b")
-_BEFORE_STATUS = re.compile(rb'(?i)(?:(?:status|status_?code|returned|responded|HTTP/[\d.]+)"?[:=]? ?|[A-Z] /\S* )$')
+_SERVER_ERROR = re.compile(r"50(?<=[ =:]50)[0-4]\b(?![.:]\d)")
+_BEFORE_STATUS = re.compile(r'(?:(?i:status|status_?code|returned|responded|HTTP/[\d.]+)"?[:=]? ?|[A-Z] /\S* )$')
+_KEPT = "\x02"  # while the others are masked, a status is this and a letter for its last digit
 
 
-def shapes_of(lines: Sequence[str]) -> list[str]:
-    """Each run of ASCII letters and digits that holds a digit becomes one `MARK`. No line may hold a line break."""
-    text = ("\n" + "\n".join(lines) + "\n").encode(errors="replace")
-    classes = np.frombuffer(text.translate(_CLASSES), np.uint8)
-    in_run = classes > 0
-    edges = np.flatnonzero(in_run[1:] != in_run[:-1]) + 1
-    starts, ends = edges[::2], edges[1::2]
-    if not len(starts):
-        return text.decode().split("\n")[1:-1]
+def lines_by_shape(lines: Sequence[str]) -> dict[str, list[int]]:
+    """The positions of the lines of each shape. No line may hold a line break."""
+    from es_cluster.kernels.masking import CLASSES, mask_runs  # numba is slow to load, and detection needs none
 
-    digits = np.add.reduceat(classes == _DIGIT, starts, dtype=np.int16)
-    is_name = (digits == 1) & (ends - starts >= _LONG_NAME) & (classes[starts] + classes[ends - 1] == 2 * _LETTER)
-    masked = (digits > 0) & ~is_name & ~np.isin(starts, _server_errors(text))
-    starts, ends = starts[masked], ends[masked]
-
-    shaped = np.frombuffer(text, np.uint8).copy()
-    shaped[starts] = ord(MARK)
-    flips = np.zeros(len(text), bool)  # where the part of a run that is left out begins, and where it ends
-    flips[starts + 1] = True
-    flips[ends] ^= True
-    return shaped[~np.logical_xor.accumulate(flips)].tobytes().decode().split("\n")[1:-1]
+    text = _SERVER_ERROR.sub(_spare_status, "\n".join([*lines, ""]))
+    masked = mask_runs(np.frombuffer(text.encode(errors="replace"), np.uint8), CLASSES, ord(MARK), _LONG_NAME)
+    text = re.sub(f"{_KEPT}([a-e])", lambda kept: f"50{'abcde'.index(kept[1])}", masked.tobytes().decode())
+    positions = defaultdict(list)
+    for position, shape in enumerate(text.split("\n")[:-1]):
+        positions[shape].append(position)
+    return positions
 
 
-def _server_errors(text: bytes) -> list[int]:
-    places = (found.start() for found in _SERVER_ERROR.finditer(text))
-    return [at for at in places if text[at - 1] in b" =:" and _BEFORE_STATUS.search(text[max(at - 80, 0) : at])]
+def _spare_status(found: re.Match[str]) -> str:
+    before = found.string[max(found.start() - 80, 0) : found.start()]
+    return _KEPT + "abcde"[int(found[0][-1])] if _BEFORE_STATUS.search(before) else found[0]
