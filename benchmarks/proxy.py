@@ -26,15 +26,14 @@ from benchmarks.proxy_load import (
     trivial_upstream,
 )
 from es_cluster import api
-from es_cluster.client import Connection
 from es_cluster.options import SearchClusterOptions
-from es_cluster.proxy.pool import Pool
+from es_cluster.proxy.pool import Pool, Usage
 from es_cluster.proxy.telemetry import Metrics
 from es_cluster.search.clustering import cluster_search
 from es_cluster.search.hits import read_window
 from es_cluster.search.request import read_request
 from es_cluster.search.steps import Fetch
-from tests.support.http import call, ok
+from tests.support.http import call, fetched, ok
 from tests.support.process import proxy_process
 
 
@@ -52,12 +51,11 @@ def real_proxy(given, **settings):
 
 def window_steps(given, word):
     """The window search of a clustered search for `word`, and the computing step that follows it."""
-    connection = Connection(given.upstream)
     steps = cluster_search(read_request(given.index, {}, search(word)), SearchClusterOptions())
     step = next(steps)
     while isinstance(step, Fetch):
         fetch = step
-        step = steps.send(connection.send("POST" if fetch.body else "GET", fetch.path, fetch.params, fetch.body))
+        step = steps.send(fetched(given.upstream, fetch))
     return fetch, step
 
 
@@ -144,14 +142,15 @@ async def scaling(given):
     async def keep_busy(pool, seconds):
         count, deadline = 0, time.monotonic() + seconds
         while time.monotonic() < deadline:
-            await pool.compute(next(steps))
+            await pool.compute(next(steps), Usage(), lambda _: True)
             count += 1
         return count
 
     rates = []
     for size in (1, 2):
-        pool = Pool(size, Metrics())
+        pool = Pool(size, Metrics(), longest_job=60)
         async with pool.running(resources):
+            await pool.warm()
             for seconds in (1, given.seconds):
                 counts = await asyncio.gather(*(keep_busy(pool, seconds) for _ in range(2 * size)))
         rates.append(sum(counts) / given.seconds)

@@ -40,10 +40,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Annotated[int, Meta(ge=1, le=256)] | None, _doc("Clustering processes. Default: one a core, up to 4.")
     ] = None
     word_vectors: Annotated[str, _doc("A model on the Hugging Face hub, a folder, or `off`.")] = DEFAULT_WORD_VECTORS
+    encoder: Annotated[
+        str | None, _doc("The sentence encoder: a hub name, a folder, or `off`. Default: the model of `word_vectors`.")
+    ] = None
     collection: Annotated[str | None, _doc('The file behind `similarity: "collection"`.')] = None
 
     deadline: Annotated[_Seconds, _doc("Seconds that clustering and expansion may take for one request.")] = 10.0
     max_pending: Annotated[_Count, _doc("Requests being clustered or expanded at once; more get only their hits.")] = 64
+    max_buffer_bytes: Annotated[
+        _Bytes | None,
+        _doc("Most bytes held for all callers together. Default: 128 MB, or 4 times `max_window_bytes` if more."),
+    ] = None
     max_window_bytes: Annotated[_Bytes, _doc("Most bytes read for one window; past it, texts are cut.")] = 32 * _MB
     max_body_bytes: Annotated[
         _Bytes, _doc("Largest search body, once decompressed, that is parsed; larger ones are only forwarded.")
@@ -57,6 +64,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     upstream_timeout: Annotated[
         _Seconds | None, _doc("Seconds that the upstream may stay silent. Default: as long as the caller waits.")
     ] = None
+    idle_timeout: Annotated[
+        _Seconds, _doc("Seconds that a caller may leave its connection unused, or stall a search or a reply.")
+    ] = 75.0
     drain_timeout: Annotated[_Seconds, _doc("Seconds that open requests get to finish after SIGTERM.")] = 25.0
     publish_address: Annotated[
         str | None, _doc("The host:port told to clients that sniff nodes. Default: the one they called.")
@@ -78,6 +88,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Literal["debug", "info", "warning", "error"], _doc("`debug` adds a line for every request.")
     ] = "info"
     rules: Annotated[tuple[Rule, ...], _doc("Options and behaviour by index pattern. Config file only.")] = ()
+
+    @property
+    def buffer_bytes(self) -> int:
+        return self.max_buffer_bytes or max(128 * _MB, 4 * self.max_window_bytes)
 
     def __post_init__(self) -> None:
         for url in self.upstream:

@@ -19,8 +19,8 @@ EXAMPLES = """
     es-cluster serve --file stories.csv --index news --analyzer english
 """
 EXPLORER = "/_es_cluster/ui"
-_FIRST_START = "The first start on a machine fetches word vectors and compiles code, which can take a minute or two."
-_USUAL = ("host", "port", "workers", "word_vectors", "config")
+_FIRST_START = "The first start on a machine downloads a model and compiles code. Until then, searches get no clusters."
+_USUAL = ("host", "port", "workers", "word_vectors", "encoder", "config")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -53,17 +53,11 @@ def run(args: argparse.Namespace) -> Exit:
 
 def keep_serving(settings: Settings, ready: Callable[[str], None]) -> Exit:
     """Run the proxy until it is told to stop. `ready` gets its URL, and may send it requests."""
-    import asyncio
-
     from es_cluster import proxy
-
-    async def serve() -> None:
-        async with proxy.running(settings) as url:
-            await asyncio.gather(proxy.stop_signal(), asyncio.to_thread(ready, url))
 
     if sys.stderr.isatty():  # elsewhere it is a log of JSON lines
         say((_FIRST_START, "dim"), stderr=True)
-    proxy.run(serve())
+    proxy.serve(settings, ready)
     return Exit.DONE
 
 

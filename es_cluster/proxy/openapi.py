@@ -7,6 +7,7 @@ import msgspec
 import es_cluster
 from es_cluster.options import ExpandOptions, SearchClusterOptions, SearchExpandOptions
 from es_cluster.results import Notice, Term, TermGraph
+from es_cluster.search.typed import Typed
 from es_cluster.search.wire import Json
 
 _STRING: Json = {"type": "string"}
@@ -34,13 +35,18 @@ def _object(required: Json, optional: Json | None = None, *, closed: bool = True
 def _replies() -> Json:
     hits, strings, warnings = _list(_ref("Hit")), _list(_STRING), _list(_ref("Notice"))
     return {
-        "Hit": _object({"_index": _STRING, "_id": _STRING}, {"_routing": _STRING, "_source": _OBJECT}),
+        "Hit": _object(
+            {"_index": _STRING, "_id": _STRING},
+            {"_routing": _STRING, "_source": _OBJECT, "title": _STRING, "text": _STRING, "date": _DATE},
+        ),
         "Stage": _object({"label": _STRING, "start": _DATE, "end": _DATE, "size": _INTEGER, "hits": hits}),
         "Cluster": _object(
             {"id": _STRING, "label": _STRING, "size": _INTEGER, "score": _NUMBER, "phrases": strings}
             | {"terms": _list(_ref("Term")), "hits": hits, "filter": _OBJECT, "broad_filter": _OBJECT},
             {"estimated_total": _INTEGER, "clusters": _list(_ref("Cluster")), "aggregations": _OBJECT}
-            | {"start": _DATE, "end": _DATE, "entities": strings, "stages": _list(_ref("Stage")), "siblings": strings},
+            | {"start": _DATE, "end": _DATE, "entities": strings, "stages": _list(_ref("Stage")), "siblings": strings}
+            | {"packed_filter": _OBJECT, "context": _STRING, "baseline_total": _INTEGER, "change": _STRING}
+            | {"template": _STRING, "key": _STRING, "level": _STRING, "error": _BOOLEAN, "rare": _BOOLEAN},
         ),
         "Clustering": _object(
             {"clusters": _list(_ref("Cluster")), "unclustered": hits, "warnings": warnings},
@@ -51,12 +57,22 @@ def _replies() -> Json:
                 "query_hint": _STRING,
                 "context": {"anyOf": [_STRING, strings]},
             }
-            | {"language": _STRING, "graph": _ref("TermGraph"), "error": _ref("Notice")},
+            | {"language": _STRING, "graph": _ref("TermGraph"), "error": _ref("Notice")}
+            | {"reading": _STRING, "exact_counts": _BOOLEAN, "rest": _ref("Rest"), "baseline": _OBJECT},
+        ),
+        "Rest": _object(
+            {"broad_filter": _OBJECT},
+            {"estimated_total": _INTEGER, "packed_filter": _OBJECT, "baseline_total": _INTEGER},
         ),
         "Expansion": _object(
             {"terms": _list(_ref("Term")), "warnings": warnings},
             {"took": _INTEGER, "mode": _STRING, "original_total": _INTEGER, "window": _INTEGER, "fields": strings}
-            | {"language": _STRING, "query": _OBJECT, "error": _ref("Notice")},
+            | {"language": _STRING, "reading": _STRING, "query": _OBJECT, "error": _ref("Notice")},
+        ),
+        "ParsedQuery": _object(
+            {"query": _OBJECT, "words": strings, "fields": strings, "warnings": warnings},
+            {"date_field": {"type": ["string", "null"]}}
+            | dict.fromkeys(("source_fields", "unsearched_fields", "keyword_fields", "date_fields"), strings),
         ),
         "SearchReply": _with_ext("Clustering", "Expansion"),
         "MultiSearchReply": _object({"responses": _list(_ref("SearchReply"))}, closed=False),
@@ -121,6 +137,7 @@ def _paths(expand_options: Json) -> Json:
             "get": _operation(expansion, _ref("Expansion")) | {"parameters": [words, *in_url]},
             "post": _operation(expansion, _ref("Expansion"), _ref("ExpandRequest")),
         },
+        "_parse_query": {"post": _operation("The query for what a person typed", _ref("ParsedQuery"), _ref("Typed"))},
         "_search_with_clusters": {
             "post": _operation(
                 "A search in the Carrot2 plugin's protocol", _ref("Carrot2Reply"), _ref("Carrot2Request")
@@ -143,7 +160,7 @@ def _paths(expand_options: Json) -> Json:
 
 @functools.cache
 def document() -> Json:
-    declared = (SearchClusterOptions, SearchExpandOptions, ExpandOptions, Notice, Term, TermGraph)
+    declared = (SearchClusterOptions, SearchExpandOptions, ExpandOptions, Notice, Term, TermGraph, Typed)
     _, schemas = msgspec.json.schema_components(declared, ref_template="#/components/schemas/{name}")
     expand_options = schemas.pop("ExpandOptions")["properties"]
     description = "What es-cluster adds to Elasticsearch's API. Any other request is passed on untouched."

@@ -1,7 +1,7 @@
 """The proxy's own pages, under /_es_cluster/."""
 
-import functools
-from pathlib import Path
+import asyncio
+import zlib
 
 from aiohttp import web
 
@@ -10,13 +10,13 @@ from es_cluster.options import Resources
 from es_cluster.proxy import openapi
 from es_cluster.proxy.driver import Shared
 from es_cluster.proxy.searches import respond
+from es_cluster.results import Notice
 from es_cluster.search.steps import Reply
 from es_cluster.search.wire import dumps, error_reply
-from es_cluster.web import FOLDER
+from es_cluster.web import served_files
 
 PREFIX = "/_es_cluster"
 
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8"
 _UI_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -27,15 +27,20 @@ _UI_HEADERS = {
 }
 
 
-@functools.cache
-def _ui_files() -> dict[str, Path]:
-    """By the path that each is served at. A request can only choose among these, so it cannot leave the folder."""
-    files = {f"ui/{path.relative_to(FOLDER).as_posix()}": path for path in FOLDER.rglob("*") if path.suffix in _TYPES}
-    return {**files, "ui": FOLDER / "index.html"}
+def _ui_file(request: web.BaseRequest, media_type: str, body: bytes) -> web.Response:
+    headers = {**_UI_HEADERS, "Content-Type": f"{media_type}; charset=utf-8", "ETag": f'"{zlib.crc32(body):x}"'}
+    if headers["ETag"] in request.headers.get("If-None-Match", ""):
+        return web.Response(status=304, headers=headers)
+    return web.Response(body=body, headers=headers)
+
+
+def missing_models(resources: Resources) -> list[Notice]:
+    problems = {"no_word_vectors": resources.vectors_problem, "no_encoder": resources.encoder_problem}
+    return [Notice(kind, problem) for kind, problem in problems.items() if problem]
 
 
 class Pages:
-    def __init__(self, shared: Shared, resources: Resources) -> None:
+    def __init__(self, shared: Shared, resources: asyncio.Future[Resources]) -> None:
         self._shared, self._resources = shared, resources
 
     async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
@@ -44,10 +49,8 @@ class Pages:
             response = respond(error_reply(405, "method_not_allowed", f"{PREFIX} takes only GET and HEAD"), request)
             response.headers["Allow"] = "GET, HEAD"
             return response
-        if file := _ui_files().get(page):
-            return web.FileResponse(
-                file, headers={**_UI_HEADERS, "Content-Type": f"{_TYPES[file.suffix]}; charset=utf-8"}
-            )
+        if file := served_files().get(page):
+            return _ui_file(request, *file)
         if page in ("", "ui/"):  # relative, so that it holds behind a gateway's prefix
             location = "../ui" if page else "ui" if path.endswith("/") else "_es_cluster/ui"
             query = request.rel_url.raw_query_string
@@ -64,17 +67,23 @@ class Pages:
         return respond(reply, request)
 
     async def _health(self, strict: bool) -> Reply:
-        """Without workers searches still get their hits, so only the upstream and a shutdown decide readiness."""
-        pool, resources = self._shared.pool, self._resources
-        reachable, draining = await self._shared.upstream.answers(), self._shared.upstream.draining
+        """A replica that lacks a model would answer differently from the others, so it is not ready.
+
+        One that is replacing a worker stays ready: otherwise a single caller could take every replica out of service.
+        """
+        pool, upstream = self._shared.pool, self._shared.upstream
+        resources = self._resources.result() if self._resources.done() else Resources()
+        reachable, missing = await upstream.answers(), missing_models(resources)
+        ready = reachable and pool.has_started and not missing and not upstream.draining
+        status = "starting" if not pool.has_started else "ok" if ready and pool.ready else "degraded"
         health = {
-            "status": "draining" if draining else "ok" if reachable and pool.ready else "degraded",
+            "status": "draining" if upstream.draining else status,
             "version": es_cluster.__version__,
             "upstream": "reachable" if reachable else "unreachable",
             "workers": {"ready": len(pool.ready), "total": pool.size},
             "pending": self._shared.pending,
             "word_vectors": resources.word_vectors if resources.vectors_folder else "off",
-            "warnings": [{"type": "no_word_vectors", "reason": resources.vectors_problem}]
-            * bool(resources.vectors_problem),
+            "encoder": resources.encoder if resources.encoder_folder else "off",
+            "warnings": missing,
         }
-        return Reply(503 if strict and (draining or not reachable) else 200, dumps(health))
+        return Reply(503 if strict and not ready else 200, dumps(health))

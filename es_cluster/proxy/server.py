@@ -6,8 +6,10 @@ import gc
 import logging
 import re
 import socket
+import threading
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,7 +17,7 @@ from aiohttp import web
 
 from es_cluster import api
 from es_cluster.options import Resources
-from es_cluster.proxy import pages, searches, tls
+from es_cluster.proxy import connections, pages, searches, tls
 from es_cluster.proxy.driver import Shared
 from es_cluster.proxy.forward import forward, forward_sniffing, is_sniffing, target_of
 from es_cluster.proxy.pool import Pool, default_size
@@ -29,13 +31,14 @@ _CALLER_LEFT = 499
 
 
 class _Proxy:
-    def __init__(self, shared: Shared, resources: Resources) -> None:
+    def __init__(self, shared: Shared, resources: asyncio.Future[Resources]) -> None:
         self._shared = shared
         self._pages = pages.Pages(shared, resources)
         self._needs_login = bool(shared.settings.upstream_cert) and shared.settings.upstream_cert_for == "logins"
         self._open = 0
         shared.metrics.gauge("open_requests", "Requests being answered.", lambda: self._open)
         shared.metrics.gauge("pending", "Requests being clustered or expanded.", lambda: shared.pending)
+        shared.metrics.gauge("buffer_bytes", "Bytes held for callers.", lambda: shared.budget.held)
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         started, route, status = time.perf_counter(), "forward", _CALLER_LEFT
@@ -89,8 +92,8 @@ class _Proxy:
         if found := searches.route_of(request.method, path):
             return await searches.handle(self._shared, request, *found)
         if path.startswith("/_nodes/") and is_sniffing(request, path):
-            return "forward", await forward_sniffing(upstream, request, self._shared.settings.publish_address)
-        return "forward", await forward(upstream, request)
+            return "forward", await forward_sniffing(self._shared, request)
+        return "forward", await forward(self._shared, request)
 
     async def drain(self) -> None:
         """aiohttp's own shutdown stops reading at once, which would cut off an upload."""
@@ -112,7 +115,6 @@ def _climbs(path: str) -> bool:
 
 
 def _bind(settings: Settings) -> socket.socket:
-    """Bound now, so that a busy port fails at once; it listens only when the workers are warm."""
     try:
         found = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
         family, kind, protocol, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
@@ -126,6 +128,21 @@ def _bind(settings: Settings) -> socket.socket:
     return listener
 
 
+def _settle(settings: Settings) -> asyncio.Future[Resources]:
+    """In a daemon thread: `asyncio.to_thread` would make a proxy that is told to stop wait for a download."""
+    found: Future[Resources] = Future()
+    found.set_running_or_notify_cancel()
+
+    def settle() -> None:
+        try:
+            found.set_result(api.settle(settings.word_vectors, settings.collection, settings.encoder))
+        except Exception as error:
+            found.set_exception(error)
+
+    threading.Thread(target=settle, daemon=True).start()
+    return asyncio.wrap_future(found)
+
+
 @contextlib.asynccontextmanager
 async def running(settings: Settings) -> AsyncIterator[str]:
     if not settings.upstream:
@@ -137,15 +154,18 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         metrics = Metrics()
         upstream = Upstream(settings, metrics)
         stack.push_async_callback(upstream.close)
-        pool = Pool(settings.workers or default_size(), metrics)
-        resources = asyncio.ensure_future(asyncio.to_thread(api.settle, settings.word_vectors, settings.collection))
+        files = connections.raise_file_limit()
+        # A job may outlast its caller, since replacing its worker would cost more. It may not outlast any deadline.
+        pool = Pool(settings.workers or default_size(), metrics, longest_job=settings.deadline + 1)
+        resources = _settle(settings)
         await stack.enter_async_context(pool.running(resources))
-        if problem := resources.result().vectors_problem:
-            note(logging.WARNING, "clustering without word vectors", reason=problem)
 
-        proxy = _Proxy(Shared(settings, upstream, pool, metrics), resources.result())
+        proxy = _Proxy(Shared(settings, upstream, pool, metrics), resources)
         options: dict[str, Any] = {"access_log": None, "logger": log, "auto_decompress": False, **HEADER_LIMITS}
-        runner = web.ServerRunner(web.Server(proxy.handle, handler_cancellation=True, **options), shutdown_timeout=1)
+        server = connections.Server(proxy.handle, settings.idle_timeout, files, handler_cancellation=True, **options)
+        metrics.gauge("connections", "Callers' open connections.", lambda: len(server.open))
+        stack.callback(asyncio.create_task(server.close_idle()).cancel)
+        runner = web.ServerRunner(server, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         site = web.SockSite(runner, listener, ssl_context=context, backlog=1024)
@@ -154,8 +174,12 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         url = f"{'https' if context else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
         gc.freeze()  # a full collection over the imported modules would stall every open request
         bytes(2**22)  # once it has freed a block so large, glibc keeps a window's pages rather than fault them in anew
-        note(logging.INFO, "listening", url=url, workers=pool.size)
+        note(logging.INFO, "listening", url=url, workers=pool.size, open_files=files)
         try:
+            for missing in pages.missing_models(await asyncio.shield(resources)):
+                note(logging.ERROR, "a model is missing, so this replica is not ready", reason=missing.reason)
+            await pool.warm()
+            note(logging.INFO, "the workers have started", url=url)
             yield url
         finally:
             await site.stop()

@@ -89,7 +89,7 @@ class Metrics:
 
     def work(self, added: Sequence[Json], opaque_id: str | None) -> None:
         for ext in added:
-            for key in ext.keys() & {"clustering", "expansion"}:
+            for key in ext.keys() & {"clustering", "expansion", "_topic"}:
                 outcome = ext[key]["error"]["type"] if "error" in ext[key] else "ok"
                 self._work.labels(key, outcome).inc()
                 if outcome != "ok":

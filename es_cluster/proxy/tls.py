@@ -4,6 +4,7 @@ import contextlib
 import ssl
 from collections.abc import Iterator
 
+from es_cluster.search.trust import client_context
 from es_cluster.settings import Settings, SettingsError
 
 
@@ -32,10 +33,7 @@ def upstream_context(settings: Settings) -> ssl.SSLContext | None:
     if not any(url.lower().startswith("https:") for url in settings.upstream):
         return None
     with _reading("upstream_ca"):
-        context = ssl.create_default_context(cafile=settings.upstream_ca)
-    if settings.upstream_insecure:
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
+        context = client_context(settings.upstream_ca, verify=not settings.upstream_insecure)
     if settings.upstream_cert:
         with _reading("upstream_cert"):
             context.load_cert_chain(settings.upstream_cert, settings.upstream_key)

@@ -1,49 +1,71 @@
-"""Searches from end to end: what they ask of us, and what we add. The caller's hits survive any fault of ours."""
+"""What a search asks of us, and the forms that our answers and errors take."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.options import OptionError, Options, SearchClusterOptions, SearchExpandOptions, parse
-from es_cluster.search.clustering import cluster_search, informed
-from es_cluster.search.expansion import expand_search
-from es_cluster.search.query import named_contexts
-from es_cluster.search.request import URI_QUERY, SearchRequest, as_list, is_set, read_request
+from es_cluster.options import OptionError, SearchExpandOptions, parse
+from es_cluster.search import packed
+from es_cluster.search.facet import FIELD, mentions_field
+from es_cluster.search.request import SearchRequest, as_list, read_request
 from es_cluster.search.rules import KEYS, Key, Rule, unasked_keys, with_defaults
-from es_cluster.search.steps import Beside, Failure, Page, Reply, Steps, together
-from es_cluster.search.wire import Json, dumps, error_reply, reason_of, with_ext
+from es_cluster.search.source import Source, source_for
+from es_cluster.search.steps import Failure, Reply
+from es_cluster.search.wire import Json, Refused, error_reply
 
 log = logging.getLogger("es_cluster")
 
 STATUS_TAG = "es_cluster.status"  # in `stats`, which a bare engine accepts too: a dashboard's way to find the proxy
 
-_MARKS = (b'"clustering"', b'"expansion"', STATUS_TAG.encode(), b"\\u006", b"\\u007")  # the last two: escaped letters
+_ESCAPED_LETTERS = (b"\\u005", b"\\u006", b"\\u007")
+_MARKS = (b'"clustering"', b'"expansion"', FIELD.encode(), packed.MARK, STATUS_TAG.encode(), *_ESCAPED_LETTERS)
+_OUR_KEYS = re.compile(f'"(clustering|expansion|{packed.KEY})"\\s*:|"{FIELD}"'.encode())
+_MAX_WARNINGS = 10
+# For a request that has no hits to fall back on. Any other failure is the upstream's: 502.
+_STATUS = {
+    **dict.fromkeys(("no_text", "window_too_large", "unsupported", "too_many_items", "too_many_topics"), 400),
+    "overloaded": 429,
+    "internal_error": 500,
+    "worker_died": 503,
+    "deadline_exceeded": 504,
+}
 
 
 class Asked(Struct, frozen=True, kw_only=True):
-    """A search that has work for us. `params` and `body` are the page's: as the caller sent them, less our keys."""
+    """A search that has work for us. `params` and `body` are as the caller sent them, less our keys."""
 
     request: SearchRequest
     params: Mapping[str, str]
     body: Json
     explicit: frozenset[Key]  # keys that the request itself holds; rules added any other
-    clustering: SearchClusterOptions | None
+    clustering: Source | None
     expansion: SearchExpandOptions | None
+    quiet: bool = False  # what rules added does not show in `ext`
+    topics: Source | None = None  # set if the search mentions `_topic`
+    otherwise: "Asked | None" = None  # and then, what it asks if the index has a real field of that name
+    unpacked: bool = False  # `body` has plain filters in place of packed ones
     refusal: Failure | None = None  # why none of the work will be done
 
     @property
-    def page(self) -> Page:
-        return Page(self.request.path("_search"), self.params, dumps(self.body) if self.body else b"")
+    def has_work(self) -> bool:
+        return bool(self.clustering or self.expansion or self.topics or self.unpacked or self.wants_status)
+
+    @property
+    def wants_status(self) -> bool:
+        return STATUS_TAG in as_list(self.body.get("stats"))
 
 
 class Answer(Struct, frozen=True):
-    """A reply, and what we added to each search in it."""
+    """A reply, and, for the metrics, the work done for each search in it."""
 
     reply: Reply
     added: Sequence[Json] = ()
+    end: bytes = b""  # follows the rest of a reply that is not `whole`
 
 
 def may_ask(body: bytes) -> bool:
@@ -51,161 +73,92 @@ def may_ask(body: bytes) -> bool:
     return any(mark in body for mark in _MARKS)
 
 
+def names_our_key(body: bytes) -> bool:
+    """Whether a body that is not parsed seems to be one that the upstream would refuse or misread."""
+    return _OUR_KEYS.search(body) is not None
+
+
 def read_search(
-    index: str, params: Mapping[str, str], body: Mapping[str, Any], rules: Sequence[Rule], *, unasked: bool = True
+    index: str,
+    params: Mapping[str, str],
+    body: Mapping[str, Any],
+    rules: Sequence[Rule],
+    *,
+    unasked: bool = True,
+    reads_ext: bool = True,
 ) -> Asked | None:
-    """None if the search is no business of ours. Raises `OptionError`. `unasked` lets rules add our keys."""
+    """None if the search is no business of ours. Raises `OptionError`.
+
+    `unasked` lets rules add work. `reads_ext` is false for a client that fails on an `ext` that it did not ask for.
+    """
+    sent = dict(body)
+    body = packed.unpacked(sent)
+    unpacked = body is not sent
     ext = body.get("ext")
     given: dict[Key, object] = {key: ext[key] for key in KEYS if key in ext} if isinstance(ext, Mapping) else {}
-    explicit = frozenset(given)
-    if (
-        unasked
-        and "scroll" not in params
-        and "pit" not in body
-        and params.get("size", body.get("size")) not in (0, "0")
-    ):
-        given = {key: {} for key in unasked_keys(rules, index)} | given
-    if not given and STATUS_TAG not in as_list(body.get("stats")):
-        return None
-    body = dict(body)
-    if explicit and (others := {key: value for key, value in body.pop("ext").items() if key not in KEYS}):
+    if given and (others := {key: value for key, value in body.pop("ext").items() if key not in KEYS}):
         body["ext"] = others
-
-    def options(kind: type[Options], key: Key) -> Options | None:
-        try:
-            return parse(kind, with_defaults(rules, index, key, given[key])) if key in given else None
-        except OptionError as error:
-            if key in explicit:
-                raise
-            log.warning("rules that are each sound do not go together: %s", error)
-            return None
-
+    by_rule = unasked_keys(rules, index) if unasked and "scroll" not in params and "pit" not in body else set()
     request = read_request(index, params, body)
-    pinned = {"preference": request.params["preference"]} if "preference" in request.params else {}
-    return Asked(
-        request=request,
-        params={**params, **pinned},
-        body=body,
-        explicit=explicit,
-        clustering=options(SearchClusterOptions, "clustering"),
-        expansion=options(SearchExpandOptions, "expansion"),
-    )
+
+    def asking(added: set[Key], quiet: bool) -> Asked:
+        clustering = expansion = None
+        for key in given.keys() | (added - {"clustering"} if quiet else added):
+            try:
+                if key == "clustering":
+                    clustering = source_for(rules, index, given.get(key, {}))
+                else:
+                    expansion = parse(SearchExpandOptions, with_defaults(rules, index, key, given.get(key, {})))
+            except OptionError as error:
+                if key in given:
+                    raise
+                log.warning("rules that are each sound do not go together: %s", error)
+        return Asked(
+            request=request,
+            params=params,
+            body=body,
+            explicit=frozenset(given),
+            clustering=clustering,
+            expansion=expansion,
+            quiet=quiet,
+            unpacked=unpacked,
+        )
+
+    has_hits = params.get("size", body.get("size")) not in (0, "0")
+    asked = asking(by_rule if has_hits else set(), quiet=not reads_ext)
+    if mentions_field(request.body):
+        # A rule expands this search even if it has no hits, so that a bucket counts what its click finds.
+        topics = source_for(rules, index, given.get("clustering", {}))
+        return replace(asking(by_rule, quiet=True), topics=topics, otherwise=asked)
+    return asked if asked.has_work else None
 
 
-class _Scan(Struct, frozen=True):
-    """A search as it is to run, and what its expansion adds to the reply."""
-
-    search: Asked
-    added: Json | OptionError
-
-
-def answer_each(
-    searches: Sequence[Asked],
-    page_of: Callable[[Sequence[Asked]], Page],
-    replies_in: Callable[[Reply], Sequence[Reply]],
-) -> Steps[tuple[Reply, list[Json | OptionError] | None]]:
-    """Send the searches as one page. Returns its reply and, unless that is an error, what to add for each search."""
-    scans = yield from together([_expanded(search) for search in searches])
-    while True:
-        page = page_of([scan.search for scan in scans])
-        reply, added = yield Beside(page, together([_additions(scan) for scan in scans]))
-        rewritten = [number for number, scan in enumerate(scans) if scan.search is not searches[number]]
-        replies = replies_in(reply) if rewritten and reply.status == 200 else [reply] * len(scans)
-        refused = [number for number in rewritten if replies[number].status != 200]
-        if not refused:
-            return reply, added
-        for number in refused:
-            reason = f"the upstream refused the expanded query: {reason_of(replies[number])}"
-            scans[number] = _Scan(searches[number], _no_expansion(Failure("expansion_refused", reason)))
-
-
-def answer(search: Asked) -> Steps[tuple[Reply, Json]]:
-    """The page, and what to add to it. Raises `OptionError`, for an option that only proves wrong in use."""
-    reply, added = yield from answer_each([search], lambda searches: searches[0].page, lambda reply: [reply])
-    ext = added[0] if added else {}
-    if isinstance(ext, OptionError):
-        raise ext
-    return reply, ext
-
-
-def attach(reply: Reply, ext: Json) -> Reply:
-    if reply.status != 200:
-        return reply
-    try:
-        return Reply(200, with_ext(reply.body, ext), reply.headers)
-    except ValueError:
-        return unreadable(reply)
+def warned(reply: Reply, warnings: Iterable[str]) -> Reply:
+    """Add `Warning` headers. A warning may quote a label, so it is percent-encoded, as Elasticsearch's own are."""
+    texts = [quote(text[:400], safe=" !#$&'()*+,/:;<=>?@[]^`{|}", errors="replace") for text in warnings]
+    headers = [("Warning", f'299 es-cluster "{text}"') for text in dict.fromkeys(texts)]
+    return replace(reply, headers=[*reply.headers, *headers[:_MAX_WARNINGS]])
 
 
 def unreadable(reply: Reply) -> Reply:
     """The page as it is, when it is in a format that we cannot add to."""
-    warning = ("Warning", '299 es-cluster "nothing was added to this reply, as it is not JSON"')
-    return Reply(reply.status, reply.body, [*reply.headers, warning])
+    return warned(reply, ["nothing was added to this reply, as it is not JSON"])
 
 
 def wrong_option(error: OptionError) -> Reply:
     return error_reply(400, "illegal_argument_exception", str(error))
 
 
-def _expanded(search: Asked) -> Steps[_Scan]:
-    if search.expansion is None:
-        return _Scan(search, {})
-    try:
-        if search.refusal:
-            raise search.refusal
-        expanded = yield from expand_search(search.request, search.expansion)
-    except Exception as error:
-        if isinstance(error, OptionError) and "expansion" in search.explicit:
-            return _Scan(search, error)
-        return _Scan(search, _no_expansion(as_failure(error)))
-    return _Scan(
-        search if expanded.query is None else _with_query(search, expanded.query), {"expansion": expanded.reply}
-    )
-
-
-def _no_expansion(failure: Failure) -> Json:
-    return {"expansion": {"error": failure.as_json(), "terms": [], "warnings": []}}
-
-
-def _with_query(search: Asked, query: Json) -> Asked:
-    """The added terms are no words that every hit shares, so labels may still be made of them."""
-    original = search.request.body
-    return replace(
-        search,
-        request=replace(search.request, body={**original, "query": query}),
-        params={name: value for name, value in search.params.items() if name not in URI_QUERY},
-        body={**search.body, "query": query},
-        clustering=informed(search.clustering, original) if search.clustering else None,
-    )
-
-
-def _additions(scan: _Scan) -> Steps[Json | OptionError]:
-    if isinstance(scan.added, OptionError):
-        return scan.added
-    search, added = scan.search, dict(scan.added)
-    if search.clustering is not None:
-        try:
-            if search.refusal:
-                raise search.refusal
-            typed_keys = is_set(search.params, "typed_keys")
-            added["clustering"] = yield from cluster_search(search.request, search.clustering, typed_keys=typed_keys)
-        except Exception as error:
-            if isinstance(error, OptionError) and "clustering" in search.explicit:
-                return error
-            added["clustering"] = {
-                "error": as_failure(error).as_json(),
-                "clusters": [],
-                "unclustered": [],
-                "warnings": [],
-            }
-    if STATUS_TAG in as_list(search.body.get("stats")):
-        added["es_cluster"] = {"contexts": named_contexts(search.body)}
-    return added
+def failure_reply(failure: Failure, context: str = "") -> Reply:
+    """The error for a request that has no answer without the work that failed."""
+    if isinstance(failure, Refused):
+        return failure.reply
+    return error_reply(_STATUS.get(failure.type, 502), failure.type, context + failure.reason)
 
 
 def as_failure(error: Exception) -> Failure:
     if isinstance(error, Failure):
-        return error
+        return error.with_traceback(None)  # its frames may hold a window
     if isinstance(error, OptionError):
         return Failure("illegal_argument_exception", str(error))
     log.error("unexpected fault", exc_info=error)

@@ -11,12 +11,13 @@ from msgspec import Meta, Struct
 from es_cluster import api
 from es_cluster.documents import TITLE_WEIGHT, read_document, text_at
 from es_cluster.options import ClusterOptions, OptionError, Resources, SearchClusterOptions, parse
-from es_cluster.results import Cluster, Clustering
+from es_cluster.results import Cluster, Pending
 from es_cluster.search.answer import Answer, as_failure, unreadable
 from es_cluster.search.hits import Found, Hit, cut_texts
 from es_cluster.search.request import path_to
-from es_cluster.search.routes import Incoming
+from es_cluster.search.routes import Incoming, refusal_of_field, starting_with
 from es_cluster.search.rules import with_defaults
+from es_cluster.search.run import TOO_LARGE
 from es_cluster.search.steps import Failure, Page, Reply, Steps, compute, done
 from es_cluster.search.wire import Json, dumps, elements, loads, members, read_body
 
@@ -49,10 +50,15 @@ def search_with_clusters(incoming: Incoming) -> Steps[Answer]:
     mapping = _mapping(request.field_mapping)
     options, ignored = _options(incoming, request)
     body = dumps(request.search_request) if request.search_request else b""
+    if refusal := (yield from refusal_of_field(incoming, request.search_request, "[_search_with_clusters]")):
+        return Answer(refusal)
     page: Reply = yield Page(path_to(incoming.index, "_search"), params, body)
     searched = time.perf_counter()
     if page.status != 200:
         return Answer(page)
+    if not page.whole:
+        ours = {"clusters": [], "info": {"error": f"{TOO_LARGE.type}: {TOO_LARGE.reason}"}}
+        return Answer(starting_with(page, ours), [{"clustering": {"error": TOO_LARGE.as_json()}}])
     try:
         reply: Json = dict(members(page.body))
         hits = members(reply["hits"])
@@ -64,9 +70,10 @@ def search_with_clusters(incoming: Incoming) -> Steps[Answer]:
     info = {"algorithm": f"es-cluster {options.method}", "requested-algorithm": request.algorithm or ALGORITHMS[0]}
     added: Json = {}
     try:
-        reply["clusters"], language, warnings = yield from compute(
+        reply["clusters"], method, language, warnings = yield from compute(
             _cluster, page.body, mapping, options, request.create_ungrouped
         )
+        info["algorithm"] = f"es-cluster {method}"
     except OptionError:
         raise
     except Exception as error:
@@ -142,7 +149,7 @@ def _record(hit: Hit, mapping: Mapping[str, Sequence[str]]) -> dict[str, str]:
 
 def _cluster(
     resources: Resources, page: bytes, mapping: Mapping[str, Sequence[str]], options: ClusterOptions, ungrouped: bool
-) -> tuple[list[Json], str, list[str]]:
+) -> tuple[list[Json], str, str, list[str]]:
     from es_cluster.text.languages import NAMES
 
     found = loads(page, Found)
@@ -152,14 +159,15 @@ def _cluster(
     fields = (("title", TITLE_WEIGHT), ("content", 1.0))
     documents = [read_document(_record(hit, mapping), fields, language_field="language") for hit in hits]
     result = api.start_clustering(documents, options, resources, ask_index=False)
-    assert isinstance(result, Clustering)
+    if isinstance(result, Pending):  # the plugin's protocol has one search, so the index is not asked
+        result = result.finish(None)
     ids = count(1)
     groups = [_group(cluster, hits, ids) for cluster in result.clusters]
     if ungrouped:
         rest = Cluster(id="", label="Ungrouped documents", score=0.0, members=result.unclustered)
         groups.append({**_group(rest, hits, ids), "other_topics": True})
     warnings = [notice.reason for notice in (*found.gaps(), *cut_texts(documents), *result.warnings)]
-    return groups, NAMES.get(result.language, result.language).title(), warnings
+    return groups, result.method, NAMES.get(result.language, result.language).title(), warnings
 
 
 def _group(cluster: Cluster, hits: Sequence[Hit], ids: Iterator[int]) -> Json:

@@ -18,6 +18,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     index: Annotated[str, Meta(min_length=1, description="Index or alias names, with `*` and commas.")]
     cluster: Annotated[bool, Meta(description="Cluster searches that do not ask for it.")] = False
     expand: Annotated[bool, Meta(description="Expand searches that do not ask for it.")] = False
+    topic_field: Annotated[bool, Meta(description="List the field `_topic` in `_field_caps`.")] = False
     clustering: Annotated[dict[str, Any], Meta(description="Default clustering options.")] = {}
     expansion: Annotated[dict[str, Any], Meta(description="Default expansion options.")] = {}
 
@@ -41,9 +42,15 @@ def unasked_keys(rules: Sequence[Rule], index: str) -> set[Key]:
     for rule in rules:
         if (rule.cluster or rule.expand) and rule.covers(index):
             keys.update(key for key, wanted in zip(KEYS, (rule.cluster, rule.expand), strict=True) if wanted)
-    if keys and any(name.lstrip("<").rpartition(":")[2][:1] in ("", ".", "*", "_") for name in _included(index)):
-        return set()
-    return keys
+    return set() if keys and _may_reach_dot_index(index) else keys
+
+
+def lists_topic_field(rules: Sequence[Rule], index: str) -> bool:
+    return any(rule.topic_field and rule.covers(index) for rule in rules) and not _may_reach_dot_index(index)
+
+
+def _may_reach_dot_index(index: str) -> bool:
+    return any(name.lstrip("<").rpartition(":")[2][:1] in ("", ".", "*", "_") for name in _included(index))
 
 
 def with_defaults(rules: Sequence[Rule], index: str, key: Key, given: object) -> dict[str, Any]:

@@ -5,7 +5,7 @@ into the generator instead: as a rule a `Failure`, or the `OptionError` that a c
 """
 
 from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -42,6 +42,7 @@ class Reply(Struct, frozen=True):
     status: int
     body: bytes
     headers: Sequence[tuple[str, str]] = ()
+    whole: bool = True  # if not, `body` is the start of a page that the driver has no room for, and will stream
 
 
 class Fetch(Struct, frozen=True):
@@ -52,14 +53,19 @@ class Fetch(Struct, frozen=True):
     body: bytes | None = None
     reusable: bool = False  # a reply that this caller got a moment ago will do
     optional: bool = False  # there is an answer without it, so it must not use up the deadline
+    vital: bool = False  # the caller's own search needs it, so it is sent even when the driver is overloaded
 
 
 class Page(Struct, frozen=True):
-    """Send the caller's own search. No deadline or byte limit of ours applies. Outcome: a `Reply`."""
+    """Send the caller's own search. The deadline does not apply. Outcome: a `Reply`, which may not be `whole`."""
+
+    TOO_SLOW: ClassVar[Reply] = Reply(504, b"{}")
 
     path: str
     params: Mapping[str, str]
     body: bytes
+    streamed: bool = False  # nothing will be added to the reply, so it need not be held
+    impatient: bool = False  # the driver may give up at twice its deadline; the outcome is then `TOO_SLOW`
 
 
 class Compute(Struct, frozen=True):
@@ -70,7 +76,7 @@ class Compute(Struct, frozen=True):
 
 
 class Beside(Struct, frozen=True):
-    """Send a page while other steps run. Outcome: its `Reply` and their value, which is None if the page failed."""
+    """Send a page while other steps run. Outcome: its `Reply`, and their value if the page is a whole 200."""
 
     page: Page
     steps: "Steps[Any]"

@@ -64,7 +64,7 @@ def parse_query(incoming: Incoming) -> Steps[Answer]:
         raise OptionError("the body of [_parse_query] must be a JSON object")
     typed = parse(Typed, {**body, **({"q": incoming.params["q"]} if "q" in incoming.params else {})})
     try:
-        listing: Reply = yield Fetch(path_to(incoming.index, "_field_caps"), {"fields": "*"}, reusable=True)
+        listing: Reply = yield Fetch(path_to(incoming.index, "_field_caps"), {"fields": "*"}, reusable=True, vital=True)
     except Failure as failure:
         return Answer(error_reply(502, failure.type, failure.reason))
     if listing.status not in (200, 403):  # a user who may not list the fields may still search

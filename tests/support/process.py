@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+STARTED = "the workers have started"
 _SERVE = "import json, sys; from es_cluster import proxy, settings; proxy.serve(settings.load(json.loads(sys.argv[1])))"
 
 
@@ -35,15 +36,18 @@ def wait_until(condition, seconds=120):
     return value
 
 
-def proxy_process(upstream, **settings):
-    """The defaults suit a busy machine with no network; give any setting to change them."""
+def proxy_process(upstream, *, until=STARTED, before="", **settings):
+    """The defaults suit a busy machine with no network; give any setting to change them.
+
+    `before` is Python code to run first in the proxy's process.
+    """
     settings = {"upstream": upstream, "port": 0, "workers": 1, "word_vectors": "off", "deadline": 100} | settings
-    return serving([sys.executable, "-c", _SERVE, json.dumps(settings)])
+    return serving([sys.executable, "-c", f"{before}\n{_SERVE}", json.dumps(settings)], until)
 
 
 @contextlib.contextmanager
-def serving(command):
-    """Run a command that serves the proxy, and yield once it listens."""
+def serving(command, until=STARTED):
+    """Run a command that serves the proxy, and yield once it has logged the message `until`."""
     with tempfile.TemporaryDirectory(prefix="es-cluster-proxy-") as folder:
         log = Path(folder, "log")
         with log.open("w") as output:
@@ -52,7 +56,7 @@ def serving(command):
 
         def listening():
             assert process.poll() is None, log.read_text()
-            return next((line["url"] for line in proxy.lines() if line["message"] == "listening"), None)
+            return next((line["url"] for line in proxy.lines() if line["message"] == until), None)
 
         try:
             proxy.url = wait_until(listening, 280)  # the first start on a machine compiles
