@@ -9,7 +9,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.languages import stop_words
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import GLUED, LOWER
-from es_cluster.text.wordnet import class_shares, word_classes
+from es_cluster.text.wordnet import class_shares
 
 # A word's role. Those up to NEGATION add to what a phrase says; the others only tie it together.
 NAME, NOUN, NOUN_OR_VERB, ADJECTIVE, PARTICIPLE, VERB, SHORTHAND, SYLLABLE, NUMBER, PARTICLE, NEGATION = range(11)
@@ -83,7 +83,7 @@ def either(first: str, second: str) -> str:
     states = sorted(word for word in (a[0], a[-1], b[0], b[-1]) if word not in thing)
     if not (thing and len(a) == len(b) == len(thing) + 1 and len(states) == 2):
         return ""
-    are_states = all(_english_role(word, *word_classes(word) or (0,) * 4) == PARTICIPLE for word in states)
+    are_states = (_english_roles(states) == PARTICIPLE).all() and not any(word.endswith("ing") for word in states)
     return f"{states[0]} or {states[1]} {' '.join(thing)}" if are_states else ""
 
 

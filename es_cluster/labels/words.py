@@ -13,6 +13,7 @@ from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import PASSAGE, UPPER
 from es_cluster.text.wordnet import class_shares
 
+_MOST_COUNTED = 1_500_000  # tokens, shared equally among the documents; this bounds memory
 _TABLE_TOKENS = 10  # a shorter text is no table, however many figures it has
 
 
@@ -20,23 +21,24 @@ def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats
     """For the word at each token: how many members of its document's group have it, the size of that group, and the
     F1 with which the word picks the group out. A word that the other members all lack counts as 0."""
     corpus, n_stems = terms.corpus, terms.corpus.n_stems
-    counted = tokens_of(corpus, np.flatnonzero(group != UNCOUNTED))
+    (docs,) = (group != UNCOUNTED).nonzero()
+    counted = tokens_of(corpus, docs, _MOST_COUNTED // max(len(docs), 1))
     pairs = np.sort(corpus.doc.take(counted).astype(np.int64) << 32 | corpus.stem.take(counted))
     pairs = pairs.compress(np.diff(pairs, prepend=-1) != 0)  # each document with each of its stems, once
     stems = pairs & 0xFFFFFFFF
     held = group.take(pairs >> 32) * n_stems + stems
     own, stem = group.take(corpus.doc.take(at)), corpus.stem.take(at)
     word = number(np.concatenate([own * n_stems + stem, held]))[0]
-    inside = np.bincount(word[len(at) :]).take(word[: len(at)])
+    inside = np.bincount(word[len(at) :], minlength=len(at)).take(word[: len(at)])
     size = np.bincount(group - UNCOUNTED).take(own - UNCOUNTED)
     inside *= inside >= np.minimum(size, 2)
-    total, others = np.bincount(stems).take(stem), np.count_nonzero(group != UNCOUNTED) - size
+    total, others = np.bincount(stems, minlength=n_stems).take(stem), len(docs) - size
     # A word that is as common outside the group says little about it, however large the group is.
     contrast = 1 - (total - inside) * size / np.maximum(others * inside, 1)
     return inside, size, 2 * inside / (size + total) * np.clip(2 * contrast, 0.1, 1)
 
 
-def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int = 1 << 30) -> Ints:
+def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int) -> Ints:
     """The tokens of these documents, up to `most` of each."""
     first, stop = (corpus.doc.searchsorted(docs.astype(corpus.doc.dtype), side) for side in ("left", "right"))
     return spans(first, np.minimum(stop - first, most))

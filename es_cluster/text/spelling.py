@@ -1,6 +1,7 @@
 """Turns tokens back into text, spelt as the documents usually spell them."""
 
 import re
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -65,55 +66,61 @@ class Speller:
         return self._spans(start, length + (first - start))
 
     def _spans(self, first: Ints, length: Ints) -> list[str]:
-        tokens, ends = self._corpus.tokens, np.cumsum(length)
-        at = spans(first, length)
-        # In a phrase, a word is left as it is if the writer chose its case. An acronym in a headline is left too.
-        case, alone = tokens.case.take(at), np.repeat(length == 1, length)
-        kept = ~alone & (self._telling.take(at) | (case == LOWER) | ((case == UPPER) & ~self._shouted.take(at)))
-        opens_name = (case == CAPITAL) & (self._telling & self._named).take(at + 1, mode="clip")
-        opens_name[ends - 1] = False
-        kept |= opens_name  # "President Ito", at the start of a sentence
-        model = at.copy()
-        model[~kept] = self._models(at[~kept])
-        guessed = ~kept & ~self._telling.take(model) & (tokens.case.take(model) != LOWER)
+        tokens, at = self._corpus.tokens, spans(first, length)
+        phrase = np.arange(len(length)).repeat(length)
+        goes_on = np.diff(phrase, append=-1) == 0
+        words = self._respelt(at, phrase, goes_on)
+        after, before = tokens.end[at[goes_on]].tolist(), tokens.start[at[goes_on] + 1].tolist()
+        for i, a, b in zip(goes_on.nonzero()[0].tolist(), after, before, strict=True):
+            words[i] += tokens.text[a:b]
+        return [self._trimmed("".join(words[a:b])) for a, b in pairwise([0, *np.cumsum(length).tolist()])]
 
+    def _respelt(self, at: Ints, phrase: Ints, goes_on: Bools) -> list[str]:
+        """The tokens of some phrases, each in the letter case that suits it there."""
+        tokens, named = self._corpus.tokens, self._named.take(at)
+        case, telling = tokens.case.take(at), self._telling.take(at)
+        # In a phrase, a word stays as it is if the writer chose its case, or if it is an acronym or opens a name.
+        kept = telling | (case == LOWER) | ((case == UPPER) & ~self._shouted.take(at))
+        kept |= (case == CAPITAL) & goes_on & np.roll(telling & named, -1)  # "President Ito"
+        kept &= np.bincount(phrase).take(phrase) > 1
+        model = self._models.take(self._word(at))
+        model = np.where(kept | (model < 0), at, model)
         small = tokens.case.take(model) == LOWER
-        text, source = tokens.text, np.where(small, at, model)
+        source = np.where(small, at, model)
         bounds = zip(tokens.start[source].tolist(), tokens.end[source].tolist(), small.tolist(), strict=True)
-        words = [text[a:b].lower() if lower else text[a:b] for a, b, lower in bounds]
-        for i in np.flatnonzero(guessed & self._shouted.take(model)).tolist():
+        words = [tokens.text[a:b].lower() if lower else tokens.text[a:b] for a, b, lower in bounds]
+
+        unseen = ~kept & ~small & ~self._telling.take(model)  # running text never has the word
+        for i in np.flatnonzero(unseen & self._shouted.take(model)).tolist():
             words[i] = _unshouted(words[i])
         # Once a headline has lost some of its capitals, its other common words lose theirs.
-        phrase = np.arange(len(length)).repeat(length)
         lowered = np.bincount(phrase, (case != LOWER) & small).take(phrase) > 0
-        for i in np.flatnonzero(guessed & lowered & ~self._named.take(at)).tolist():
+        for i in np.flatnonzero(unseen & lowered & ~named).tolist():
             words[i] = words[i].lower() if words[i].istitle() and words[i].isalpha() else words[i]
+        return words
 
-        (inner,) = (phrase[:-1] == phrase[1:]).nonzero()
-        after, before = tokens.end[at[inner]].tolist(), tokens.start[at[inner] + 1].tolist()
-        for i, a, b in zip(inner.tolist(), after, before, strict=True):
-            words[i] += text[a:b]
-        return [self._trimmed("".join(words[a:b])) for a, b in pairwise([0, *ends.tolist()])]
-
-    def _models(self, at: Ints) -> Ints:
-        """For each token, one that shows how its word is usually written. "US" and "us" count as two words."""
-        tokens, kind = self._corpus.tokens, self._corpus.kind
-        wanted = np.zeros(len(tokens.numbers), bool)
-        wanted[tokens.word.take(at)] = True
-        uses = np.flatnonzero(wanted.take(tokens.word))
-        word = 2 * tokens.word.take(uses) + (kind.take(uses) == lexicon.STOP)
-        (big,) = (tokens.case.take(uses) != LOWER).nonzero()
-        capitalised = uses.take(big)
-        sort, spelling = np.where(self._telling.take(uses), _SMALL, _SMALL_AT_START), np.zeros(len(uses), np.int64)
-        doubtful = np.where(self._shouted.take(capitalised), _SHOUTED, _HEADLINE)
-        sort[big] = np.where(self._telling.take(capitalised), _CHOSEN, doubtful)
+    @cached_property
+    def _models(self) -> Ints:
+        """By `_word`: a token that shows how it is usually written, or -1 if it never has a capital."""
+        tokens = self._corpus.tokens
+        has_capital = np.zeros(len(tokens.numbers), bool)
+        has_capital[tokens.word.compress(tokens.case != LOWER)] = True
+        uses = np.flatnonzero(has_capital.take(tokens.word))
+        word, telling, big = self._word(uses), self._telling.take(uses), tokens.case.take(uses) != LOWER
+        capitalised = np.where(telling, _CHOSEN, np.where(self._shouted.take(uses), _SHOUTED, _HEADLINE))
+        sort = np.where(big, capitalised, np.where(telling, _SMALL, _SMALL_AT_START))
         # The sum of its characters tells "SharePoint" from "Sharepoint".
-        bounds = np.column_stack([tokens.start.take(capitalised), tokens.end.take(capitalised)]).ravel()
-        spelling[big] = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
+        bounds = np.column_stack([tokens.start.take(uses), tokens.end.take(uses)]).ravel()
+        spelling = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
         usual = _elected(word, (len(_VOTES) * spelling + sort).astype(np.uint32), _VOTES.take(sort))
-        asked = 2 * tokens.word.take(at) + (kind.take(at) == lexicon.STOP)
-        models: Ints = uses.take(usual.take(word.take(usual).searchsorted(asked)))
+        models = np.full(2 * len(tokens.numbers), -1)
+        models[word.take(usual)] = uses.take(usual)
         return models
+
+    def _word(self, at: Ints) -> Ints:
+        """A number for each token's word, by which "US" and "us" are two."""
+        word: Ints = 2 * self._corpus.tokens.word.take(at) + (self._corpus.kind.take(at) == lexicon.STOP)
+        return word
 
     def _trimmed(self, phrase: str) -> str:
         """Without line breaks, and without the grammar that clings to its ends: "l'eau", "Japan's"."""
