@@ -19,6 +19,7 @@ from es_cluster.text.terms import Terms
 
 _OTHER_PHRASES = 3
 _TITLES_TRIED = 5
+_MOST_READ = 100_000  # tokens, however many groups there are; this bounds time and memory
 
 
 class Name(Struct, frozen=True, gc=False):
@@ -55,7 +56,8 @@ class Namer:
         members = best_of_each(group, np.zeros(len(group)) if typical is None else typical, TUNING.members_read)
         owner = group.take(members)
         n_read = np.bincount(owner)
-        at = tokens_of(corpus, members, TUNING.tokens_read // n_read.take(owner))
+        budget = min(TUNING.tokens_read, _MOST_READ // max(len(n_read), 1))
+        at = tokens_of(corpus, members, budget // n_read.take(owner))
         sample = read_sample(self._terms, group, at, self.worth if weight is None else self.worth * weight, asked)
         depth = TUNING.shortlist * (8 if self._excluded else 1)
         phrases, terms = shortlists(corpus, self.speller, sample, find_uses(self._terms, sample), n_read, depth)

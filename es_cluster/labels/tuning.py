@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Tuning:
     # Words are counted in all members, but phrases are taken only from the openings of the most typical ones.
     members_read: int = 40
-    tokens_read: int = 1000  # in each group, shared among those members
+    tokens_read: int = 800  # in each group, shared among those members
     shortlist: int = 8  # phrases, and as many single words, kept for each group
 
     table: float = 0.2  # the share of figures that makes a text a table

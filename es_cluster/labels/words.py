@@ -7,8 +7,7 @@ from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.tuning import TUNING
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number
-from es_cluster.text.spelling import spans
+from es_cluster.text.numbering import number, ranges
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import PASSAGE, UPPER
 from es_cluster.text.wordnet import class_shares
@@ -41,7 +40,7 @@ def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats
 def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int) -> Ints:
     """The tokens of these documents, up to `most` of each."""
     first, stop = (corpus.doc.searchsorted(docs.astype(corpus.doc.dtype), side) for side in ("left", "right"))
-    return spans(first, np.minimum(stop - first, most))
+    return ranges(first, np.minimum(stop - first, most))
 
 
 def worth_of_stems(terms: Terms) -> Floats:

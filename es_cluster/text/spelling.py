@@ -11,7 +11,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
 from es_cluster.text.names import Names
-from es_cluster.text.numbering import pair_ids
+from es_cluster.text.numbering import pair_ids, ranges
 from es_cluster.text.phrases import Phrases
 from es_cluster.text.tokens import CAPITAL, LOWER, SENTENCE, UPPER
 from es_cluster.text.wordnet import word_classes
@@ -66,7 +66,7 @@ class Speller:
         return self._spans(start, length + (first - start))
 
     def _spans(self, first: Ints, length: Ints) -> list[str]:
-        tokens, at = self._corpus.tokens, spans(first, length)
+        tokens, at = self._corpus.tokens, ranges(first, length)
         phrase = np.arange(len(length)).repeat(length)
         goes_on = np.diff(phrase, append=-1) == 0
         words = self._respelt(at, phrase, goes_on)
@@ -127,12 +127,6 @@ class Speller:
         if self._corpus.language == "ko":
             phrase = lexicon.KOREAN_ENDING.sub("", " ".join(phrase.split()))
         return phrase if phrase.isalpha() else _CLITICS.sub("", " ".join(phrase.split()))
-
-
-def spans(first: Ints, length: Ints) -> Ints:
-    """The positions in each span, one span after another."""
-    positions: Ints = np.arange(length.sum()) + np.repeat(first - np.cumsum(length) + length, length)
-    return positions
 
 
 def _elected(item: Ints, variant: Ints, votes: Floats) -> Ints:
