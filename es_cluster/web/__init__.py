@@ -19,10 +19,7 @@ _EXPORT = re.compile(r"^export ((?:const|class|function|async function) (\w+))",
 def served_files() -> dict[str, tuple[str, bytes]]:
     """The media type and the content of each file, by its path under /_es_cluster/."""
     styles = "\n".join((FOLDER / f"styles/{name}.css").read_text("utf-8") for name in _STYLES)
-    types = {".js": "text/javascript", ".css": "text/css"}
-    sources = [path for path in FOLDER.rglob("*") if path.suffix in types]
     return {
-        **{f"ui/{path.relative_to(FOLDER).as_posix()}": (types[path.suffix], path.read_bytes()) for path in sources},
         "ui": ("text/html", (FOLDER / "index.html").read_bytes()),
         "ui/icon.svg": ("image/svg+xml", (FOLDER / "icon.svg").read_bytes()),
         "ui/explorer.css": ("text/css", styles.encode()),

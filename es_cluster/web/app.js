@@ -1,90 +1,60 @@
-// Wires the page together: a change of state runs the searches that it needs, and every part redraws.
+// Wires the page together: whenever the store has something new, every part redraws.
 
+// The store is first, so that the search is on its way while the rest sets itself up.
+import { isBusy, searchAnew, subscribe } from "./store.js";
 import { showFields, showSchema } from "./controls/fields.js";
-import { firstIndex, showIndex } from "./controls/index-picker.js";
+import { showIndex } from "./controls/index-picker.js";
 import "./controls/keys.js";
 import "./controls/menus.js";
 import { showSuggestions } from "./controls/suggestions.js";
 import { showSpan } from "./controls/time-span.js";
-import { forget } from "./data/api.js";
-import { expand, explore } from "./data/explore.js";
-import { loadSchema } from "./data/schema.js";
+import { nothingMatches } from "./data/errors.js";
 import { byId } from "./dom.js";
 import { offerExport } from "./export/menu.js";
-import { current, go, resultKey, watch } from "./state.js";
+import { current, resultKey } from "./state.js";
 import { showMessage, showResult } from "./views/page.js";
 
-let shown = {}; // key, schema, result and terms of the last search that finished
-let running = null; // key and controller of the one under way
+const NO_INDEX = {
+  title: "Name an index",
+  message: "There is no list of indices. Type a name, an alias or a pattern.",
+};
 
-async function update(state) {
+function draw({ state, key, parsed, result, error, stale, terms, indices }) {
   document.title = [state.q, state.index, "es-cluster"].filter(Boolean).join(" · ");
-  showIndex(state);
-  showFields(state);
-  const key = resultKey(state);
-  if (key === running?.key) return;
-  running?.controller.abort();
-  running = null;
-  if (key !== shown.key) {
-    running = { key, controller: new AbortController() };
-    const { signal } = running.controller;
-    document.body.setAttribute("aria-busy", "true");
-    const found = await load(state, signal);
-    if (signal.aborted) return;
-    shown = { key, ...found };
-    running = null;
-  }
-  draw(current());
-  document.body.setAttribute("aria-busy", "false");
-}
-
-async function load(state, signal) {
-  if (!state.index) return {};
-  let schema;
-  try {
-    schema = await loadSchema(state, signal);
-    // Suggestions are an extra: without them the search still stands.
-    const [result, terms] = await Promise.all([
-      explore(state, schema, signal),
-      expand(state, schema, signal).catch(() => []),
-    ]);
-    return { schema, result, terms };
-  } catch (error) {
-    return { schema, error };
-  }
-}
-
-function draw(state) {
-  const { schema, result, terms = [], error } = shown;
-  showSchema(state, schema, result);
-  showSpan(state, schema);
-  showSuggestions(state, terms, result);
-  offerExport(result);
-  if (error) showMessage("That search did not run", error.message);
-  else if (!result)
-    showMessage("Name an index", "No list of indices is available. Type a name, an alias or a pattern.");
-  else if (!result.total) showMessage("Nothing matches", advice(state));
+  document.body.classList.toggle("stale", stale);
+  showIndex(state, indices);
+  showFields(state, result);
+  showSuggestions(state, terms, stale ? undefined : result);
+  offerExport(stale ? undefined : result);
+  if (stale || key === undefined) return;
+  showSchema(state, parsed, result);
+  showSpan(state, parsed, result);
+  if (error) showMessage(error, searchAnew);
+  else if (!result) showMessage(NO_INDEX);
+  else if (!result.total && !result.clusters.length) showMessage(nothingMatches(state, parsed));
   else showResult(result, state);
 }
 
-const advice = ({ q }) =>
-  /\w:\S/.test(q)
-    ? "The search box takes words, not field:value. To search only some fields, name them under Options."
-    : "Try fewer words, or a longer time span.";
-
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  forget();
-  shown.key = undefined;
-  go({ index: byId("index-name").value.trim(), q: byId("q").value.trim(), gather: [] });
+  searchAnew({ index: byId("index-name").value.trim(), q: byId("q").value.trim(), gather: [] });
 });
 
-async function start(state) {
-  if (state.index) return update(state);
-  const index = await firstIndex();
-  if (index && !current().index) go({ index }, { replace: true });
-  else update(current());
-}
+// If the first click of a double click began a search, the second would land on whatever has taken its place.
+let keyAtFirstClick;
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2) keyAtFirstClick = resultKey(current());
+    else if (keyAtFirstClick !== resultKey(current()) && event.target.closest("#results, #suggestions")) {
+      event.stopPropagation();
+      event.preventDefault();
+    }
+  },
+  { capture: true },
+);
 
-watch(start);
-start(current());
+const showBusy = () => document.body.setAttribute("aria-busy", isBusy());
+addEventListener("busychange", showBusy);
+subscribe(draw);
+showBusy();

@@ -195,6 +195,8 @@ BODIES = [
 @pytest.mark.parametrize("body", BODIES, ids=json.dumps)
 def test_the_same_reply(ours, real, body):
     got, wanted = ours.search(body), real.search(body)
+    for hit in wanted["hits"]["hits"]:
+        hit.pop("_ignored", None)  # Elasticsearch lists the keyword fields whose values were too long
     assert (got["hits"], got.get("aggregations")) == (wanted["hits"], wanted.get("aggregations"))
 
 

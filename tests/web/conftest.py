@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from es_cluster import files
@@ -44,3 +46,20 @@ def ui(page, proxy):  # noqa: F811
     page.emulate_media(reduced_motion="reduce")
     yield Explorer(page, proxy)
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def tickets(opensearch):
+    """Two weeks of model-written messages on three subjects. Kettles are complained of only in the second week."""
+    subjects = [
+        ["refund for my invoice has not been paid", "still waiting for the invoice refund", "invoice refund is late"],
+        ["parcel delivery was missed by the courier", "courier lost my parcel delivery", "parcel courier came late"],
+        ["kettle leaks boiling water", "boiling water leaks from the kettle lid", "my kettle leaks water"],
+    ]
+    chance, documents = random.Random(3), []
+    for day in range(1, 15):
+        for texts in subjects[: 2 + (day > 7)] * 8:
+            text = f"{chance.choice(['Hello', 'Sorry', 'Hi', 'Please help'])}, {chance.choice(texts)}"
+            documents.append({"text": text, "date": f"2026-03-{day:02}T{chance.randrange(24):02}:30:00Z"})
+    with indices(opensearch) as make:
+        yield make(documents, {"properties": {"text": {"type": "text"}, "date": {"type": "date"}}})

@@ -1,12 +1,13 @@
 """The explorer as a test drives it."""
 
+import csv
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 
 class Explorer:
     def __init__(self, page, url):
         self.page, self.url = page, url
-        self.rows = page.locator("#clusters li:has(input:enabled)")
+        self.rows = page.locator("[data-row]:not([data-group='(rest)'])")
 
     def open(self, **state):
         self.page.goto("about:blank")
@@ -45,12 +46,31 @@ class Explorer:
     def texts(self, selector):
         return self.page.locator(selector).all_text_contents()
 
+    def click(self, target):
+        """`target` is a selector or a locator."""
+        (self.page.locator(target) if isinstance(target, str) else target).first.click()
+        return self.settle()
+
     def clusters(self):
-        """The label and size of each cluster in the list."""
+        """The label and count of each cluster in the list or the table."""
         found = self.rows.evaluate_all(
-            "rows => rows.map(li => [li.dataset.group, li.querySelector('.size').textContent])"
+            "rows => rows.map(row => [row.dataset.group, row.querySelector('.size, .count').textContent])"
         )
-        return [(label, int(size)) for label, size in found]
+        return [(label, int(count.replace(",", ""))) for label, count in found]
+
+    def all_hits(self):
+        """The id of each hit in the hits pane, once every page is shown."""
+        while self.page.is_visible(".more"):
+            self.press("Show more")
+        keys = self.page.locator("article").evaluate_all("all => all.map(one => one.dataset.key)")
+        return [key.partition("/")[2] for key in keys]
+
+    def download(self, button):
+        """The rows of a CSV file from the export menu."""
+        with self.page.expect_download() as download:
+            self.menu("Export").press(button)
+        with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
 
     def ids(self):
         """The id of each hit on the map."""
@@ -62,7 +82,7 @@ class Explorer:
 
 
 def listed(clustering):
-    return [(cluster["label"], cluster["size"]) for cluster in clustering["clusters"]]
+    return [(cluster["label"], cluster.get("estimated_total", cluster["size"])) for cluster in clustering["clusters"]]
 
 
 def ids_of(*clusters):

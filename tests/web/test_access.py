@@ -30,7 +30,7 @@ LOWEST_CONTRAST = """() => {
 
 
 def tab_to(page, selector):
-    for _ in range(60):
+    for _ in range(12):
         page.keyboard.press("Tab")
         if page.locator(f"{selector}:focus").count():
             return
@@ -55,13 +55,12 @@ def test_search_open_and_gather_by_keyboard(ui, news):
     keys.press("Space")
     assert ui.state()["open"] == [clusters[1][0]]
     keys.press("Escape")
-    assert ui.texts("#hits-title") == ["Top hits"]
+    assert ui.settle().texts("#hits-title") == ["Top hits"]
 
     tab_to(page, "#gather")
     keys.press("Enter")
     assert len(ui.settle().ids()) == clusters[0][1] + clusters[1][1]
-    keys.press("ArrowRight")
-    assert page.is_visible("#graph")
+    assert page.locator("[data-row] button:focus").count() == 1
 
 
 def test_a_narrow_screen_never_scrolls_sideways(ui, news):
@@ -70,22 +69,23 @@ def test_a_narrow_screen_never_scrolls_sideways(ui, news):
     ui.open(index=news, q="strike", to="2026-04-28", **{"from": "2025-12-01"})
     ui.page.evaluate("document.body.style.letterSpacing = '2px'")
     assert not overlapping(ui.boxes(".tile")) and not overlapping(ui.boxes("main > section"))
-    for view in ("Term graph", "Timeline", "Map"):
+    for view in ("Term graph", "Table", "Timeline", "Map"):
         ui.choose(view)
         assert ui.page.evaluate("document.documentElement.scrollWidth") == 340
     ui.menu("Options")
     [sheet] = ui.boxes("#options .sheet")
     assert 0 <= sheet["left"] < sheet["right"] <= 340
     ui.page.keyboard.press("Escape")
-    ui.page.locator(".tile .label").first.click()
-    assert 0 <= ui.boxes("article")[0]["top"] < 500
+    assert 0 <= ui.click(".tile .label").boxes("article")[0]["top"] < 600
+    assert ui.boxes(".pick")[0]["width"] >= 44
+    assert 0 <= ui.press("Split further").boxes(".tile")[0]["top"] < 600
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_all_text_is_legible(ui, news, scheme):
     ui.page.emulate_media(color_scheme=scheme)
-    ui.open(index=news).rows.first.get_by_role("button").click()
-    for view in ("Map", "Term graph", "Timeline"):
+    ui.open(index=news).click(ui.rows.locator("button"))
+    for view in ("Map", "Table", "Term graph", "Timeline"):
         lowest = ui.choose(view).page.evaluate(LOWEST_CONTRAST)
         assert lowest["ratio"] >= 4.5, lowest["text"]
     assert (lowest["page"] < 0.2) == (scheme == "dark")

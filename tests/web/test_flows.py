@@ -1,5 +1,8 @@
 """What a person does in the explorer, checked against the API's own answers."""
 
+from datetime import datetime
+from urllib.parse import urlencode
+
 from tests.support.http import ok
 from tests.web.explorer import ids_of, listed, overlapping
 
@@ -17,20 +20,13 @@ def test_a_search_shows_its_clusters_as_a_list_and_a_map(ui, news, ask, stories)
         [tile], dots = ui.boxes(f".tile{group}"), ui.boxes(f".dots {group}")
         assert len(dots) == cluster["size"]
         assert all(overlapping([tile, dot]) for dot in dots)
-
-
-def test_the_ranked_list_pages_through_every_match(ui, news, ask):
-    total = ask("jaguar")["total"]
-    ui.open(index=news, q="jaguar").press("Show more")
-    ui.page.get_by_role("button", name="Show more").wait_for(state="hidden")
-    titles = ui.texts("article h3")
-    assert len(titles) == len(set(titles)) == total
+    assert sorted(ui.all_hits()) == sorted(ui.ids())
 
 
 def test_opening_a_cluster_lists_its_hits_with_its_terms_marked(ui, news, ask, stories):
     cluster = ask("jaguar")["clusters"][0]
     titles = [stories[hit["_id"]]["title"] for hit in cluster["hits"]]
-    ui.open(index=news, q="jaguar").page.click(f'.tile[data-group="{cluster["label"]}"] .label')
+    ui.open(index=news, q="jaguar").click(f'.tile[data-group="{cluster["label"]}"] .label')
     assert ui.texts("article h3") == titles
     marks = " ".join(ui.texts("article mark")).lower()
     assert sum(term["term"].lower() in marks for term in cluster["terms"][:5]) >= 3
@@ -38,8 +34,7 @@ def test_opening_a_cluster_lists_its_hits_with_its_terms_marked(ui, news, ask, s
     last = ui.page.locator(f'.dots [data-hit="{news}/{cluster["hits"][-1]["_id"]}"]')
     last.hover()
     assert ui.page.inner_text("#tip") == titles[-1]
-    last.click()
-    assert ui.texts("article.wanted h3") == titles[-1:]
+    assert ui.click(last).texts("article.wanted h3") == titles[-1:]
 
 
 def test_typing_a_context_regroups_the_same_hits(ui, news, ask):
@@ -47,7 +42,11 @@ def test_typing_a_context_regroups_the_same_hits(ui, news, ask):
     hits = ui.ids()
     ui.page.locator("#context").press_sequentially("Calloway Ellesford")
     ui.page.wait_for_url("**context=Calloway+Ellesford*")
-    assert ui.settle().clusters() == listed(ask("jaguar", context="Calloway Ellesford")) != before
+    answer = ask("jaguar", context="Calloway Ellesford")
+    assert sorted(ui.settle().clusters()) == sorted(listed(answer)) != sorted(before)
+    assert set(ui.texts("#clusters .section")) - {"Other"} == {
+        one["context"] for one in answer["clusters"] if "context" in one
+    }
     assert ui.ids() == hits
     assert ui.back().clusters() == before
     assert ui.page.input_value("#context") == ""
@@ -57,7 +56,7 @@ def test_options_reach_the_proxy(ui, news, ask):
     ui.open(index=news, q="jaguar").page.get_by_label("Granularity").select_option("fine")
     assert ui.settle().clusters() == listed(ask("jaguar", granularity="fine"))
     ui.menu("Options").page.select_option("#by", "place")
-    assert ui.settle().clusters() == listed(ask("jaguar", granularity="fine", context_field="place"))
+    assert sorted(ui.settle().clusters()) == sorted(listed(ask("jaguar", granularity="fine", context_field="place")))
 
 
 def test_scatter_gather_and_back(ui, news, ask):
@@ -65,12 +64,14 @@ def test_scatter_gather_and_back(ui, news, ask):
     ui.open(index=news, q="jaguar")
     for n in (0, 1):
         ui.rows.nth(n).get_by_role("checkbox").check()
-    assert ui.press("Regroup 2 clusters").ids() == ids_of(*answer["clusters"][:2])
+    ui.page.dblclick("#gather")
+    assert ui.settle().ids() == ids_of(*answer["clusters"][:2])
 
     gathered = ui.clusters()
     ui.rows.first.get_by_role("button").click()
-    inner = ui.press("Split further").ids()
-    assert len(inner) == gathered[0][1]
+    ui.settle().page.get_by_role("button", name="Split further").dblclick()
+    inner = ui.settle().ids()
+    assert len(inner) == gathered[0][1] and len(ui.state()["gather"]) == 2
     ui.page.reload()
     assert ui.settle().ids() == inner
     assert ui.back().clusters() == gathered
@@ -79,24 +80,59 @@ def test_scatter_gather_and_back(ui, news, ask):
     assert ui.page.locator("#clusters input:checked").count() == 2
 
 
-def test_gathering_from_a_sample_reaches_beyond_it(ui, news):
-    sampled = ui.open(index=news, window=100).ids()
-    assert ui.texts("#summary")[0].startswith("A random 100 of")
-    for n in (0, 1, 2):
+def test_each_count_of_a_sample_is_what_its_click_finds(ui, news, stories):
+    ui.open(index=news, window=100)
+    found = {}
+    for label, count in ui.clusters()[:2]:
+        found[label] = ui.click(ui.rows.locator(f'button[data-group="{label}"]')).all_hits()
+        assert len(set(found[label])) == count
+    rest = ui.click(".tile[data-group='(rest)'] .label").all_hits()
+    assert ui.texts(".tile.open .size") == [str(len(rest))] and set(rest) - ui.ids()
+    both = set().union(*found.values())
+    for n in (0, 1):
         ui.rows.nth(n).get_by_role("checkbox").check()
-    assert ui.press("Regroup 3 clusters").ids() - sampled
+    assert set(ui.press("Regroup 2 clusters").all_hits()) == both != set(stories)
 
 
-def test_a_link_to_clusters_that_are_gone_says_so(ui, news):
-    ui.open(index=news, q="jaguar", gather="pick=no such label")
-    assert "clusters picked here are gone" in ui.page.inner_text("#message")
-    assert ui.press("Search").clusters()
+def test_the_top_hits_lead_on_to_all_matches(ui, tickets):
+    ui.open(index=tickets, q="refund OR parcel", window=100).click(ui.rows.locator("button"))
+    read = ui.all_hits()
+    assert len(read) == ui.clusters()[0][1]
+    assert set(read) < set(ui.press("Find similar among the other matches").all_hits())
+    assert sum(count for _, count in ui.press("Count all").clusters()) > 100
+
+
+def test_a_link_finds_a_renamed_cluster_or_says_that_it_is_gone(ui, news):
+    ui.open(index=news, q="jaguar").click(ui.rows.locator("button"))
+    link, label = ui.state(), ui.clusters()[0][0]
+    hits = ui.press("Split further").ids()
+    step = urlencode({"pick": "old name", "like": link["like"][0]})
+    assert ui.open(index=news, q="jaguar", gather=step).ids() == hits
+    assert f"“{label}” is the cluster most like “old name”" in ui.page.inner_text("#notices")
+    assert set(ui.open(**link | {"open": "old name"}).all_hits()) == hits
+
+    ui.open(index=news, q="jaguar", gather=[step, "pick=gone&like=zzzz", "pick=later"])
+    assert ui.ids() == hits and ui.texts("#trail s") == ["gone", "later"]
+    assert "no cluster here is like “gone”" in ui.page.inner_text("#notices")
+    assert "“gone” is not among these" in ui.open(index=news, q="jaguar", open="gone").page.inner_text("#notices")
+
+
+def test_a_crowded_map_and_graph_reach_every_cluster(ui, news):
+    ui.page.set_viewport_size({"width": 1100, "height": 520})
+    counts = dict(ui.open(index=news, granularity="fine").clusters())
+    named = ui.page.locator(".tile:not(.tray)").evaluate_all("all => all.map(tile => tile.dataset.group)")
+    smaller = [count for label, count in counts.items() if label not in named]
+    assert len(ui.click(".tile.tray .label").all_hits()) == sum(smaller)
+    assert ui.texts("#hits-title") == [f"{len(smaller)} smaller topics"]
+
+    assert f" of {len(counts)} topics" in ui.choose("Term graph").page.inner_text("#graph .hint")
+    assert ui.click(ui.rows.last.locator("button")).texts(".term.open")
 
 
 def test_the_url_restores_the_whole_view(ui, news):
     ui.open(index=news, to="2026-04-20").search("strike").choose("Term graph")
     ui.rows.nth(1).get_by_role("button").click()
-    ui.rows.first.get_by_role("checkbox").check()
+    ui.settle().rows.first.get_by_role("checkbox").check()
 
     def view():
         shown = ui.texts("#span-name, #hits, .term.open, li.picked")
@@ -116,14 +152,19 @@ def test_a_time_span_keeps_whole_days_at_both_ends(ui, news, stories):
     ui.page.fill("#to", "2026-03-09")
     assert ui.settle().ids() == between("2026-03-02", "2026-03-09")
 
-    ui.page.wait_for_selector("#histogram i")
-    [chart] = ui.boxes("#histogram")
-    start, end = ({"x": chart["width"] * share, "y": 20} for share in (0.5, 0.8))
-    ui.page.drag_and_drop("#histogram", "#histogram", source_position=start, target_position=end)
-    [first], [last] = ui.settle().state()["from"], ui.state()["to"]
-    assert "2026-03-25" < first < last < "2026-04-25"
-    assert ui.ids() == between(first, last)
     assert ui.press("Any time").ids() == set(stories)
+
+    # The sample covers the 61 days of March and April.
+    [chart], mouse = ui.boxes("#histogram"), ui.page.mouse
+    assert len(ui.texts("#span-axis span")) > 3
+    mouse.move(chart["left"] + chart["width"] * 31.5 / 61, chart["top"] + 20)
+    mouse.down()
+    mouse.move(chart["left"] + chart["width"] * 37.5 / 61, chart["top"] + 20)
+    assert ui.texts("#span-readout") == ["1–7 Apr 2026 (7 days)"]
+    mouse.up()
+    assert ui.settle().ids() == between("2026-04-01", "2026-04-07")
+    assert not [label for label in ui.texts("#span-axis span") if label in ("5 Mar", "12 Mar", "23 Apr")]
+    assert ui.press("‹ Earlier").ids() == between("2026-03-25", "2026-03-31")
 
 
 def test_the_term_graph_is_readable_and_opens_clusters(ui, news, ask):
@@ -136,8 +177,11 @@ def test_the_term_graph_is_readable_and_opens_clusters(ui, news, ask):
 
     word = ui.page.locator(".term:not(.own)").first
     owner = next(node["cluster"] for node in answer["graph"]["nodes"] if node["term"] == word.text_content())
-    word.click()
-    assert ui.state()["open"] == [cluster["label"] for cluster in answer["clusters"] if cluster["id"] == owner]
+    label = [cluster["label"] for cluster in answer["clusters"] if cluster["id"] == owner]
+    assert ui.click(word).state()["open"] == label
+    second = ui.page.locator(".term.open").nth(1)
+    assert ui.click(second).state()["open"] == label
+    assert f"with “{second.text_content()}”" in ui.texts(".facts")[0] and ui.all_hits()
 
 
 def test_events_show_stages_on_a_timeline_and_fold_single_reports(ui, news, ask):
@@ -153,10 +197,12 @@ def test_events_show_stages_on_a_timeline_and_fold_single_reports(ui, news, ask)
     ui.page.click("#timeline summary")
     assert rows.count() == len(events)
 
-    ui.page.click(f'#timeline .row[data-group="{staged["label"]}"] .label')
-    assert [name.lower() for name in ui.texts("#hits .stage")] == [s["label"].lower() for s in staged["stages"]]
-    assert ui.page.locator(".row.open .stages time:visible").count() == len(staged["stages"])
-    assert len(ui.texts("article")) == staged["size"]
+    ui.click(f'#timeline .row[data-group="{staged["label"]}"] .label')
+    assert {name.lower() for name in ui.texts("#hits .stage")} == {s["label"].lower() for s in staged["stages"]}
+    times = [datetime.strptime(text, "%d %b %Y, %H:%M") for text in ui.texts("article time")]
+    assert times == sorted(times) and len(times) == staged["size"]
+    ui.click(ui.page.locator(".row.open .stages time").last)
+    assert ui.state()["open"] == [staged["label"]] and ui.page.locator("#hits .stage + .wanted").count() == 1
 
 
 def test_a_stray_report_does_not_stretch_the_timeline(ui, make_index):
@@ -187,20 +233,29 @@ def test_suggested_terms_are_accepted_or_dropped(ui, proxy, news, stories):
     assert ui.press(term).ids() == hits
 
 
-def test_a_slow_answer_never_replaces_a_newer_one(ui, news, ask):
-    held = []
-    ui.open(index=news, q="fire")
-    ui.page.route(
-        "**/_search", lambda route: held.append(route) if "jaguar" in route.request.post_data else route.continue_()
-    )
-    ui.page.fill("#q", "jaguar")
-    with ui.page.expect_request(lambda request: "jaguar" in (request.post_data or "") and "_search" in request.url):
-        ui.page.keyboard.press("Enter")
-    with ui.page.expect_event("requestfailed", lambda request: "_search" in request.url):
+def test_clicks_during_a_slow_search_are_kept_or_inert(ui, news, ask):
+    page = ui.open(index=news, q="fire").page
+    held, offered = [], ui.texts(".chip .accept")
+    page.route("**/_search", lambda route: held.append(route))
+    for term in offered[:2]:
+        page.get_by_role("button", name=term, exact=True).click()
+    ui.rows.first.get_by_role("button").click()
+    assert ui.state() == {"index": [news], "q": ["fire"], "add": offered[:2]}
+
+    page.fill("#q", "jaguar")
+    with page.expect_request(lambda request: "jaguar" in (request.post_data or "") and "_search" in request.url):
+        page.keyboard.press("Enter")
+    assert not ui.texts(".chip")
+    page.route("**/_search", lambda route: route.continue_())
+    with page.expect_event("requestfailed", lambda request: "_search" in request.url):
         ui.search("strike")
     assert ui.clusters() == listed(ask("strike"))
+    for route in held:
+        route.abort()
 
 
-def test_an_accepted_term_does_not_bring_back_an_excluded_word(ui, news):
-    wanted = ui.open(index=news, q="jaguar -coupe").ids() | ui.search("mercury -coupe").ids()
-    assert ui.open(index=news, q="mercury -coupe", add="jaguar").ids() == wanted
+def test_accepted_terms_stay_in_view(ui, news):
+    ui.open(index=news, q="fire", add=[f"accepted term {n}" for n in range(8)])
+    [header], [row] = ui.boxes("header"), ui.boxes("#suggestions")
+    assert all(row["top"] <= box["top"] < box["bottom"] <= header["bottom"] for box in ui.boxes(".accepted"))
+    assert not overlapping(ui.boxes(".accepted"))

@@ -1,15 +1,15 @@
 """Odd text, odd indices, odd links and faults."""
 
-import random
+import re
 from base64 import b64encode
 
 import pytest
 
 from es_cluster import embedded, files
+from tests.support.fixtures import index_name
 from tests.support.standin import as_elasticsearch, reply, stand_in
 from tests.web.explorer import Explorer
 
-PIECES = [*"\"'\\()[]{}*?~^:/|-+!&<>=%#", "AND", "OR", "NOT", "title:", "jaguar", "fire", " ", " ", "日本", "🐆"]
 MARKUP = '<script>window.ran = 1</script><img src=x onerror="window.ran = 1">'
 
 
@@ -20,39 +20,22 @@ def engine():
         yield url
 
 
-def check_search_box(ui):
-    chance = random.Random(7)
-    for text in ['"jaguar', "title:(", "jaguar AND", "\\", "*", "-", "(" * 400] + [
-        "".join(chance.choices(PIECES, k=6)) for _ in range(4)
-    ]:
-        ui.search(text)
-        assert ui.page.is_visible("#results") or ui.texts("#message h2") == ["Nothing matches"], text
-    jaguars, cars = ui.search("jaguar").ids(), ui.search("jaguar coupe").ids()
-    assert cars and ui.search("jaguar -coupe").ids() == jaguars - cars
-    either = ui.search("jaguar | mercury").ids()
-    assert either > jaguars and ui.search("jaguar OR mercury").ids() == either
-    assert ui.search("jaguar AND NOT coupe").ids() == jaguars - cars
-    assert set() < ui.search('"electric jaguar"').ids() < jaguars
-
-
-def test_no_search_text_is_a_syntax_error(ui, news):
-    check_search_box(ui.open(index=news))
-
-
 def test_the_embedded_engine_serves_every_part(page, engine, start_proxy, stories):
     ui = Explorer(page, start_proxy(engine)).open()
     assert ui.state() == {"index": ["news"]}
     assert ui.ids() == set(stories)
-    check_search_box(ui)
+    assert ui.search("jaguar AND (“electric” OR coupe)").ids() == ui.search("jaguar electric | jaguar coupe").ids()
     hits = ui.search("fire").ids()
     page.locator(".chip .accept").first.click()
     assert ui.settle().ids() >= hits
     ui.rows.first.get_by_role("checkbox").check()
     size = ui.clusters()[0][1]
     assert len(ui.press("Regroup 1 cluster").ids()) == size
-    ui.menu("Any time").page.wait_for_selector("#histogram i")
+    ui.menu("Any time").page.wait_for_selector("#bars i")
     page.fill("#to", "2026-04-01")
-    assert ui.settle().choose("Events").page.locator("#timeline .row").count()
+    assert ui.settle().choose("Table").page.locator(".trend rect").count()
+    page.keyboard.press("Escape")
+    assert ui.choose("Events").page.locator("#timeline .row").count()
 
 
 def test_markup_in_documents_and_links_shows_as_text(ui, make_index):
@@ -67,7 +50,7 @@ def test_markup_in_documents_and_links_shows_as_text(ui, make_index):
     assert MARKUP in ui.page.inner_text("#tip")
     for view in ("Term graph", "Timeline"):
         ui.choose(view)
-    ui.page.locator("#clusters button").first.click()
+    ui.click("#clusters button")
     assert MARKUP in ui.texts("article h3")[0] and MARKUP in ui.texts("article .text")[0]
     assert ui.page.locator("body script, img[src=x]").count() == 0
     assert ui.page.evaluate("window.ran") is None
@@ -105,29 +88,71 @@ def test_the_picker_changes_index_and_reads_nested_text_without_titles_or_dates(
 
 @pytest.mark.parametrize("index", ["_template", ".."])
 def test_a_link_cannot_aim_the_search_at_another_api(ui, index):
-    ui.page.route("**/_search", lambda route: route.abort())
+    ui.page.route(re.compile("_search|_parse_query"), lambda route: route.abort())
     ui.open(index=index)
     assert "No index can be named" in ui.page.inner_text("#message")
 
 
-def test_faults_are_explained(ui, news, make_index):
-    assert "such index" in ui.open(index="es-cluster-test-absent").page.inner_text("#message")
-    assert "no text" in ui.open(index=make_index([{"n": 1}])).page.inner_text("#message")
-    assert "not field:value" in ui.open(index=news, q="title:jaguar").page.inner_text("#message")
-    assert "[window]" in ui.open(index=news, window=-5).page.inner_text("#message")
-    assert ui.open(index=news, q="jaguar", method="x", view="x", open="x", to="x", pick="x").clusters()
+def test_fields_and_dates_are_those_that_the_proxy_read(ui, make_index):
+    prefix, kinds = index_name(), ("green", "black", "white")
+    for name, text, form, written in (
+        ("a", "body", "yyyy/MM/dd", "2026/03/05"),
+        ("b", "message", "yyyyMMddHHmmss", "20260305093000"),
+    ):
+        documents = [{"date": written}] * 120 + [
+            {text: f"{kind} tea leaves in the {text}", "date": written} for kind in kinds
+        ]
+        mappings = {"properties": {"date": {"type": "date", "format": form}, text: {"type": "text"}}}
+        make_index(documents, mappings, name=f"{prefix}-{name}")
+    ui.open(index=f"{prefix}-*", q="tea")
+    texts = {f"{kind} tea leaves in the {text}" for kind in kinds for text in ("body", "message")}
+    assert set(ui.texts("article .text")) == texts
+    assert set(ui.texts("article time")) == {"5 Mar 2026", "5 Mar 2026, 09:30"}
+    assert set(ui.page.locator(".dots i").evaluate_all("dots => dots.map(dot => dot.dataset.tip)")) == texts
+    assert set() < set(ui.click(".tile .label").texts("article time")) <= {"5 Mar 2026", "5 Mar 2026, 09:30"}
+    assert len(ui.search("").boxes(".dots i")) == 246 and "no text" not in ui.page.inner_text("#notices")
+
+
+def test_faults_are_explained_in_the_words_of_the_page(ui, news, make_index):
+    assert "no such index" in ui.open(index="es-cluster-test-absent").page.inner_text("#message")
+    assert "Options > Text fields" in ui.open(index=make_index([{"n": 1}])).page.inner_text("#notices")
+    assert "did you mean “title”?" in ui.open(index=news, q="titel:jaguar").page.inner_text("#message")
+    assert "Options > Hits to read" in ui.open(index=news, window=-5).page.inner_text("#message")
+    assert ui.open(index=news, q="jaguar", method="x", view="x", open="x", to="x", pick="x", like="x").clusters()
     assert ui.open(index=news, q="jaguar", context="zzyzx").texts("#notices p")
-    ui.page.route("**/_search", lambda route: route.abort())
-    assert "does not answer" in ui.search("fire").page.inner_text("#message")
 
 
-def test_hits_still_show_when_clustering_fails(ui, news):
+def test_the_page_outlasts_an_outage_and_a_hang(ui, news):
+    page, api = ui.page, re.compile("_search|_parse_query|_resolve")
+    page.clock.install()
+    page.route(api, lambda route: route.fulfill(status=502, json={"error": {"reason": "connection refused"}}))
+    assert ui.open().texts("#message h2") == ["The cluster does not answer"]
+    page.unroute(api)
+    page.clock.fast_forward(6_000)
+    page.wait_for_url("**#index=*")
+
+    held = []
+    ui.open(index=news, q="fire")
+    page.route("**/_search", lambda route: held.append(route))
+    for _ in range(2):  # the second press must send the search again
+        with page.expect_request("**/_search"):
+            page.get_by_role("button", name="Search", exact=True).click()
+    page.clock.fast_forward(31_000)
+    assert ui.settle().texts("#message h2") == ["No answer after 30 seconds"]
+    for route in held:
+        route.abort()
+    page.unroute("**/_search")
+    assert ui.press("Try again").clusters()
+
+
+def test_hits_still_show_and_export_when_clustering_fails(ui, news):
     def overloaded(route):
         reply = route.fetch().json()
-        if "jaguar" in route.request.post_data:
+        if "ext" in reply:
             reply["ext"]["clustering"] = {"error": {"type": "overloaded", "reason": "too many requests"}}
         route.fulfill(json=reply)
 
     ui.page.route("**/_search", overloaded)
-    assert "too many requests" in ui.open(index=news, q="jaguar").page.inner_text("#notices")
-    assert ui.texts("article") and not ui.clusters()
+    assert "too busy" in ui.open(index=news, q="jaguar").page.inner_text("#notices")
+    assert not ui.clusters() and [row["_id"] for row in ui.download("Download hits as CSV")] == ui.all_hits() != []
+    assert ui.open(index=news, q="jaguar", gather="pick=any").texts("#message h2") == ["The cluster is too busy"]

@@ -1,19 +1,17 @@
 // A list of indices, which gives way to a text box for a pattern, or for a user who may not list them.
 
-import { listIndices } from "../data/api.js";
 import { byId, el, fill } from "../dom.js";
 
 const list = byId("index-list");
 const box = byId("index-name");
-const listed = listIndices();
-let shown;
-
-export const firstIndex = async () => (await listed)[0];
+let shown = {};
 
 function offerBox(typing) {
   box.hidden = !typing;
   list.hidden = typing;
 }
+
+const nothingToList = () => (shown.names ? !shown.names.length : !shown.index);
 
 list.addEventListener("change", () => {
   box.value = list.value;
@@ -22,17 +20,20 @@ list.addEventListener("change", () => {
   box.focus();
 });
 
-box.addEventListener("blur", async () => {
+box.addEventListener("blur", () => {
   if (box.value.trim()) return;
-  box.value = list.value = shown;
-  offerBox(!(await listed).length);
+  box.value = list.value = shown.index;
+  offerBox(nothingToList());
 });
 
-export async function showIndex({ index }) {
-  if (index === shown) return;
-  box.value = shown = index;
-  const names = await listed;
-  const options = [...new Set([...names, index])].filter(Boolean).map((name) => el("option", { value: name }, name));
+/** `names` is undefined until the indices have been listed. */
+export function showIndex({ index }, names) {
+  if (index === shown.index && names === shown.names) return;
+  if (index !== shown.index) box.value = index;
+  shown = { index, names };
+  const options = [...new Set([...(names ?? []), index])]
+    .filter(Boolean)
+    .map((name) => el("option", { value: name }, name));
   fill(list, options, el("option", { value: "" }, "Other…")).value = index;
-  offerBox(!names.length);
+  offerBox(nothingToList());
 }

@@ -1,14 +1,14 @@
 // Keys beyond those that the native controls bring.
 
 import { byId } from "../dom.js";
-import { openGroup } from "../views/selection.js";
+import { closeGroup, openGroup } from "../views/selection.js";
 import { closeMenu } from "./menus.js";
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || byId("snippet").open) return;
   if (event.key === "Escape" && closeMenu()) return;
   if (event.target.matches("input:not([type=checkbox], [type=radio]), select")) return;
-  if (event.key === "Escape") openGroup("");
+  if (event.key === "Escape") closeGroup();
   if (event.key === "/") {
     event.preventDefault();
     byId("q").focus();
@@ -16,14 +16,16 @@ addEventListener("keydown", (event) => {
   }
 });
 
-byId("clusters").addEventListener("keydown", (event) => {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const row = event.target.closest("li");
-  if (!step || !row) return;
+// Tab stops at only one row of the clusters. The arrows move among the rows.
+byId("results").addEventListener("keydown", (event) => {
+  const row = event.target.closest("[data-row]");
+  if (!row) return;
+  const rows = [...row.closest(".scroll").querySelectorAll("[data-row]")].filter((one) => one.checkVisibility());
+  const at = rows.indexOf(row);
+  const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1 }[event.key];
+  if (to === undefined) return;
   event.preventDefault();
-  const rows = [...byId("clusters").querySelectorAll("li")].filter((li) => li.checkVisibility());
-  const next = rows[rows.indexOf(row) + step];
-  if (!next) return;
-  (next.querySelector(event.target.localName) ?? next.querySelector("button")).focus();
-  openGroup(next.dataset.group);
+  if (!rows[to]) return;
+  rows[to].querySelector(event.target.localName).focus();
+  openGroup(rows[to].dataset.group);
 });

@@ -2,49 +2,67 @@
 
 import { steps } from "../state.js";
 import { call, indexPath, search } from "./api.js";
-import { PAGE, gatherFilter, queryWords, searchBody, spanFilters } from "./request.js";
-import { readHit, readResult } from "./result.js";
+import { PAGE, anyOf, hitValues, namedFields, searchBody, spanFilters } from "./request.js";
+import { findGroup, readResult } from "./result.js";
 
-/** Retrace each step of scatter/gather, then cluster what is left. */
-export async function explore(state, schema, signal) {
-  const gathered = [];
-  for (const step of steps(state)) {
-    const { groups } = await cluster(step, schema, gathered, signal);
-    const picked = groups.filter((group) => step.pick.includes(group.key));
-    if (!picked.length || picked.length < step.pick.length) {
-      throw new Error("The index has changed, and the clusters picked here are gone. Search again to start over.");
-    }
-    gathered.push(gatherFilter(picked));
-  }
-  return cluster(state, schema, gathered, signal);
-}
+const EXCERPT = 140;
 
-async function cluster(state, schema, gathered, signal) {
-  const body = searchBody(state, schema, gathered);
-  const clustering = { ...body.ext.clustering, graph: true, hit_fields: schema.source.slice(0, 50) };
-  const page = { size: PAGE, track_total_hits: true, _source: schema.source };
-  const reply = await search(state.index, { ...body, ...page, ext: { clustering } }, signal);
-  return {
-    ...readResult(reply, schema),
-    index: state.index,
-    words: [...queryWords(state.q), ...state.add],
-    schema,
-    body,
+export async function parseQuery(state, signal) {
+  const body = {
+    q: state.q,
+    operator: state.match === "any" ? "or" : "and",
+    fields: namedFields(state),
+    also: state.add,
   };
+  return call(indexPath(state.index, "_parse_query"), body, signal);
 }
 
-/** The next page of the plain ranked list. */
-export async function nextPage({ index, body: { query, sort }, schema }, from) {
-  const reply = await search(index, { query, sort, from, size: PAGE, _source: schema.source });
-  return reply.hits.hits.map((hit) => readHit(hit, schema));
+/**
+ * Retrace each regrouping step, then cluster what is left. The result's `trail` has the `state` and the `names` picked
+ * for each step. If a step's clusters are gone, the result is that of the step, and the trail marks it and the
+ * later ones as `lost`.
+ */
+export async function explore(state, parsed, signal) {
+  const [gathered, trail, notices] = [[], [], []];
+  const all = steps(state);
+  for (const step of all) {
+    const result = await cluster(step, parsed, gathered, signal);
+    if (result.error) throw result.error;
+    const picked = step.pick.map((key, n) => findGroup(result, key, step.like[n]));
+    const gone = step.pick.filter((_, n) => !picked[n]);
+    if (gone.length || !picked.length) {
+      const lost = all.slice(trail.length).map((later) => ({ state: later, names: later.pick, lost: true }));
+      notices.push(`The documents have changed, and no cluster here is like ${quoted(gone)}. Pick again from these.`);
+      return { ...result, trail: [...trail, ...lost], notices: [...notices, ...result.notices] };
+    }
+    picked.forEach(({ key }, n) => key === step.pick[n] || notices.push(renamed(step.pick[n], key)));
+    const groups = [...new Set(picked)];
+    trail.push({
+      state: { ...step, pick: groups.map(({ key }) => key), like: [] },
+      names: groups.map(({ name }) => name),
+    });
+    gathered.push(anyOf(groups.map(({ filter }) => filter)));
+  }
+  const result = await cluster(state, parsed, gathered, signal);
+  return { ...result, trail, notices: [...notices, ...result.notices] };
+}
+
+const quoted = (labels) => labels.map((label) => `“${label}”`).join(" or ") || "those picked";
+
+export const renamed = (before, now) => `The documents have changed. “${now}” is the cluster most like “${before}”.`;
+
+async function cluster(state, parsed, gathered, signal) {
+  const body = searchBody(state, parsed, gathered);
+  const clustering = { ...body.ext.clustering, graph: true, excerpts: EXCERPT };
+  const page = { size: PAGE, track_total_hits: true, ...hitValues(state, parsed) };
+  const reply = await search(state.index, { ...body, ...page, ext: { clustering } }, signal);
+  return { ...readResult(reply, parsed), state, parsed, body, gathered: [...gathered] };
 }
 
 /** Terms that could widen the search, best first. */
-export async function expand(state, schema, signal) {
-  const q = queryWords(state.q).join(" ");
-  if (!q) return [];
-  const [filter] = spanFilters(state, schema);
-  const body = { q, filter, fields: schema.chosen.fields };
-  const { terms } = await call(indexPath(state.index, "_expand"), body, signal);
-  return terms.map(({ term }) => term);
+export async function expand(state, parsed) {
+  if (!parsed.words.length) return [];
+  const [filter] = spanFilters(state, parsed);
+  const body = { q: parsed.words.join(" "), filter, fields: namedFields(state) };
+  return (await call(indexPath(state.index, "_expand"), body)).terms;
 }

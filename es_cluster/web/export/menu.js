@@ -1,8 +1,10 @@
 // The export menu.
 
 import { closeMenu } from "../controls/menus.js";
+import { inFull, topHits } from "../data/paging.js";
 import { byId, el } from "../dom.js";
-import { toCsv } from "./csv.js";
+import { track } from "../store.js";
+import { countsCsv, hitsCsv } from "./csv.js";
 import { SNIPPETS } from "./snippets.js";
 
 let result;
@@ -10,15 +12,20 @@ let result;
 export function offerExport(given) {
   result = given;
   for (const button of byId("export").querySelectorAll("button")) button.disabled = !result;
+  byId("counts-csv").disabled = !result?.groups.length;
+}
+
+function showDialog(title, text) {
+  byId("snippet-title").textContent = title;
+  byId("snippet-code").textContent = text;
+  byId("snippet-status").textContent = "";
+  byId("snippet").showModal();
 }
 
 async function copy(language) {
   closeMenu();
   const code = SNIPPETS[language](result);
-  byId("snippet-title").textContent = `This search in ${language}`;
-  byId("snippet-code").textContent = code;
-  byId("snippet-status").textContent = "";
-  byId("snippet").showModal();
+  showDialog(`This search in ${language}`, code);
   try {
     await navigator.clipboard.writeText(code);
     byId("snippet-status").textContent = "Copied to the clipboard";
@@ -33,9 +40,24 @@ for (const button of document.querySelectorAll("[data-snippet]")) {
   button.addEventListener("click", () => copy(button.dataset.snippet));
 }
 
-byId("csv").addEventListener("click", () => {
-  closeMenu();
-  const href = URL.createObjectURL(new Blob([toCsv(result.groups)], { type: "text/csv" }));
-  el("a", { href, download: "clusters.csv" }).click();
-  URL.revokeObjectURL(href);
+/** `write` gives the file's text. If it fails, the dialog says why. */
+function offerFile(id, name, type, write) {
+  byId(id).addEventListener("click", async () => {
+    closeMenu();
+    try {
+      const href = URL.createObjectURL(new Blob([await track(write(result))], { type }));
+      el("a", { href, download: name }).click();
+      URL.revokeObjectURL(href);
+    } catch (error) {
+      showDialog(`${name} could not be made`, `${error.title}. ${error.message}`);
+    }
+  });
+}
+
+offerFile("counts-csv", "counts.csv", "text/csv", countsCsv);
+
+// If grouping failed, the file holds the top hits.
+offerFile("csv", "clusters.csv", "text/csv", async (shown) => {
+  const read = [...new Map(shown.groups.flatMap(({ hits }) => hits.map((hit) => [hit.key, hit]))).values()];
+  return hitsCsv(shown, read.length ? await inFull(shown, read) : await topHits(shown));
 });

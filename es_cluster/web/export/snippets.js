@@ -22,7 +22,7 @@ function literal(value, constants, indent) {
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 export const SNIPPETS = {
-  curl: ({ index, body }) =>
+  curl: ({ state: { index }, body }) =>
     [
       `curl ${quoted(ROOT + indexPath(index, "_search"))}`,
       "-H 'Content-Type: application/json'",
@@ -30,7 +30,7 @@ export const SNIPPETS = {
     ].join(" \\\n  "),
 
   // Plain HTTP, since each official client suits only one of the two engines.
-  Python: ({ index, body }) =>
+  Python: ({ state: { index }, body }) =>
     [
       "import urllib3",
       "",
@@ -38,6 +38,6 @@ export const SNIPPETS = {
       `body = ${literal(body, { true: "True", false: "False", null: "None" }, "")}`,
       'reply = urllib3.request("POST", url, json=body, timeout=60).json()',
       'for cluster in reply["ext"]["clustering"]["clusters"]:',
-      '    print(cluster["size"], cluster["label"])',
+      '    print(cluster.get("estimated_total", cluster["size"]), cluster["label"])',
     ].join("\n"),
 };

@@ -1,39 +1,53 @@
 // The clusters as a list, best first.
 
 import { byId, el, fill } from "../dom.js";
-import { count, days, number } from "../format.js";
+import { days } from "../format.js";
+import {
+  amount,
+  byContext,
+  drawTrends,
+  flags,
+  foldSingles,
+  furtherTerms,
+  nameOf,
+  tickBox,
+  trendSlot,
+} from "./parts.js";
 import { standsFor } from "./selection.js";
 
-export function drawList({ main, singles, rest, events }) {
-  byId("clusters-title").textContent = count(main.length, events ? "event" : "topic");
-  const list = (groups) => el("ul", {}, groups.map(row));
-  fill(byId("clusters"), list(main), foldSingles(singles, list, !main.length), list(rest)).scrollTop = 0;
+export function drawList(result) {
+  const { main, singles, rest } = result;
+  const list = (groups) =>
+    el(
+      "ul",
+      {},
+      groups.map((group) => row(result, group)),
+    );
+  const sections = byContext(main).map(({ heading, groups }) => [
+    heading && el("h3", { class: "section", dir: "auto" }, heading),
+    list(groups),
+  ]);
+  fill(byId("clusters"), sections, foldSingles(singles, list, !main.length), list(rest)).scrollTop = 0;
+  drawTrends(result, byId("clusters"));
 }
 
-/** Events that only one hit reports, folded away. */
-export const foldSingles = (singles, draw, open) =>
-  singles.length &&
-  el("details", { class: "fold", open }, el("summary", {}, count(singles.length, "single report")), draw(singles));
-
-/** A group's terms that its label does not already say. */
-export function furtherTerms({ label, terms }) {
-  const said = label.toLowerCase();
-  return terms.filter((term) => !said.includes(term.toLowerCase()));
-}
-
-function row(group) {
-  const detail = group.start === null ? furtherTerms(group).slice(0, 5).join(", ") : days(group.start, group.end);
-  const box = { type: "checkbox", "aria-label": `Pick ${group.key}`, disabled: !group.filter };
+function row(result, group) {
+  const compared = group.before !== undefined;
+  let detail = group.template ? "" : furtherTerms(group).slice(0, 5).join(", ");
+  if (group.start !== null) detail = days(group.start, group.end);
+  if (compared) detail = `${amount(result, group.before)} before`;
+  const marks = flags(group).filter(Boolean);
   return el(
     "li",
-    standsFor(group),
-    el("input", { ...box, ...standsFor(group) }),
+    { "data-row": true, ...standsFor(group) },
+    tickBox(group),
     el(
       "button",
       standsFor(group),
-      el("span", { class: "label", dir: "auto" }, group.name),
-      el("span", { class: "size" }, number(group.hits.length)),
-      detail && el("span", { class: "detail", dir: "auto" }, detail),
+      nameOf(group),
+      el("span", { class: "size" }, amount(result, group.total)),
+      (detail || marks.length) &&
+        el("span", { class: "detail" }, marks, el("span", { dir: "auto" }, detail), compared && trendSlot(group)),
     ),
   );
 }

@@ -1,6 +1,7 @@
 // The term graph: the most central terms of each cluster, and their strongest ties.
 
 import { byId, el, fill, pixels, setStyle, svg } from "../dom.js";
+import { count } from "../format.js";
 import { placeNodes } from "./graph-layout.js";
 import { finder } from "./marks.js";
 import { standsFor, tint } from "./selection.js";
@@ -9,14 +10,29 @@ const AREA_PER_TERM = 7_000;
 const MOST_TERMS = 120;
 const TERMS_PER_CLUSTER = { fewest: 3, most: 13 };
 const TIES_PER_TERM = 2;
+const CAPTION_HEIGHT = 22;
+let leftOut = new Set();
 
-export function drawGraph(result, width, height) {
-  const nodes = chooseNodes(result, Math.min(MOST_TERMS, Math.floor((width * height) / AREA_PER_TERM)));
+/** Whether a group has terms in the graph, but there was no room to draw them. */
+export const graphLacks = (group) => leftOut.has(group);
+
+export function drawGraph(result, width, fullHeight, open) {
+  const most = Math.min(MOST_TERMS, Math.floor((width * fullHeight) / AREA_PER_TERM));
+  const ids = new Set(result.graph.nodes.map(({ cluster }) => cluster));
+  const drawable = result.main.filter(({ id }) => ids.has(id));
+  const groups = drawable.slice(0, Math.max(1, Math.floor(most / TERMS_PER_CLUSTER.fewest)));
+  if (drawable.includes(open) && !groups.includes(open)) groups.splice(-1, 1, open);
+  leftOut = new Set(drawable.filter((group) => !groups.includes(group)));
+  const partial = groups.length < result.main.length;
+  const height = fullHeight - (partial ? CAPTION_HEIGHT : 0);
+  const nodes = chooseNodes(result, groups, most);
   if (!nodes.length) return fill(byId("graph"), el("p", { class: "message" }, "These hits have no term graph."));
 
   for (const node of nodes) {
     const style = pixels({ "font-size": 11.5 + 4.5 / (1 + (node.turn ?? 0)) });
-    const attributes = node.group ? { ...standsFor(node.group, style), "data-tip": node.group.name } : { style };
+    const attributes = node.group
+      ? { ...standsFor(node.group, style), "data-term": node.term, "data-tip": node.group.name }
+      : { style };
     node.word = el("span", { class: node.group ? "term" : "term own", dir: "auto", ...attributes }, node.term);
   }
   const ties = svg("svg", { width, height, "aria-hidden": "true" });
@@ -24,6 +40,12 @@ export function drawGraph(result, width, height) {
     byId("graph"),
     ties,
     nodes.map(({ word }) => word),
+    partial &&
+      el(
+        "p",
+        { class: "hint" },
+        `${groups.length} of ${count(result.main.length, result.noun)}. Open another in the list to see its terms.`,
+      ),
   );
   for (const node of nodes)
     Object.assign(node, { width: node.word.offsetWidth + 8, height: node.word.offsetHeight + 8 });
@@ -35,13 +57,12 @@ export function drawGraph(result, width, height) {
 }
 
 /** The search's own terms; then the best clusters take turns to add their next term. */
-function chooseNodes({ graph, main, words }, most) {
+function chooseNodes({ graph, parsed }, groups, most) {
   const ranked = graph.nodes.map((node, position) => ({ ...node, position })).sort((a, b) => b.rank - a.rank);
   const byCluster = Map.groupBy(ranked, ({ cluster }) => cluster ?? null);
-  const searched = finder([], words);
+  const searched = finder([], parsed.words);
   const own = (byCluster.get(null) ?? []).filter(({ term }) => !term.replace(searched, "").trim());
-  const turns = main
-    .slice(0, Math.floor(most / TERMS_PER_CLUSTER.fewest))
+  const turns = groups
     .flatMap((group) => distinct(byCluster.get(group.id) ?? []).map((node, turn) => ({ ...node, group, turn })))
     .sort((a, b) => a.turn - b.turn);
   return [...own.slice(0, 3), ...turns].slice(0, most);

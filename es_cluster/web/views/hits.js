@@ -1,87 +1,131 @@
-// The hits pane: the open group's hits with its terms marked, or else the search's own ranked list.
+// The hits pane: all matches of the open group with its terms marked, or else the search's own ranked list.
 
-import { nextPage } from "../data/explore.js";
+import { groupPager, narrowedPager, othersPager, rankedPager } from "../data/paging.js";
 import { PAGE } from "../data/request.js";
 import { byId, el, fill, setStyle } from "../dom.js";
-import { count, day, days, minute, number } from "../format.js";
+import { count, moment, number, period } from "../format.js";
+import { track } from "../store.js";
 import { regroup } from "./gather.js";
 import { finder, marked, passage } from "./marks.js";
-import { openGroup, standsFor, tint } from "./selection.js";
+import { amount, flags, nameOf } from "./parts.js";
+import { closeGroup, openGroup, standsFor, tint } from "./selection.js";
 
 const LONGEST_TEXT = 100_000;
 const MARKED_TERMS = 10;
 const pane = byId("hits");
 
-byId("close").addEventListener("click", () => openGroup(""));
+byId("close").addEventListener("click", closeGroup);
 
-export function drawHits(result, group, wanted) {
-  byId("hits-title").textContent = group?.name ?? (result.body.sort ? "Newest hits" : "Top hits");
+export function drawHits(result, group, state) {
+  const focused = pane.querySelector(".about :focus")?.textContent;
+  fill(byId("hits-title"), group ? nameOf(group, true) : result.body.sort ? "Newest hits" : "Top hits");
   byId("close").hidden = !group;
   setStyle(byId("hits-pane"), tint(group));
-  fill(pane, group ? groupHits(result, group, wanted) : rankedHits(result)).scrollTop = 0;
-  pane.querySelector(".wanted")?.scrollIntoView({ block: "nearest" });
+  pane.classList.toggle("log-lines", result.logs);
+  fill(pane, group ? groupHits(result, group, state) : rankedHits(result));
+  if (pane.scrollTop) pane.scrollTop = 0;
+  [...pane.querySelectorAll(".about button")].find(({ textContent }) => textContent === focused)?.focus();
 }
 
-function finderFor(group, { words }) {
+function finderFor({ parsed, state }, terms = []) {
+  const words = [...parsed.words, ...state.add];
   const own = new Set(words.map((word) => word.toLowerCase()));
-  const terms = group?.terms.slice(0, MARKED_TERMS) ?? [];
   return finder(
     terms.filter((term) => !own.has(term.toLowerCase())),
     words,
   );
 }
 
+function badgeOf(result, hit) {
+  const group = result.groupOfHit.get(hit.key);
+  return group?.id !== undefined && badge(group);
+}
+
 function rankedHits(result) {
-  const draw = (hit) => {
-    const group = result.groupOfHit.get(hit.key);
-    return article(hit, finderFor(undefined, result), group?.hue !== undefined && badge(group));
-  };
-  return paged(result.ranked, result.total, draw, (from) => nextPage(result, from));
+  const pattern = finderFor(result);
+  const first = { hits: result.ranked, total: result.total };
+  return paged(rankedPager(result), (hit) => article(hit, pattern, badgeOf(result, hit)), { first });
 }
 
-function groupHits(result, group, wanted) {
-  const pattern = finderFor(group, result);
-  const staged = group.stages.length > 1;
-  const hits = staged ? group.stages.flatMap((stage) => stage.hits) : group.hits;
+function groupHits(result, group, state) {
+  const [term, side] = [state.term, result.baseline ? state.side : ""];
+  const pattern = finderFor(result, term ? [term] : group.template ? [] : group.terms.slice(0, MARKED_TERMS));
+  const stages = group.stages.length > 1 && !term ? group.stages : [];
+  let stage;
   const draw = (hit) => {
-    const stage = staged && group.stages.find((one) => one.hits[0] === hit);
-    const node = article(hit, pattern);
-    node.classList.toggle("wanted", hit.key === wanted);
-    return [stage && el("h3", { class: "stage", dir: "auto" }, stage.name), node];
+    // The reports are in time order, so a stage that overlaps another has its heading more than once.
+    const [before, number] = [stage, stages.findIndex(({ hits }) => hits.some(({ key }) => key === hit.key))];
+    stage = stages[number];
+    const node = article(hit, pattern, group.parts && badgeOf(result, hit));
+    node.classList.toggle("wanted", hit.key === state.hit);
+    const heading = stage !== before && stage;
+    return [heading && el("h3", { class: "stage", dir: "auto", "data-number": number + 1 }, stage.name), node];
   };
-  const first = hits.slice(0, Math.max(PAGE, hits.findIndex((hit) => hit.key === wanted) + 1));
-  return [about(result, group), paged(first, hits.length, draw, (from) => hits.slice(from, from + PAGE))];
+  const reach = Math.max(PAGE, group.hits.findIndex((hit) => hit.key === state.hit) + 1);
+  const next = term || side ? narrowedPager(result, group, { term, side }) : groupPager(result, group, reach);
+  const top = !result.counted && result.window < result.total;
+  const where = side ? " in the span before" : top ? ` of the ${number(result.window)} read` : "";
+  const tally = el("span", {}, "…");
+  const counted = (total) => {
+    tally.textContent =
+      (top ? number(total) + where : count(total, "match", "matches") + where) + (term && ` with “${term}”`);
+  };
+  const last = top && group.beyond && !term && similar(result, group, draw);
+  return [about(result, group, tally, { term, side }), paged(next, draw, { counted, last })];
 }
 
-function about(result, group) {
-  const facts = [
-    count(group.hits.length, "hit"),
-    group.estimate && `about ${number(group.estimate)} among all matches`,
-    group.start !== null && days(group.start, group.end),
-  ];
-  const words = group.entities.length ? group.entities : group.terms;
+/** For a cluster that was not counted among all matches: a way on to the matches like its hits. */
+function similar(result, group, draw) {
+  const heading = el("h3", { class: "section" }, "Similar matches");
+  const counted = (total) => (heading.textContent = count(total, "similar match", "similar matches"));
+  const show = () =>
+    fill(node, heading, paged(othersPager(result, group.beyond, group.hits), draw, { counted })).focus();
+  const button = el("button", { class: "similar", onclick: show }, "Find similar among the other matches");
+  const node = el("div", { tabindex: -1 }, el("div", { class: "pager" }, button));
+  return node;
+}
+
+function about(result, group, tally, { term, side }) {
+  const words = group.template ? [] : group.entities.length ? group.entities : group.terms;
   const siblings = result.clusters.filter(({ id }) => group.siblings.includes(id));
-  const divisible = group.filter && (group.estimate ?? group.hits.length) > 3;
+  const choice = (text, pressed, place) =>
+    el("button", { dir: "auto", "aria-pressed": String(pressed), onclick: () => openGroup(group.key, place) }, text);
+  const termChoice = (word) => choice(word, word === term, { term: word === term ? "" : word, side });
+  const divisible = !group.template && (group.parts || group.total > 3);
   return el(
     "div",
     { class: "about" },
     el(
       "p",
       { class: "facts" },
-      facts.filter(Boolean).join(" · "),
-      divisible && el("button", { class: "plain", onclick: () => regroup([group]) }, "Split further"),
+      el(
+        "span",
+        {},
+        flags(group),
+        tally,
+        group.context && ` · ${group.context}`,
+        group.start !== null && ` · ${period(group.start, group.end)}`,
+      ),
+      divisible && el("button", { class: "plain", onclick: () => regroup(result, [group]) }, "Split further"),
     ),
-    words.length &&
+    group.before !== undefined &&
       el(
         "p",
         { class: "terms" },
-        words.slice(0, MARKED_TERMS).map((word) => el("span", {}, word)),
+        choice(`This span: ${amount(result, group.total)}`, !side, { term }),
+        choice(`The span before: ${amount(result, group.before)}`, Boolean(side), { term, side: "before" }),
+      ),
+    (words.length || term) &&
+      el(
+        "p",
+        { class: "terms" },
+        [...new Set([...words.slice(0, MARKED_TERMS), term])].filter(Boolean).map(termChoice),
       ),
     siblings.length && el("p", { class: "siblings" }, "Events like it", siblings.slice(0, 4).map(badge)),
   );
 }
 
-const badge = (group) => el("button", { class: "badge", ...standsFor(group) }, group.name);
+const badge = (group) => el("button", { class: "badge", tabindex: -1, ...standsFor(group) }, group.name);
 
 function article(hit, pattern, tag) {
   const short = passage(hit.text, pattern);
@@ -95,36 +139,59 @@ function article(hit, pattern, tag) {
   const cut = short.startsWith("…") || short.endsWith("…");
   return el(
     "article",
-    { tabindex: -1 },
+    { tabindex: -1, "data-key": hit.key },
     hit.title && el("h3", { dir: "auto" }, marked(hit.title.slice(0, 500), pattern)),
-    text,
+    hit.title || short ? text : el("p", { class: "text" }, `Document ${hit.id} has no text.`),
     el(
       "p",
       { class: "meta" },
       tag,
-      hit.time !== null && el("time", { title: `${minute(hit.time)} UTC` }, day(hit.time)),
+      hit.time !== null && el("time", { title: "UTC" }, moment(hit.time)),
       cut && el("button", { class: "plain", "aria-expanded": "false", onclick: toggle }, "More"),
     ),
   );
 }
 
-/** The first hits, and a button that fetches further ones until there are `total`. */
-function paged(first, total, draw, fetchFrom) {
-  let listed = first.length;
-  const more = el("button", { class: "more", hidden: listed >= total }, "Show more");
-  more.addEventListener("click", async () => {
-    more.disabled = true;
+/**
+ * A list that asks `next` for a page of hits at once, unless it is given the `first`, and again at each click.
+ * It tells `counted` the total, and ends with the element `last`.
+ */
+function paged(next, draw, { first, counted, last }) {
+  const [list, seen] = [el("div"), new Set()];
+  const status = el("p", { class: "hint", role: "status" });
+  const more = el("button", { class: "more", hidden: true, onclick: () => track(load()) });
+  let [fetched, loading] = [0, false];
+
+  function add({ hits, total }) {
+    // Documents that arrive between two pages push some hits onto both.
+    const page = el("div", {}, hits.filter(({ key }) => !seen.has(key) && seen.add(key)).map(draw));
+    list.append(page);
+    if (more === document.activeElement) page.querySelector("article")?.focus({ preventScroll: true });
+    fetched += hits.length;
+    more.hidden = fetched >= total || !hits.length;
+    more.textContent = "Show more";
+    status.textContent = more.hidden ? "" : `${number(seen.size)} of ${number(total)}`;
+    counted?.(total);
+    if (more.hidden && last) list.append(last);
+    const wanted = page.querySelector(".wanted");
+    if (!wanted?.isConnected) return;
+    const top = wanted.previousElementSibling?.matches(".stage") ? wanted.previousElementSibling : wanted;
+    pane.scrollTop += top.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  }
+
+  async function load() {
+    if (loading) return;
+    loading = true;
     try {
-      const hits = await fetchFrom(listed);
-      const page = el("div", {}, hits.map(draw));
-      listed += hits.length;
-      more.before(page);
-      page.querySelector("article")?.focus({ preventScroll: true });
-      more.hidden = listed >= total || !hits.length;
+      add(await next());
     } catch (error) {
-      more.textContent = error.message;
+      status.textContent = `${error.title}. ${error.message}`;
+      Object.assign(more, { hidden: false, textContent: "Try again" });
     }
-    more.disabled = false;
-  });
-  return [first.map(draw), more];
+    loading = false;
+  }
+
+  if (first) add(first);
+  else track(load());
+  return [list, el("div", { class: "pager" }, status, more)];
 }

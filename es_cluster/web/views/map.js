@@ -1,9 +1,8 @@
 // The map: a tile for each cluster and a dot for each hit. Dots outlive a regrouping, and move to their new tiles.
 
-import { headline } from "../data/result.js";
+import { bySize, headline, lumped } from "../data/result.js";
 import { byId, el, fill, pixels, setStyle } from "../dom.js";
-import { count, number } from "../format.js";
-import { furtherTerms } from "./cluster-list.js";
+import { amount, flags, furtherTerms, nameOf } from "./parts.js";
 import { standsFor, tint } from "./selection.js";
 import { treemap } from "./treemap.js";
 
@@ -11,6 +10,7 @@ const GAP = 6;
 const PADDING = 12;
 const LABEL_AREA = 7_500; // what every tile gets for its label, in square pixels, before its share of the rest
 const HEADLINE_WIDTH = 250;
+const NARROW = 135; // a tile narrower than this has its count under its label
 const LETTER_WIDTH = 6.4;
 const TRAY_HEIGHT = 64;
 const DOTS_SHARE = 0.09; // of the map, at most
@@ -25,7 +25,7 @@ export function drawMap(result, width, height) {
   const tiles = layOut(result, width + GAP, height + GAP);
   for (const tile of tiles) {
     tile.box = { ...tile.box, width: tile.box.width - GAP, height: tile.box.height - GAP };
-    tile.node = tileNode(tile);
+    tile.node = tileNode(result, tile);
   }
   fill(
     tileLayer,
@@ -43,54 +43,60 @@ export function drawMap(result, width, height) {
   drawDots(tiles, result.groupOfHit);
 }
 
-/** The clusters that there is room to name, and under them a tray for all other hits. */
-function layOut({ main, singles, rest }, width, height) {
-  const bySize = main.toSorted((a, b) => b.hits.length - a.hits.length);
-  const named = bySize.slice(0, Math.max(1, Math.floor((0.5 * width * height) / LABEL_AREA)));
-  const small = bySize.slice(named.length);
-  const others = [...small, ...singles, ...rest].flatMap((group) => group.hits);
-  const namedHits = named.reduce((sum, group) => sum + group.hits.length, 0);
+/** The clusters that there is room to name, and under them a row of trays: for smaller clusters, and for the rest. */
+function layOut(result, width, height) {
+  const sorted = bySize(result.main.filter(({ total }) => total));
+  const room = Math.max(1, Math.floor((0.5 * width * height) / LABEL_AREA));
+  const named = sorted.length > room + 1 ? sorted.slice(0, room) : sorted;
+  const lumps = [sorted.length > named.length && `(smallest ${sorted.length - named.length})`, "(singles)"];
+  const trays = [...lumps.map((key) => key && lumped(result, key)), ...result.rest.filter(({ total }) => total)].filter(
+    Boolean,
+  );
+  const sum = (groups, value) => groups.reduce((total, group) => total + value(group), 0);
 
-  const tray = others.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15 * height, others.length / 6) : height) : 0;
+  const inTrays = sum(trays, ({ hits }) => hits.length);
+  const tray = trays.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15 * height, inTrays / 6) : height) : 0;
   const spare = Math.max(1, width * (height - tray) - named.length * LABEL_AREA);
-  const weights = named.map((group) => LABEL_AREA + (spare * group.hits.length) / namedHits);
-  const tiles = treemap(weights, width, height - tray).map((box, n) => ({ box, group: named[n], ...named[n] }));
-  if (!tray) return tiles;
+  const inNamed = sum(named, ({ total }) => total);
+  const weights = named.map((group) => LABEL_AREA + (spare * group.total) / inNamed);
+  const tiles = treemap(weights, width, height - tray).map((box, n) => ({ box, group: named[n], hits: named[n].hits }));
 
-  const kinds = [
-    small.length && count(small.length, "smaller cluster"),
-    singles.length && count(singles.length, "single report"),
-    rest.length && "Unclustered",
-  ];
-  const box = { left: 0, top: height - tray, width, height: tray };
-  return [...tiles, { box, group: rest[0], name: kinds.filter(Boolean).join(" · "), hits: others, tray: true }];
+  // Half of the row is shared out evenly, so that each tray has room for its name.
+  let left = 0;
+  for (const group of trays) {
+    const share = inTrays ? (1 / trays.length + group.hits.length / inTrays) / 2 : 1 / trays.length;
+    tiles.push({
+      box: { left, top: height - tray, width: width * share, height: tray },
+      group,
+      hits: group.hits,
+      tray: true,
+    });
+    left += width * share;
+  }
+  return tiles;
 }
 
-function tileNode({ box, group, name, hits, tray }) {
+function tileNode(result, { box, group, tray }) {
   const style = {
     ...pixels(box),
     "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - 6) / 15))),
     "font-size": `${Math.min(19, Math.max(12, 8.5 + Math.sqrt(box.width * box.height) / 30))}px`,
   };
   const lines = tray ? [] : linesOf(group, box.width);
+  const size = group.total !== undefined && el("span", { class: "size" }, amount(result, group.total));
+  const narrow = box.width < NARROW && !tray;
+  const marks = [narrow && size, group.context && el("span", { class: "flag" }, group.context), ...flags(group)].filter(
+    Boolean,
+  );
   return el(
-    group ? "button" : "div",
+    "button",
     // The list beside the map is the way in by keyboard; a second stop for each cluster would only slow it.
-    {
-      class: tray ? "tile tray" : "tile",
-      tabindex: -1,
-      title: name,
-      ...(group ? standsFor(group, style) : { style: { ...tint(), ...style } }),
-    },
-    el(
-      "span",
-      { class: "name" },
-      el("span", { class: "label", dir: "auto" }, name),
-      box.width > 135 && el("span", { class: "size" }, number(hits.length)),
-    ),
+    { class: tray ? "tile tray" : "tile", tabindex: -1, title: group.name, ...standsFor(group, style) },
+    el("span", { class: "name" }, nameOf(group), !narrow && size),
     el(
       "span",
       { class: "lines" },
+      marks.length && el("span", {}, marks),
       lines.map((line) => el("span", { dir: "auto" }, line)),
     ),
   );
@@ -119,6 +125,7 @@ function drawDots(tiles, groupOfHit) {
     const top = tile.box.top + tile.box.height - PADDING - rowsOf(tile, pitch) * pitch + 2;
     tile.hits.forEach((hit, n) => {
       const group = groupOfHit.get(hit.key);
+      if (dots.has(hit.key)) return;
       const dot = before.get(hit.key) ?? dotLayer.appendChild(el("i"));
       const [x, y] = [tile.box.left + PADDING + (n % columns) * pitch, top + Math.floor(n / columns) * pitch];
       Object.assign(dot.dataset, { group: group.key, hit: hit.key, tip: headline(hit) });

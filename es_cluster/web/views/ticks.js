@@ -1,6 +1,6 @@
 // Round times to mark on an axis.
 
-import { DAY, HOUR, dateFormat } from "../format.js";
+import { DAY, HOUR, clock, dayOfYear, month, year } from "../format.js";
 
 const MONTH = 30.44 * DAY;
 const STEPS = [
@@ -9,12 +9,7 @@ const STEPS = [
   ...[1, 2, 7, 14].map((n) => n * DAY),
   ...[1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 12_000].map((n) => n * MONTH),
 ];
-const [CLOCK, DATE, MONTHS, YEARS] = [
-  { hour: "2-digit", minute: "2-digit" },
-  { day: "numeric", month: "short" },
-  { month: "short", year: "numeric" },
-  { year: "numeric" },
-].map(dateFormat);
+const monthOfYear = (time) => `${month(time)} ${year(time)}`;
 
 /** About `most` or fewer times from `first` to `last`, each with its label. */
 export function ticks(first, last, most) {
@@ -24,8 +19,8 @@ export function ticks(first, last, most) {
   const marks = [];
   for (let n = Math.floor(first / step) - 1; timeOf(n) <= last; n++) {
     const time = timeOf(n);
-    const format = months >= 12 ? YEARS : months ? MONTHS : time % DAY ? CLOCK : DATE;
-    if (time >= first) marks.push({ time, label: format.format(time) });
+    const write = months >= 12 ? year : months ? monthOfYear : time % DAY ? clock : dayOfYear;
+    if (time >= first) marks.push({ time, label: write(time) });
   }
   return marks;
 }

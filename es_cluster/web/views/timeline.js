@@ -2,8 +2,8 @@
 
 import { headline } from "../data/result.js";
 import { byId, el, fill } from "../dom.js";
-import { HOUR, day, days, number } from "../format.js";
-import { foldSingles } from "./cluster-list.js";
+import { HOUR, moment, period } from "../format.js";
+import { amount, foldSingles } from "./parts.js";
 import { standsFor } from "./selection.js";
 import { ticks } from "./ticks.js";
 
@@ -11,8 +11,11 @@ const TICK_WIDTH = 80;
 const LABEL_REACH = 30; // pixels to either side of a tick
 const FEW_ROWS = 5; // with no more, there is room to list every event's stages
 
-export function drawTimeline({ main, singles, events }, width) {
-  const [rows, singleRows] = [main, singles].map((groups) => groups.map(rowOf).filter(({ times }) => times.length));
+export function drawTimeline(result, width) {
+  const { main, singles, events } = result;
+  const [rows, singleRows] = [main, singles].map((groups) =>
+    groups.map((group) => rowOf(result, group)).filter(({ times }) => times.length),
+  );
   if (!rows.length && !singleRows.length) {
     return fill(byId("timeline"), el("p", { class: "message" }, "No cluster here has dates."));
   }
@@ -46,43 +49,45 @@ function chart(rows, width) {
   );
 }
 
-function rowOf(group) {
+function rowOf(result, group) {
   const times = [group.start, group.end, ...group.hits.map(({ time }) => time)].filter((time) => time !== null);
-  return { group, times, start: Math.min(...times), end: Math.max(...times) };
+  return { group, size: amount(result, group.total), times, start: Math.min(...times), end: Math.max(...times) };
 }
 
-function drawRow({ group, start, end }, at) {
+function drawRow({ group, size, start, end }, at) {
   const stages = group.stages.length > 1 ? group.stages.filter((stage) => stage.start !== null) : [];
-  const bar = (kind, from, to, tip) =>
-    el("span", { class: kind, "data-tip": tip, style: { left: `${at(from)}%`, width: `${at(to) - at(from)}%` } });
+  const reach = (from, to) => ({ left: `${at(from)}%`, width: `${at(to) - at(from)}%` });
+  // A click on a stage goes to its first report.
+  const leadsTo = (stage, style) => ({ ...standsFor(group, style), "data-hit": stage.hits[0].key });
   const dot = (hit) =>
     el("i", {
       ...standsFor(group, { left: `${at(hit.time)}%` }),
       "data-hit": hit.key,
-      "data-tip": `${day(hit.time)}: ${headline(hit)}`,
+      "data-tip": `${moment(hit.time)}: ${headline(hit)}`,
     });
   // Text begins where its row does, and slides left only as far as it must to fit.
-  const aligned = (time, ...children) =>
-    el("span", { class: "aligned", style: { "--at": `${at(time)}%` } }, el("span", { dir: "auto" }, children));
+  const from = (time) => ({ "--at": `${at(time)}%` });
+  const aligned = (attributes, ...children) =>
+    el("span", { class: "aligned", ...attributes }, el("span", { dir: "auto" }, children));
   return el(
     "button",
     { class: "row", tabindex: -1, ...standsFor(group) },
-    aligned(
-      start,
-      el("span", { class: "label" }, group.name),
-      el("span", { class: "size" }, number(group.hits.length)),
-    ),
+    aligned({ style: from(start) }, el("span", { class: "label" }, group.name), el("span", { class: "size" }, size)),
     el(
       "span",
       { class: "track" },
-      bar("period", start, end),
-      stages.map((stage) => bar("stage", stage.start, stage.end, stage.name)),
+      el("span", { class: "period", style: reach(start, end) }),
+      stages.map((stage) =>
+        el("span", { class: "stage", "data-tip": stage.name, ...leadsTo(stage, reach(stage.start, stage.end)) }),
+      ),
       group.hits.filter(({ time }) => time !== null).map(dot),
     ),
     el(
       "span",
       { class: "stages" },
-      stages.map((stage) => aligned(stage.start, el("time", {}, days(stage.start, stage.end)), stage.name)),
+      stages.map((stage) =>
+        aligned(leadsTo(stage, from(stage.start)), el("time", {}, period(stage.start, stage.end)), stage.name),
+      ),
     ),
   );
 }
