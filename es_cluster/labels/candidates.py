@@ -74,7 +74,7 @@ def find_uses(terms: Terms, sample: Sample) -> Uses:
         reads[row] *= reads[row - 1] * (stems[:row] != stems[row]).all(axis=0)  # no word comes twice
         merit[row] = np.maximum(merit[row], merit[row - 1])
     reads *= closes.take(at, mode="wrap")
-    reads[0] *= wording.ALONE.take(role.take(starts)) * (merit[0] > 0)
+    reads[0] *= merit[0] > 0
     reads[1:] *= merit[1:] >= TUNING.key_word
     row, start = (reads > 0).nonzero()
     return Uses(starts.take(start), row + 1, reads[row, start], merit[row, start])
@@ -96,6 +96,8 @@ def _edges(terms: Terms, sample: Sample) -> tuple[Floats, Floats]:
     verbal = (role >= wording.NOUN_OR_VERB) & (role <= wording.VERB)
     needs_last[verbal & joined & (_last(role) == wording.NEGATION)] = 1
     needs_next[verbal & _next(joined & ((role <= wording.ADJECTIVE) | (role == wording.FILLER)))] = 1  # its object
+    needs_last[(role == wording.NUMBER) & ~_next(named)] = 1  # an amount, unlike "737 MAX"
+    needs_last[(role == wording.NEGATION) & ~_next(verbal)] = 1  # "why hasn't my"
     loss = 1 - TUNING.cut
     return wording.FIRST.take(role) * (1 - loss * needs_last), wording.LAST.take(role) * (1 - loss * needs_next)
 

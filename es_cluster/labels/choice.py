@@ -17,7 +17,7 @@ def choose_label(phrases: Sequence[Phrase], is_free: Callable[[str], bool]) -> P
             break
         label = first
         for phrase in phrases:
-            needed = TUNING.after_one_word if is_common_word(label) else TUNING.second_part
+            needed = TUNING.after_one_word if label.is_bare or phrase.is_bare else TUNING.second_part
             text = _joined(label, phrase) if phrase.score >= needed * first.score else ""
             if text and is_free(text):
                 label = Phrase(text, first.score, label.stems | phrase.stems, label.n_words + phrase.n_words)
@@ -34,8 +34,9 @@ def other_phrases(phrases: Sequence[Phrase], said: frozenset[int]) -> Iterator[s
             yield phrase.text
 
 
-def is_common_word(phrase: Phrase) -> bool:
-    return phrase.n_words == 1 and phrase.text.isalpha() and phrase.text == phrase.text.lower()
+def says_too_little(label: Phrase, n_members: int) -> bool:
+    """A few documents may share one common word by chance, and a lone one shares nothing."""
+    return n_members == 1 or (label.is_bare and n_members <= TUNING.few_members)
 
 
 def _joined(label: Phrase, phrase: Phrase) -> str:

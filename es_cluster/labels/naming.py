@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from es_cluster.arrays import Floats, Ints
 from es_cluster.labels.candidates import find_uses, highest, read_sample
-from es_cluster.labels.choice import choose_label, is_common_word, other_phrases
+from es_cluster.labels.choice import choose_label, other_phrases, says_too_little
 from es_cluster.labels.scores import Encode, best_of_each, by_meaning, shortlists
 from es_cluster.labels.titles import short_title
 from es_cluster.labels.tuning import TUNING
@@ -74,7 +74,7 @@ class Namer:
         for g, cover in enumerate(covers[: len(n_read)].tolist()):
             chosen = choose_label(phrases[g], is_free)
             label, stems = (chosen.text, chosen.stems) if chosen else ("", frozenset())
-            if not chosen or n_read[g] == 1 or (is_common_word(chosen) and n_read[g] <= TUNING.few_members):
+            if not chosen or says_too_little(chosen, n_read[g]):
                 poor = (phrase.text for phrase in phrases[g])
                 label = next(filter(is_free, chain(self._titles(members[owner == g], asked), poor)), "")
             used.add(label.casefold())

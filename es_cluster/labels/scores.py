@@ -27,6 +27,7 @@ class Phrase(NamedTuple):
     score: float
     stems: frozenset[int]  # of the words that a label may rest on
     n_words: int
+    is_bare: bool = False  # is it just one word, and no name?
 
 
 def shortlists(
@@ -43,12 +44,17 @@ def shortlists(
     reads = np.bincount(candidate, uses.reads) / np.bincount(candidate)
 
     adds = np.where(sample.is_asked, TUNING.query_word * sample.cover, sample.merit - TUNING.word_cost)
-    says = np.maximum(TUNING.word_cost + _summed(adds * (role < wording.NEGATION), first, length), 0)
+    adds = np.where(role < wording.NEGATION, adds, TUNING.negation * (role == wording.NEGATION))
+    says = np.maximum(TUNING.word_cost + _summed(adds, first, length), 0)
     # Chinese has no spaces, so a run of characters is a word only as far as it recurs.
     syllables = _summed(role == wording.SYLLABLE, first, length)
     says = np.where(syllables > 0, np.sqrt(says * support) * (users > 1), says)
-    n_words = _summed(role != wording.FILLER, first, length) - syllables // 2
+    n_words = _summed((role != wording.FILLER) & (role != wording.PARTICLE), first, length) - syllables // 2
+    alone = (n_words == 1) & (syllables < 2)
+    is_bare = alone & (role.take(first) != wording.NAME)
     form = reads * np.take(TUNING.by_length, n_words, mode="clip")
+    form *= np.where(alone, wording.ALONE.take(role.take(first)), 1)
+    form *= np.where(is_bare, sample.fit.take(first), 1)
     form[_summed(sample.by_chance, first, length) > 0] *= TUNING.by_chance
     score = says * merit * support / (support + TUNING.support) * form * highest(sample.group, sample.fit).take(group)
     as_term = np.where(syllables > 0, (syllables == 2) * (users > 1) * support, (length == 1) * sample.fit.take(first))
@@ -64,9 +70,9 @@ def shortlists(
     phrases: list[list[Phrase]] = [[] for _ in n_read]
     terms: list[list[Term]] = [[] for _ in n_read]
     stems = np.where(sample.fit > 0, sample.stem, -1)
-    for c, g, value, start, size, words in _rows(best, group, score, first, length, n_words):
+    for c, g, value, start, size, words, bare in _rows(best, group, score, first, length, n_words, is_bare):
         said = wording.without_fillers(text[c]) if corpus.language == "en" else text[c]
-        phrases[g].append(Phrase(said, value, frozenset(stems[start : start + size].tolist()) - {-1}, words))
+        phrases[g].append(Phrase(said, value, frozenset(stems[start : start + size].tolist()) - {-1}, words, bare))
     for c, g, value in _rows(best_terms, group, as_term.round(3)):
         terms[g].append(Term(text[c], value))
     return phrases, terms

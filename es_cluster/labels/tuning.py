@@ -15,6 +15,7 @@ class Tuning:
     vague: float = 0.4  # what a word such as "problem", or one from a table, is worth next to any other
     key_word: float = 0.5  # a phrase needs a word with this merit; the group's best word has 1
     word_cost: float = 0.25  # a word with less merit makes a phrase worse
+    negation: float = 0.3  # what a "not" adds
     by_chance: float = 0.4  # what is left of a phrase with a word that just two members of a larger group have
     query_word: float = 0.1  # what a word of the query adds to a phrase, if all members have it
 
@@ -25,10 +26,10 @@ class Tuning:
     centring: float = 0.3  # of the whole list's meaning is first taken out of the group's
 
     second_part: float = 0.3  # the score that a further phrase needs to join the label, next to the first
-    after_one_word: float = 0.15  # the same, if the label is just one common word so far
+    after_one_word: float = 0.15  # the same, if either is just one common word
     longest_list: int = 4  # words in a label of several phrases
     least_score: float = 0.03  # below this no phrase names the group, and a title does
-    few_members: int = 4  # so few may share one common word by chance, so a title names them better
+    few_members: int = 4  # so few are named by a title rather than by one common word
     title_words: int = 8
 
 

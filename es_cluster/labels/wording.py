@@ -44,7 +44,7 @@ _SMALL_WORDS = {
     PREPOSITION: "to in on at by with from into via as after against over without still get got getting use using",
 }
 _ROLES = {word: role for role, words in _SMALL_WORDS.items() for word in words.split()}
-_FILLERS = re.compile(rf"(?<= )(?:{'|'.join(_SMALL_WORDS[FILLER].split())}) ")
+_FILLERS = re.compile(rf"(?<= )(?<!n.t )(?:{'|'.join(_SMALL_WORDS[FILLER].split())}) ")
 _IRREGULAR = frozenset(["lost", "sent", "paid", "sold", "held", "stuck", "built", "bought", "found", "torn", "worn"])
 _VOWELS = frozenset("aeiouy")
 _SHORT_WORD = 3  # letters. In other languages, the stop words this short are the joiners.
