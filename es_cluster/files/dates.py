@@ -35,7 +35,7 @@ def readings(value: object, *, expected: bool) -> Readings:
 
 @functools.lru_cache(maxsize=4096)
 def _spelt(text: str, expected: bool) -> Readings:
-    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", " ".join(text.split())).strip()
+    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", " ".join(text.replace(" @ ", " ").split())).strip()  # Kibana writes an @
     if numeric := _NUMERIC.fullmatch(text):
         first, mark, second, third, time = numeric.groups()
         if len(first) == 4:
@@ -50,7 +50,7 @@ def _spelt(text: str, expected: bool) -> Readings:
                     date = datetime.strptime(f"{year} {month} {day}", "%Y %m %d" if len(year) == 4 else "%y %m %d")
                     found[order] = _parse(date.date().isoformat() + time)
         return found
-    if _MONTH_NAME.search(text) and re.search(r"\b\d{4}\b|^\d\d?[- ][A-Za-z]+[- ]\d\d\b", text):
+    if _MONTH_NAME.search(text) and re.search(r"\b\d{4}\b|^(\d\d?[-/ ][A-Za-z]+|[A-Za-z]+/\d\d?)[-/ ]\d\d\b", text):
         return dict.fromkeys(ORDERS, _parse(re.sub(r"(?<=/\d{4}):", " ", text)))  # web servers write 2026:10:15:00
     if re.fullmatch(r"\d{8}T\d{4,6}(Z|[+-]\d{4})?", text) or (expected and re.fullmatch(r"[12]\d{7}", text)):
         return dict.fromkeys(ORDERS, _parse(text))

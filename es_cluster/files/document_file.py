@@ -2,22 +2,29 @@
 
 import contextlib
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from es_cluster.files.fields import Field, Kind
 from es_cluster.files.json_rows import json_rows
 from es_cluster.files.source import FileError, Reading, Row, lines, quoted, suffix, usual_name
-from es_cluster.files.table_rows import find_table, table_rows
+from es_cluster.files.table_rows import find_table, is_table, table_rows
+from es_cluster.files.text_rows import text_rows
 
 MAX_FIELDS = 1_000
 MAX_DEPTH = 20
 MAX_KEYWORD = 256  # characters; a longer string is searched by its words only
 _OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".parquet", ".zip", ".tar", ".bz2", ".xz", ".zst", ".pdf", ".docx", ".xml"}
+_ABOUT_THE_HIT = {"_index", "_type", "_score", "_ignored", "_version", "_seq_no", "_primary_term"}
+_MULTI_FIELDS = (".keyword", ".text", ".raw")
+_RESERVED = {*_ABOUT_THE_HIT - {"_score"}, "_id", "_source", "_routing", "_field_names", "_doc_count", "_nested_path"}
+_RESERVED |= {"_tier", "_tsid", "_feature", "_data_stream_timestamp"}
+_LONGEST_ID = 512  # bytes
 
 
 class Record(msgspec.Struct, frozen=True):
@@ -35,8 +42,12 @@ class DocumentFile:
         self.notes: list[str] = []
         self.id_field: str | None = None
         self._reading = reading
-        self._table = None if _is_json(path, reading) else find_table(path, reading, self.notes)
+        self._form = _form_of(path, reading)
+        self._table = find_table(path, reading, self.notes) if self._form == "table" else None
+        if self._form in ("text", "log"):
+            self._reading = msgspec.structs.replace(reading, as_text=("message" if self._form == "log" else "text",))
         self._count = 0
+        self._long_ids: dict[str | None, int] = {}  # for each field that could be the id, the first line of one
         settled = {name: field.settle(self.notes) for name, field in self._survey().items()}
         self.fields: dict[str, Kind] = {name: kind for name, (kind, _) in settled.items()}
         self._converters = {name: convert for name, (_, convert) in settled.items() if convert}
@@ -65,14 +76,42 @@ class DocumentFile:
         text = {"type": "text", "analyzer": analyzer, "fields": exact}
         return {"properties": {path: text if kind == "text" else {"type": kind} for path, kind in self.fields.items()}}
 
+    def check_loadable(self) -> None:
+        """Raise `FileError` for what the embedded engine can search but a cluster would refuse."""
+        with _naming(self.path):
+            for path in self.fields:
+                parts = path.rstrip(".").split(".")
+                if parts[0] in _RESERVED or not all(map(str.strip, parts)):
+                    raise FileError(f"an index cannot have a field called {quoted(path)}; rename or remove it")
+            if line := self._long_ids.get(self.id_field):
+                raise FileError(f"line {line}: an id may have at most {_LONGEST_ID} bytes; give --new-ids")
+
     def _convert(self, path: str, value: Any, _line: int) -> Any:
         convert = self._converters.get(path)
         return convert(value) if convert else value
 
     def _rows(self, notes: list[str]) -> Iterator[Row]:
         encoding = self._reading.encoding
-        rows = table_rows(self.path, encoding, self._table, notes) if self._table else json_rows(self.path, encoding)
-        return ((line, {_name(key, row): value for key, value in row.items()}) for line, row in rows)
+        if self._table:
+            rows = table_rows(self.path, encoding, self._table, notes)
+        elif self._form == "json":
+            rows = json_rows(self.path, encoding)
+        else:
+            rows = text_rows(self.path, encoding, log=self._form == "log")
+        left_out: set[str] = set()
+        for line, row in rows:
+            derived = {key for key in row if key in _ABOUT_THE_HIT or self._is_multi_field(key, row)}
+            left_out |= derived
+            yield line, {_name(key, row): value for key, value in row.items() if key not in derived}
+        if left_out:
+            notes.append(f"{', '.join(sorted(left_out))}: left out, as an index makes such fields itself")
+
+    def _is_multi_field(self, key: str, row: dict[str, Any]) -> bool:
+        """An export may list "message.keyword" beside "message". It is the same value, indexed another way."""
+        if not key.endswith(_MULTI_FIELDS):
+            return False
+        parent = key.rpartition(".")[0]
+        return row.get(parent) == row[key] or (key.endswith(".keyword") and parent in row)
 
     def _survey(self) -> dict[str, Field]:
         fields: dict[str, Field] = {}
@@ -81,7 +120,7 @@ class DocumentFile:
             if path not in fields:
                 if len(fields) == MAX_FIELDS:
                     raise FileError(f"line {line}: {quoted(path)} is one more than the limit of {MAX_FIELDS:,} fields")
-                fields[path] = Field(path, line, self._reading, self._table.separator if self._table else None)
+                fields[path] = Field(path, line, self._reading, self._table)
             fields[path].see(value, line)
 
         chosen = self._reading.id_field
@@ -95,6 +134,8 @@ class DocumentFile:
                     repeats.setdefault(name, f"line {line}: the {name} {quoted(value)} is also on line {seen[value]}")
                 elif value is not None:
                     seen[value] = line
+                    if len(value.encode()) > _LONGEST_ID:
+                        self._long_ids.setdefault(name, line)
             row.pop("_id", None)
             row.pop("_routing", None)
             _mapped(row, "", see, line)
@@ -119,7 +160,7 @@ class DocumentFile:
 
 
 def read(path: str | Path, reading: Reading | None = None) -> DocumentFile:
-    """Check a file of JSON Lines, JSON or CSV, perhaps gzipped. Raises `FileError` before any record is handed out."""
+    """Check a file of JSON Lines, JSON, CSV or plain lines, perhaps gzipped. Any `FileError` is raised here."""
     path = Path(path)
     with _naming(path):
         if not path.is_file():
@@ -148,15 +189,21 @@ def _check_nesting(fields: dict[str, Field]) -> None:
             )
 
 
-def _is_json(path: Path, reading: Reading) -> bool:
+def _form_of(path: Path, reading: Reading) -> Literal["json", "table", "text", "log"]:
     start = next((line.lstrip() for line in lines(path, reading.encoding) if line.strip()), "")
     if not start:
         raise FileError("it holds no documents")
     if "\0" in start[:4]:
         raise FileError("this is not plain text; if it is UTF-16, give --encoding utf-16-le or utf-16-be")
-    if suffix(path) in (".csv", ".tsv") or reading.columns or reading.separator:
-        return False
-    return suffix(path) in (".json", ".jsonl", ".ndjson") or start[0] in "[{"
+    if suffix(path) in (".csv", ".tsv") or reading.columns or reading.separator or reading.header_line:
+        return "table"
+    if suffix(path) in (".json", ".jsonl", ".ndjson"):
+        return "json"
+    if re.search(r"(?i)\.log(\.[\d-]+|-\d+)?(\.gz)?$", path.name):  # rotated ones too
+        return "json" if all(line.isspace() or line[0] == "{" for line in lines(path, reading.encoding)) else "log"
+    if re.match(r'\{|\[\s*([{"\]]|$)', start):
+        return "json"
+    return "table" if is_table(path, reading) else "text"
 
 
 def _name(key: str, row: dict[str, Any]) -> str:

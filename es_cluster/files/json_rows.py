@@ -1,6 +1,7 @@
 """Records from JSON: one a line, an array, a wrapped list, a search reply, an index dump or a bulk file."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -23,8 +24,14 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
+def _finite(number: str) -> float:
+    if math.isinf(value := float(number)):
+        raise ValueError(f"the number {quoted(number)} is too large")
+    return value
+
+
 # Python and pandas write a missing number as NaN. `strict=False` admits raw tabs and newlines in strings.
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_finite, parse_constant=lambda _: None, strict=False)
 
 
 def json_rows(path: Path, encoding: str) -> Iterator[Row]:
@@ -47,9 +54,15 @@ def json_rows(path: Path, encoding: str) -> Iterator[Row]:
             continue
         if isinstance(value.get("_source"), dict):
             action, value = value, value["_source"]
+        elif "_index" in value and isinstance(value.get("fields"), dict):  # a hit as Kibana asks for it
+            action, value = value, {name: _single(found) for name, found in value["fields"].items()}
         if value:
             yield line, {name: action[key] for key, name in _KEPT.items() if key in action} | value
         action = {}
+
+
+def _single(values: Any) -> Any:
+    return values[0] if isinstance(values, list) and len(values) == 1 else values
 
 
 def _bulk_action(value: dict[str, Any], line: int) -> dict[str, Any] | None:
@@ -118,6 +131,8 @@ def _unwrapped(value: Any) -> list[Any]:
         rows = value["data"]
         if all(isinstance(row, list) and len(row) == len(value["columns"]) for row in rows):
             return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in rows]
+    if isinstance(value.get("schema"), dict) and isinstance(value.get("data"), list):  # pandas, orient="table"
+        return list(value["data"])
     if len(value) > 1 and all(isinstance(part, dict) and all(map(str.isdigit, part)) for part in value.values()):
         keys = dict.fromkeys(key for column in value.values() for key in column)  # pandas, orient="columns"
         return [{name: column.get(key) for name, column in value.items()} for key in keys]

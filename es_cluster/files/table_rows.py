@@ -3,10 +3,12 @@
 import contextlib
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
+from typing import Any
 
 from msgspec import Struct
 
@@ -17,6 +19,8 @@ _WHOLE_LINE = "\x1f"  # a separator that text does not hold, for a table of one 
 _SAMPLE_ROWS = 200
 _PREAMBLE_ROWS = 20
 _NUMBER_OR_DATE = re.compile(r"-?\d[\d.,:/ TZ+-]*")
+_NO_UNIT = re.compile(r"-?|[(\[].{0,20}[)\]]")
+_KIBANA_DATE = re.compile(r"\w{3} \d\d?, \d{4} @ [\d:.]+")
 
 Cells = tuple[int, list[str]]
 
@@ -27,7 +31,10 @@ class Table(Struct, frozen=True):
     separator: str
     raw_quotes: bool  # quotes are ordinary characters, as in most tab-separated files
     header_line: int
-    names: tuple[str, ...]
+    header: tuple[str, ...]  # as written, in lower case
+    names: tuple[str, ...]  # a name that repeats is a list
+    units_line: int  # a row of units under the header, or 0
+    from_kibana: bool
 
 
 def find_table(path: Path, reading: Reading, notes: list[str]) -> Table:
@@ -45,15 +52,61 @@ def find_table(path: Path, reading: Reading, notes: list[str]) -> Table:
         _check_is_header(line, header)
         if skipped:
             notes.append(f"line {line} is the header; what is above it was skipped")
-    names = tuple(_names(line, header))
-    return Table(separator, separator in ("\t", _WHOLE_LINE) and _has_raw_quotes(path, reading, separator), line, names)
+    body = [row for row in islice(_rows(head, separator, strict=False), _SAMPLE_ROWS) if row[0] > line]
+    if units_line := _units_line(body):
+        notes.append(f"line {units_line} gives units, and was skipped")
+    names = _names(line, header)
+    return Table(
+        separator=separator,
+        raw_quotes=separator in ("\t", _WHOLE_LINE) and _has_raw_quotes(path, reading, separator),
+        header_line=line,
+        header=tuple(cell.lower() for cell in header[: len(names)]),
+        names=names,
+        units_line=units_line,
+        from_kibana=any(name in ("_index", "@timestamp") or name.endswith(".keyword") for name in names)
+        or any(_KIBANA_DATE.fullmatch(cell) for _, cells in body[:1] for cell in cells),
+    )
+
+
+def is_table(path: Path, reading: Reading) -> bool:
+    """Whether a file that could as well hold plain lines has a header, and rows that fit it."""
+    try:
+        table = find_table(path, reading, [])
+    except FileError:
+        return False
+    if _known(list(table.names)) >= min(2, len(table.names)) or table.names == ("message",):
+        return True
+    rows = list(islice(_rows(lines(path, reading.encoding), table.separator, strict=False), _SAMPLE_ROWS))
+    widths = {len(cells) for line, cells in rows if line >= table.header_line}
+    return len(table.names) > 1 and len(widths) == 1 and 2 * table.header_line <= rows[-1][0]
+
+
+def _units_line(body: list[Cells]) -> int:
+    """The first row's line, if it has only short words above numbers and dates, and nothing above the text."""
+    if len(body) < 2:
+        return 0
+    (line, first), others = body[0], body[1:]
+    measured = False
+    for position, cell in enumerate(first):
+        below = [cells[position] for _, cells in others if position < len(cells) and cells[position]]
+        if below and 2 * sum(bool(_NUMBER_OR_DATE.fullmatch(value)) for value in below) > len(below):
+            if len(cell) > 20 or re.match(r"[-+]?\d(?!/[a-z])", cell):
+                return 0
+            measured |= bool(cell)
+        elif not _NO_UNIT.fullmatch(cell):
+            return 0
+    return line if measured else 0
 
 
 def table_rows(path: Path, encoding: str, table: Table, notes: list[str]) -> Iterator[Row]:
     width, short = len(table.names), 0
-    header = [name.lower() for name in table.names]
+    header = list(table.header)
+    lists = {name for name, count in Counter(table.names).items() if count > 1}
+    empty = ("", "-", "'-", "(empty)") if table.from_kibana else ("",)
     for line, cells in _rows(lines(path, encoding), table.separator, raw_quotes=table.raw_quotes):
-        if line <= table.header_line or (cells[0].lower() == header[0] and _repeats(cells, header)):
+        if line <= (table.units_line or table.header_line) or (
+            cells[0].lower() == header[0] and _repeats(cells, header)
+        ):
             continue
         if any(cells[width:]):
             raise FileError(
@@ -69,7 +122,11 @@ def table_rows(path: Path, encoding: str, table: Table, notes: list[str]) -> Ite
         ):
             notes.append(f"line {line} is a total, and was skipped")
             continue
-        yield line, {name: cell for name, cell in zip(table.names, cells, strict=False) if cell}
+        filled = [(name, cell) for name, cell in zip(table.names, cells, strict=False) if cell not in empty]
+        row: dict[str, Any] = dict(filled)
+        for name in lists & row.keys():
+            row[name] = [cell for other, cell in filled if other == name]
+        yield line, row
 
 
 def _repeats(cells: list[str], header: list[str]) -> bool:
@@ -156,13 +213,14 @@ def _check_is_header(line: int, cells: list[str]) -> None:
             )
 
 
-def _names(line: int, cells: list[str]) -> list[str]:
+def _names(line: int, cells: list[str]) -> tuple[str, ...]:
+    """Issue trackers repeat a column for each of its values. pandas renames such repeats to "Labels.1" and so on."""
     names = [" ".join(cell.split()) or f"column_{position}" for position, cell in enumerate(cells[: _span(cells)], 1)]
-    seen = set()
-    for name in names:
-        if name.lower() in seen:
+    names = [base if (base := re.sub(r"\.\d+$", "", name)) in names else name for name in names]
+    spellings: dict[str, str] = {}
+    for name, count in Counter(names).items():
+        if spellings.setdefault(name.lower(), name) != name or (count > 1 and name.lower() in ("id", "_id")):
             raise FileError(
                 f"{f'line {line}' if line else '--columns'}: two columns are called {quoted(name)}; rename one"
             )
-        seen.add(name.lower())
-    return names
+    return tuple(names)

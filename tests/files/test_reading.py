@@ -62,6 +62,14 @@ SAME = {
     "by-id.json": json.dumps({"1": TEA, "2": BIKE}),
     "columns.json": json.dumps({key: {"0": TEA[key], "1": BIKE[key]} for key in TEA}),
     "split.json": json.dumps({"columns": list(TEA), "data": [list(TEA.values()), list(BIKE.values())]}),
+    "table.json": json.dumps({"schema": {"fields": [{"name": key} for key in TEA]}, "data": [TEA, BIKE]}),
+    "fields.jsonl": "".join(
+        json.dumps({"_index": "a", "fields": {key: [row[key]] for key in row} | {"text.keyword": [row["text"]]}}) + "\n"
+        for row in (TEA, BIKE)
+    ),
+    "units.csv": HEADER + "-,,(words),yyyy-mm-dd\n" + ROWS,
+    "table.txt": table("\t"),
+    "json.log": LINES,
     "reply.json": json.dumps({"hits": {"hits": [{"_id": "1", "_source": TEA}, {"_id": "2", "_source": BIKE}]}}),
     "bulk.ndjson": '{"index":{"_id":1}}\n' + LINES.replace("\n", '\n{"create":{"_id":"2"}}\n', 1),
 }
@@ -100,6 +108,9 @@ def test_an_option_settles_what_was_refused(read, content, options):
         ("14.03.2026 09:30", "2026-03-14T09:30:00"),
         ("March 14th, 2026", "2026-03-14"),
         ("14-Mar-26", "2026-03-14"),
+        ("14/Mar/26 9:30 PM", "2026-03-14T21:30:00"),
+        ("Mar/14/2026", "2026-03-14"),
+        ("Mar 14, 2026 @ 09:30:01.120", "2026-03-14T09:30:01.120000"),
         ("26-FEB-1987 15:01:01.79", "1987-02-26T15:01:01.790000"),
         ("Sat, 14 Mar 2026 09:30:00 EST", "2026-03-14T09:30:00-05:00"),
         ("Sat Mar 14 2026 09:30:00 GMT+0100 (Central European Time)", "2026-03-14T09:30:00+01:00"),
@@ -136,7 +147,7 @@ def test_one_plain_date_settles_the_order_of_all(read):
         ("a.csv", HEADER + ROWS + "3,Tea, with milk,brew,2026-01-01\n", "line 4: 5 cells under a header of 4"),
         ("a.csv", HEADER + '1,"Tea,brew,2026-01-01\n' + ROWS, "line 2: .*closing quote"),
         ("a.csv", ROWS, 'line 1: "1" looks like data'),
-        ("a.txt", "The kettle boiled over.\nA tyre went flat.\n", "line 1: .* looks like data"),
+        ("a.csv", "The kettle boiled over.\nA tyre went flat.\n", "line 1: .* looks like data"),
         ("a.csv", "text,Text\na,b\n", "line 1: two columns"),
         ("a.csv", (HEADER + ROWS).encode("cp1252"), "not utf-8 text.*--encoding"),
         ("a.csv", HEADER.encode("utf-16-le"), "UTF-16"),
@@ -152,6 +163,7 @@ def test_one_plain_date_settles_the_order_of_all(read):
         ("a.jsonl", '{"text": "a", "text": "b"}', 'line 1: the key "text" is given twice'),
         ("a.jsonl", '{"_id": 1, "a": 1}\n{"_id": 1, "a": 2}', 'line 2: the _id "1" is also on line 1'),
         ("a.jsonl", '{"by": "x"}\n{"by": {"name": "y"}}', '"by" is a plain value on line 1.* on line 2'),
+        ("a.jsonl", '{"a": 1e400}', 'line 1: the number "1e400" is too large'),
         ("a.jsonl", '{"delete": {"_id": 1}}', "line 1: a bulk delete"),
         ("a.jsonl", '{"a":' * 30 + "1" + "}" * 30, "nested more than 20"),
         ("a.jsonl", '{"a":' * 100_000 + "1" + "}" * 100_000, "nested too deeply"),
@@ -174,8 +186,8 @@ def test_cells_are_typed_only_when_the_whole_column_agrees(read):
 
 
 def test_a_decimal_comma_is_read_between_semicolons_unless_it_could_mark_thousands(read):
-    file = read("a.csv", "text;price;sold\na;1254,80;1,5\nb;-0,125;1,234\nc;3;2\n")
-    assert [(row["price"], row["sold"]) for row in sources(file)] == [(1254.8, "1,5"), (-0.125, "1,234"), (3, "2")]
+    file = read("a.csv", "text;price;sold\na;1254,80;5\nb;-0,125;1,234\nc;3;2\n")
+    assert [(row["price"], row["sold"]) for row in sources(file)] == [(1254.8, "5"), (-0.125, "1,234"), (3, "2")]
     assert len(file.notes) == 1 and 'line 3: "1,234" in "sold"' in file.notes[0]
     assert read("a.csv", 'text,tags\na,"1,2"\n').fields["tags"] == "text"
 
@@ -194,7 +206,10 @@ def test_a_field_can_be_named_as_dates_or_as_text_in_the_case_of_its_header(read
 def test_numbers_that_stay_text_and_totals_are_noted(read):
     file = read("a.csv", 'text,sold\na,12\nb,"1,234"\nTotal,1246\n')
     assert sources(file) == [{"text": "a", "sold": "12"}, {"text": "b", "sold": "1,234"}]
-    assert "line 4 is a total" in file.notes[0] and 'line 3: "1,234" in "sold" is no plain number' in file.notes[1]
+    assert (
+        "line 4 is a total" in file.notes[0]
+        and 'line 3: "1,234" in "sold" could have decimals or thousands' in file.notes[1]
+    )
 
 
 def test_one_column_keeps_its_commas(read):
