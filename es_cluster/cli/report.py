@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,38 +30,99 @@ def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
     if not found["total"]:
         say("No documents match.")
         return
-    clusters = list(_nested(found["clusters"]))
-    fields = _fields(found)
-    lists = [*(cluster["hits"] for _, cluster in clusters), found["unclustered"]]
-    looked_at = 2 * titles  # a story is often there twice
-    sources = _sources(upstream, index, [hit for hits in lists for hit in hits[:looked_at]], fields)
-
-    def first_titles(hits: Sequence[Json]) -> list[str]:
-        return list(dict.fromkeys(_title(hit, sources, fields) for hit in hits[:looked_at]))[:titles]
-
     say((_summary(found), "dim"))
-    largest = max((cluster["size"] for _, cluster in clusters), default=1)
+    if baseline := found.get("baseline"):
+        span = " to ".join(str(end)[:19] for end in baseline["range"].values())
+        say((f"Compared with {counted(baseline['total'], 'match', 'matches')} from {span}", "dim"))
+    column = _Counts(found)
+    if found["method"] == "logs":
+        _show_statements(found["clusters"], column, _Titles(upstream, index, found, min(titles, 1)))
+    else:
+        _show_clusters(found, column, _Titles(upstream, index, found, titles))
+
+
+class _Counts:
+    """The column of numbers: of all matches if they were counted, or else of the hits that were read."""
+
+    def __init__(self, found: Json) -> None:
+        self._mark = "" if found.get("exact_counts", True) else "~"
+        self.rest: int = found["rest"]["estimated_total"] if "exact_counts" in found else len(found["unclustered"])
+        self.largest = max((self.of(cluster) for _, cluster in _nested(found["clusters"])), default=0) or 1
+        self.width = max(5, len(self._written(max(self.largest, self.rest))))
+
+    def of(self, cluster: Json) -> int:
+        return int(cluster.get("estimated_total", cluster["size"]))
+
+    def _written(self, count: int) -> str:
+        return f"{self._mark}{count:,}"
+
+    def cell(self, count: int, style: str = "cyan") -> Part:
+        return f"{self._written(count):>{self.width}}  ", style
+
+
+class _Titles:
+    """Names the first hits of each cluster. One search fetches them all."""
+
+    def __init__(self, upstream: Upstream, index: str, found: Json, most: int) -> None:
+        self.most = most
+        self._looked_at = 2 * most  # a story is often there twice
+        self._fields = _fields(found)
+        lists = [*(cluster["hits"] for _, cluster in _nested(found["clusters"])), found["unclustered"]]
+        self._sources = _sources(upstream, index, [hit for hits in lists for hit in hits[: 2 * most]], self._fields)
+
+    def of(self, hits: Sequence[Json]) -> list[str]:
+        titles = (_title(hit, self._sources, self._fields) for hit in hits[: self._looked_at])
+        return list(dict.fromkeys(titles))[: self.most]
+
+
+def _show_clusters(found: Json, column: _Counts, titles: _Titles) -> None:
+    margin = " " * (column.width - 5)
     in_single_reports = False
-    for path, cluster in clusters:
+    for path, cluster in _nested(found["clusters"]):
         indent = "    " * (len(path) - 1)
         single = found["method"] == "events" and cluster["size"] == 1
-        if titles and len(path) == 1 and not (single and in_single_reports):
+        if titles.most and len(path) == 1 and not (single and in_single_reports):
             say()
         in_single_reports = single
-        bar = "■" * max(round(_BAR * cluster["size"] / largest), 1)
-        if not titles:
-            say(indent, _size(cluster), (f"{bar:<{_BAR}}  ", "cyan"), *_heading(cluster))
+        count = column.cell(column.of(cluster))
+        bar = "■" * math.ceil(_BAR * column.of(cluster) / column.largest)
+        if not titles.most:
+            say(indent, count, (f"{bar:<{_BAR}}  ", "cyan"), *_heading(cluster))
         elif single:  # most events are, so each gets one line
-            news = [title for title in first_titles(cluster["hits"]) if title.lower() != cluster["label"].lower()]
-            say(_size(cluster), *_heading(cluster), *((f"  {title}", "dim") for title in news), cut=True)
+            news = [title for title in titles.of(cluster["hits"]) if title.lower() != cluster["label"].lower()]
+            say(count, *_heading(cluster), *((f"  {title}", "dim") for title in news), cut=True)
         else:
-            say(indent, _size(cluster), *_heading(cluster), (f"  {bar}", "cyan"))
-            _show_details(cluster, first_titles(cluster["hits"]), indent)
-    if found["unclustered"]:
-        if titles:
+            say(indent, count, *_heading(cluster), (f"  {bar}", "cyan"))
+            _show_details(cluster, titles.of(cluster["hits"]), margin + indent)
+    if column.rest:
+        if titles.most:
             say()
-        say((f"{len(found['unclustered']):>5}  in no cluster", "dim"))
-        _show_titles(first_titles(found["unclustered"]), "")
+        before = found.get("rest", {}).get("baseline_total")
+        say(column.cell(column.rest, "dim"), ("in no cluster" + ("" if before is None else f", was {before:,}"), "dim"))
+        _show_titles(titles.of(found["unclustered"]), margin)
+
+
+def _show_statements(clusters: Sequence[Json], column: _Counts, titles: _Titles) -> None:
+    """Errors and rare statements come with one of their lines, which has the time and the values."""
+    sections: dict[str, list[Json]] = {"Errors": [], "Rare": [], "Others": []}
+    for cluster in clusters:
+        sections["Errors" if cluster["error"] else "Rare" if cluster["rare"] else "Others"].append(cluster)
+    levelled = any("level" in cluster for cluster in clusters)
+    for name, section in sections.items():
+        if section:
+            say()
+            say((name, "bold red" if name == "Errors" else "bold"))
+        for cluster in section:
+            level = f"{cluster.get('level', ''):<5}  " if levelled else ""
+            rare = "  rare" if name == "Errors" and cluster["rare"] else ""
+            count = column.cell(column.of(cluster))
+            say(count, (level, "red" if cluster["error"] else "dim"), *_heading(cluster), (rare, "yellow"))
+            for line in titles.of(cluster["hits"]) if name != "Others" else ():
+                if line != cluster["label"]:
+                    say(" " * (column.width + 2 + len(level)), (f"· {line}", "dim"), cut=True)
+    if column.rest:
+        say()
+        say(column.cell(column.rest, "dim"), ("in no statement above", "dim"))
 
 
 def _show_details(cluster: Json, titles: Sequence[str], indent: str) -> None:
@@ -147,23 +209,24 @@ def _sources(upstream: Upstream, index: str, hits: Sequence[Json], fields: Seque
 
 
 def _summary(found: Json) -> str:
-    groups = counted(len(found["clusters"]), "event" if found["method"] == "events" else "cluster")
+    groups = counted(len(found["clusters"]), {"events": "event", "logs": "statement"}.get(found["method"], "cluster"))
     matches = counted(found["total"], "match", "matches")
     if found["window"] >= found["total"]:
         return f"{groups} in {matches}"
-    return f"{groups} in {'a random' if found['sample'] == 'random' else 'the top'} {found['window']:,} of {matches}"
-
-
-def _size(cluster: Json) -> Part:
-    return f"{cluster['size']:>5}  ", "cyan"
+    read = f"{'a random' if found['sample'] == 'random' else 'the top'} {found['window']:,}"
+    if "exact_counts" not in found:
+        return f"{groups} in {read} of {matches}"
+    return f"{groups} in {matches}: found in {read}, and {'counted' if found['exact_counts'] else 'estimated'} in all"
 
 
 def _heading(cluster: Json) -> Iterator[Part]:
     yield cluster["label"], "bold"
+    if (context := cluster.get("context")) and context.lower() not in cluster["label"].lower():
+        yield f"  ({context})", "dim"
     if span := _span(cluster):
         yield f"  {span}", "green"
-    if (estimate := cluster.get("estimated_total", 0)) > cluster["size"] > 1:
-        yield f"  about {estimate:,} in all", "dim"
+    if change := cluster.get("change"):
+        yield f"  {change}, was {cluster['baseline_total']:,}", "yellow" if change in ("new", "growing") else "dim"
 
 
 def _other_words(cluster: Json) -> str:

@@ -16,6 +16,8 @@ EXAMPLES = """
     es-cluster search trade --file news.jsonl --context "Japan Canada Brazil"
     es-cluster search earthquake --file news.jsonl --method events
     es-cluster search --file news.jsonl --from 1987-10-19 --to 1987-10-20
+    es-cluster search --file news.jsonl --from 1987-10-19 --to 1987-10-20 --baseline previous
+    es-cluster search --file app.log
     es-cluster search '"oil spill" -tanker' --file news.jsonl --expand -o levels=2 --csv > clusters.csv
 """
 
@@ -38,6 +40,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--window", metavar="N", help="Hits to cluster. Default: 200, or 1,000 for a random sample.")
     add("--fields", metavar="A,B", help="Where text is searched and read, such as title^2,text. Default: found.")
     add("--date-field", metavar="FIELD", help="For --from, --to and events. Default: the evident one.")
+    add("--baseline", metavar="SPAN", help="Say what changed since an earlier span: previous, or FROM..TO.")
     add("--expand", action="store_true", help="Add related terms to the query, and cluster what it then finds.")
     question.declare_options(grouping)
 
@@ -56,6 +59,8 @@ def run(args: argparse.Namespace) -> Exit:
 
     clustering, expansion = question.read_options(args)
     span = question.read_span(args)
+    if args.baseline:
+        clustering["baseline"] = _baseline(args, span)
     settings = upstream.read_settings(args)
     with upstream.cluster_or_file(args, settings) as (source, index):
         catalogue = source.catalogue(index)
@@ -84,6 +89,15 @@ def run(args: argparse.Namespace) -> Exit:
             if question.matches_any_word(args) and reply["hits"]["total"]["value"]:
                 complain("note", "a match needs only one of the words; --all-words asks for all")
     return Exit.FAILED if report.report_trouble(reply) else Exit.DONE
+
+
+def _baseline(args: argparse.Namespace, span: Json) -> str | Json:
+    start, dots, end = args.baseline.partition("..")
+    if args.baseline == "previous" and args.start:
+        return "previous"
+    if not (start and dots and end and span):
+        raise Stop("--baseline takes `previous`, or a span such as 2026-03-01..2026-03-07; give --from as well")
+    return question.read_span(argparse.Namespace(start=start, end=end, date_order=args.date_order))
 
 
 def _explain_no_match(source: Upstream, index: str, named: list[str]) -> None:

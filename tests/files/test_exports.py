@@ -30,7 +30,7 @@ def test_kibana_discover(read):
         ("a1", {"@timestamp": "2026-03-05T10:00:01.120000", "bytes": 1234, "message": "disk full"}),
         ("a2", {"@timestamp": "2026-03-05T10:00:02", "bytes": 12, "message": "a long one", "user": "ada"}),
     ]
-    assert "_index, _score, message.keyword: left out" in file.notes[0]
+    assert "_ignored, _index, message.keyword: left out" in file.notes[0]
 
 
 @pytest.mark.parametrize("labels", ["Labels,Labels,Labels", "Labels,Labels.1,Labels.2"])
