@@ -19,7 +19,7 @@ ANALYZERS = (
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading a file (JSON Lines, JSON, CSV or plain lines, perhaps gzipped)").add_argument
+    add = parser.add_argument_group("reading a file (JSON, CSV or plain lines, perhaps gzipped)").add_argument
     add(
         "--analyzer",
         choices=ANALYZERS,

@@ -86,11 +86,13 @@ def test_a_single_report_takes_one_line(run):
     assert len(re.findall(r"(?m)^    1  (?!in no cluster).*\n(?!       )", printed)) == len(singles) > 1
 
 
-def test_a_random_sample_gives_each_cluster_its_likely_size(run):
+def test_a_random_sample_gives_each_cluster_its_count_among_all_matches(run):
     flags = ("search", *SAMPLE, "--window", 80)
-    first = run(*flags, "--json").json["ext"]["clustering"]["clusters"][0]
+    found = run(*flags, "--json").json["ext"]["clustering"]
     lines = run(*flags, "--titles", 0).out.splitlines()
-    assert lines[1].endswith(f"  {first['label']}  about {first['estimated_total']} in all")
+    assert lines[0].endswith("166 matches: found in a random 80, and counted in all")
+    counts = [entry["estimated_total"] for entry in (*found["clusters"], found["rest"])]
+    assert [int(line.split()[0]) for line in lines[1:]] == counts
     assert "in all" not in run("search", *SAMPLE).out
 
 
