@@ -6,10 +6,11 @@ from dataclasses import dataclass
 @dataclass(frozen=True, kw_only=True)
 class Tuning:
     # Whether documents are logs. Each is a share of the lines looked at.
-    stamped: float = 0.6  # begin with a time or a level
-    machine_made: float = 0.5  # show another sign of a program's writing
-    few_wordings: float = 0.3  # if no more than this share differ but in numbers, half as many signs will do
+    stamped: float = 0.6  # begin with a time or a level. That is enough by itself; the rest are for bare messages.
     repeated: float = 0.6  # begin or end as another line does
+    machine_made: float = 0.5  # hold an id, a name from source code, or a word such as "started"
+    few_wordings: float = 0.5  # if no more than this share differ in anything but their numbers...
+    coded: float = 0.2  # ...it is enough that this share hold an id or such a name
     personal: float = 0.15  # at most: say "I" or "my", or ask a question; twice as many, if they have times
 
     # Headers
