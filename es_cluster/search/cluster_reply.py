@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from es_cluster.options import SearchClusterOptions, written_field
 from es_cluster.results import Cluster, Clustering, Notice
+from es_cluster.search.baseline import Baseline
 from es_cluster.search.counting import HitKey, Tally
 from es_cluster.search.filters import Clause, corrected, exact_filter
 from es_cluster.search.hits import Listed, Window
@@ -15,21 +17,31 @@ from es_cluster.search.packed import pack
 from es_cluster.search.wire import Json, dumps
 
 
+class Side(Struct, frozen=True):
+    """The search's own matches, or the baseline's."""
+
+    read: frozenset[int]  # positions in the window
+    total: int
+    whole: bool  # every match was read
+
+
 class Draft(Struct, frozen=True, kw_only=True):
-    """A clustering before the index has been asked about its rules."""
+    """A clustering of the whole window, before the index has been asked about its rules."""
 
     options: SearchClusterOptions
     window: Window  # without its hits and documents
     listed: Sequence[Listed]  # how each hit of the window is shown
+    sides: Sequence[Side]  # the search's own, then any baseline's
     result: Clustering
     rules: Mapping[str, Raw]  # by cluster id
     warnings: Sequence[Notice]
     with_rest: bool
+    baseline: Baseline | None
+    tried: int  # clusters in which a change was looked for
 
     @property
     def whole(self) -> bool:
-        """Whether the window holds every match."""
-        return self.window.samples[0].whole
+        return all(side.whole for side in self.sides)
 
     def exact_filter(self, positions: Iterable[int], routed: bool | None = None) -> Json:
         routed = any(hit.routing for hit in self.listed) if routed is None else routed
@@ -40,15 +52,15 @@ class Draft(Struct, frozen=True, kw_only=True):
 class Writer:
     draft: Draft
     checked: Mapping[HitKey, Sequence[int]]  # the numbers of the rules that find each hit, as far as is known
-    tally: Tally | None
+    tallies: Sequence[Tally]  # one for each side, or none
 
     def reply(self) -> Json:
-        draft, options, window, result = self.draft, self.draft.options, self.draft.window, self.draft.result
+        draft, options, window, result = self.draft, self.draft.options, self.draft.window, self._shown()
         reply = {
             "method": result.method,
             "reading": result.reading,
             "took": 0,
-            "window": len(draft.listed),
+            "window": len(draft.sides[0].read),
             "total": window.total,
             "sample": window.sample,
             "fields": [written_field(name, weight) for name, weight in window.fields],
@@ -56,31 +68,91 @@ class Writer:
             "query_hint": options.query_hint,
             "context": options.context,
             "language": result.language,
-            **({"exact_counts": self.tally.exact} if self.tally else {}),
+            **({"exact_counts": all(tally.scale == 1 for tally in self.tallies)} if self.tallies else {}),
+            **({"baseline": self._baseline(draft.baseline)} if draft.baseline else {}),
             "clusters": Raw(dumps([self._cluster(cluster) for cluster in result.clusters])),
             "unclustered": Raw(dumps(self._hits(result.unclustered))),
-            **({"rest": self._rest()} if self.tally or draft.with_rest else {}),
+            **({"rest": self._rest()} if self.tallies or draft.with_rest else {}),
             "warnings": [*window.warnings, *draft.warnings, *result.warnings],
         }
         if options.graph:
             reply["graph"] = Raw(dumps(result.graph))
         return reply
 
+    def _shown(self) -> Clustering:
+        """The clusters with the search's own hits, marked and ordered by their counts."""
+        result = self.draft.result
+        if self.draft.baseline:
+            result = self._compared()
+        if result.method == "logs" and not self.draft.sides[0].whole:
+            result = self._by_urgency(result)
+        return result
+
+    def _compared(self) -> Clustering:
+        from es_cluster import change
+
+        ids = list(self.draft.rules)
+        spans = [change.Span(side.read) for side in self.draft.sides]
+        for number, (side, tally) in enumerate(zip(self.draft.sides, self.tallies, strict=False)):
+            found, absent = dict(zip(ids, tally.found, strict=True)), {ids[rule] for rule in tally.absent}
+            spans[number] = change.Span(side.read, max(side.total - len(side.read), 0), found, tally.scale, absent)
+        return change.compare(self.draft.result, spans[0], spans[1], self.draft.tried, counted=bool(self.tallies))
+
+    def _by_urgency(self, result: Clustering) -> Clustering:
+        """A statement is rare among all matches, not among the lines that were read."""
+        from es_cluster import change, logs
+
+        first = self.draft.window.samples[0]
+
+        def lines(cluster: Cluster) -> int:
+            if self.tallies:
+                return self._total(cluster)
+            sampled = len(set(cluster.members).intersection(first.positions))
+            return max(cluster.size, round(sampled * first.total / len(first.positions)))
+
+        marked = [replace(one, rare=logs.is_rare(lines(one), first.total)) for one in result.clusters]
+        marked.sort(key=lambda one: (change.place(one), logs.urgency(one.level, one.error, one.rare, lines(one))))
+        return replace(result, clusters=tuple(marked))
+
+    def _total(self, cluster: Cluster) -> int:
+        number = self._numbers.get(cluster.id)
+        return cluster.size + (0 if number is None else self.tallies[0].found[number])
+
+    def _baseline(self, baseline: Baseline) -> Json:
+        side = self.draft.sides[1]
+        return {
+            "field": baseline.field,
+            "range": baseline.interval.as_range(),
+            "total": side.total,
+            "window": len(side.read),
+        }
+
     def _cluster(self, cluster: Cluster) -> Json:
         hits, shown = self._hits(cluster.members), self.draft.options.hits_per_cluster
         entry: Json = {"id": cluster.id, "label": cluster.label, "size": cluster.size, "score": round(cluster.score, 4)}
-        if self.tally:
-            number = self._numbers.get(cluster.id)
-            entry["estimated_total"] = cluster.size + (0 if number is None else self.tally.found[number])
+        if self.tallies:
+            entry["estimated_total"] = self._total(cluster)
+        if cluster.change:
+            entry |= {"baseline_total": cluster.baseline_total, "change": cluster.change}
         entry["phrases"] = cluster.phrases
         entry["terms"] = [{"term": term.term, "weight": round(term.weight, 4)} for term in cluster.terms]
-        optional = {"context": cluster.context, "template": cluster.template, "key": cluster.key}
+        optional = {
+            "context": cluster.context,
+            "template": cluster.template,
+            "key": cluster.key,
+            "level": cluster.level,
+        }
         entry |= {name: value for name, value in optional.items() if value is not None}
+        if self.draft.result.method == "logs":
+            entry |= {"error": cluster.error, "rare": cluster.rare}
         if self.draft.result.method == "events":
             entry |= self._event(cluster)
         entry["hits"] = hits[:shown]
         entry["filter"] = exact = self._exact(cluster.members)
-        entry |= self._filters(exact, self._by_rules([cluster], set(cluster.members)))
+        members = self._members[cluster.id]  # those of the baseline too, where the same filter counts them
+        if len(members) > cluster.size:
+            exact = self._exact(members)
+        entry |= self._filters(exact, self._by_rules([cluster], set(members)))
         if cluster.clusters:
             entry["clusters"] = [self._cluster(inner) for inner in cluster.clusters]
         return entry
@@ -103,7 +175,8 @@ class Writer:
         result = self.draft.result
         clustered = {position for cluster in result.clusters for position in cluster.members}
         others = self._by_rules(result.clusters, clustered) or self._exact(sorted(clustered))
-        rest: Json = {"estimated_total": len(result.unclustered) + self.tally.rest} if self.tally else {}
+        sides = zip(("estimated_total", "baseline_total"), self.draft.sides, self.tallies, strict=False)
+        rest: Json = {name: len(side.read - clustered) + tally.rest for name, side, tally in sides}
         filters = self._filters(self._exact(result.unclustered), {"bool": {"must_not": others}})
         return rest | {name: Raw(dumps(clause)) for name, clause in filters.items()}
 
@@ -125,6 +198,13 @@ class Writer:
             return corrected(rules, self._exact(sorted(members)), self._everything)
         found = set().union(*(self._found[self._numbers[id]] for id in ids))
         return corrected(rules, self._any(members - found), self._any((found | self._unchecked) - members))
+
+    @cached_property
+    def _members(self) -> dict[str, Sequence[int]]:
+        clusters = list(self.draft.result.clusters)
+        for cluster in clusters:
+            clusters += cluster.clusters
+        return {cluster.id: cluster.members for cluster in clusters}
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ it knows where a rule is wrong.
 from collections.abc import Sequence
 
 from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from es_cluster.search.filters import Clause, corrected
 from es_cluster.search.hits import Searched
@@ -17,6 +18,7 @@ from es_cluster.search.wire import Json, loads
 
 MAX_EXACT = 100_000  # matches; of more, about this many are drawn at random and counted
 
+_MOST_RECOUNTED, _AT_ONCE = 100, 20  # rules; those of one search share the clause limit
 _SEEN = "window"  # a name that every hit must have, which proves that the engine reports names
 HitKey = tuple[str, str, str | None]
 
@@ -61,7 +63,8 @@ class Tally(Struct, frozen=True):
 
     found: Sequence[int]
     rest: int
-    exact: bool = True
+    scale: float = 1.0  # above 1 for estimates: the matches that each one counted stands for
+    absent: Sequence[int] = ()  # with estimates: the rules that are known to find none
 
 
 class _Bucket(Struct, gc=False):
@@ -104,6 +107,21 @@ def count(
     body = {**search, "size": 0, "track_total_hits": False, "aggs": {"unread": unread}}
     counted = loads((yield from request.search(body, optional=True)), _Counted)
     counted.require_whole()
-    scale = 1 if exact else (total - read) / max(counted.aggregations.unread.doc_count, 1)
+    scale = 1.0 if exact else (total - read) / max(counted.aggregations.unread.doc_count, 1)
     *found, rest = (round(bucket.doc_count * scale) for bucket in counted.aggregations.unread.rules.buckets)
-    return Tally(found[: len(rules)], rest, exact)
+    return Tally(found[: len(rules)], rest, scale)
+
+
+def recount(
+    request: SearchRequest, rules: Sequence[Raw], window: Clause, tally: Tally, doubted: Sequence[int]
+) -> Steps[Tally]:
+    """Of the `doubted` rules, count exactly those that an estimate puts at 0. They find little, so it is cheap."""
+    unseen = [number for number in doubted if tally.scale != 1 and not tally.found[number]][:_MOST_RECOUNTED]
+    found = list(tally.found)
+    for start in range(0, len(unseen), _AT_ONCE):
+        numbers = unseen[start : start + _AT_ONCE]
+        own = [rules[number] for number in numbers]
+        exact = yield from count(request.narrowed({"bool": {"should": own}}), own, window, 0, 0, None)
+        for number, value in zip(numbers, exact.found, strict=True):
+            found[number] = value
+    return replace(tally, found=found, absent=[number for number in unseen if not found[number]])

@@ -51,6 +51,11 @@ class SearchRequest(Struct, frozen=True):
         """Those parameters that a request other than a search takes too."""
         return {name: value for name, value in self.params.items() if name not in _SEARCH_ONLY}
 
+    def narrowed(self, clause: Any) -> "SearchRequest":
+        """The same search, with one more filter."""
+        query = {"bool": {"must": self.body.get("query") or {"match_all": {}}, "filter": clause}}
+        return SearchRequest(self.index, self.params, {**self.body, "query": query})
+
     def search(self, body: Mapping[str, Any], *, optional: bool = False, **params: str) -> Steps[bytes]:
         """Run an extra search on what the caller searched, and return the reply. Raises `Refused` on an error."""
         carried = {key: self.body[key] for key in _CARRIED if key in self.body}

@@ -12,11 +12,11 @@ from es_cluster.options import Resources, weighted_field
 from es_cluster.results import Notice
 from es_cluster.search import discovery, lookup
 from es_cluster.search.catalogue import Catalogue, list_fields
-from es_cluster.search.hits import Plan, Unread, Window, read_window
+from es_cluster.search.hits import Plan, Searched, Unread, Window, read_window
 from es_cluster.search.query import query_words, score_bound, scores, sorted_by_score, without_inner_hits
 from es_cluster.search.request import SearchRequest, as_list
 from es_cluster.search.steps import Compute, Failure, Steps, TooLarge
-from es_cluster.search.wire import Json, Refused
+from es_cluster.search.wire import Json, Refused, loads
 
 T = TypeVar("T")
 Work = Callable[[Resources, Window], T | lookup.Parked[T]]
@@ -82,6 +82,15 @@ class Reader:
         """From here on, the window also holds a sample of this search."""
         self._searches.append(search)
         self._retries.discard("unranked")
+
+    def extend(self, search: SearchRequest) -> Steps[bool]:
+        """Add a sample to a window that has been read, and say whether it has any hit. It leaves time to finish."""
+        size = min(self._wanted.size or RANDOM_WINDOW, RANDOM_WINDOW)
+        reply, self.plan = yield from _fetch(search, self.plan, size, optional=True)
+        loads(reply, Searched).require_whole()
+        self._searches.append(search)
+        self._replies.append(reply)
+        return b'"_id"' in reply
 
     def read(self, work: Work[T]) -> Steps[T]:
         while True:
@@ -163,7 +172,7 @@ def _plan(request: SearchRequest, wanted: Wanted, catalogue: Catalogue) -> Plan:
     )
 
 
-def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, Plan]]:
+def _fetch(request: SearchRequest, plan: Plan, size: int, optional: bool = False) -> Steps[tuple[bytes, Plan]]:
     """Run the window search, giving way to each limit that it meets. Returns the reply, and the plan that got it."""
     search = matching(request.body)
     shrunk = ""
@@ -174,7 +183,7 @@ def _fetch(request: SearchRequest, plan: Plan, size: int) -> Steps[tuple[bytes, 
         values = _values(request, plan, characters, spellings[0] if spellings else "")
         try:
             body = yield from request.search(
-                {**_sampling(search, plan), **values, "size": size, "track_total_hits": True}
+                {**_sampling(search, plan), **values, "size": size, "track_total_hits": True}, optional=optional
             )
             if not _lacks_seq_no(plan, body):
                 break
