@@ -162,5 +162,5 @@ def _only(cluster: Cluster, positions: frozenset[int]) -> Cluster:
         return tuple(member for member in members if member in positions)
 
     stages = tuple(replace(stage, members=kept) for stage in cluster.stages if (kept := among(stage.members)))
-    inner = tuple(kept for one in cluster.clusters if (kept := _only(one, positions)).members)
+    inner = tuple(part for one in cluster.clusters if (part := _only(one, positions)).members)
     return replace(cluster, members=among(cluster.members), stages=stages, clusters=inner)

@@ -71,8 +71,8 @@ def _with_values(matrix: Sparse, values: Floats) -> Sparse:
 def _words_for(uses: Sparse, holders: Sparse, member: Bools, tuning: Tuning) -> _Chosen:
     """The words that many members hold, and use much, and that few other documents hold."""
     members = sp.csr_array(member, dtype=np.float32)
-    held = members @ _with_values(uses, np.ones_like(uses.data))
-    stressed = members @ _with_values(uses, np.log2(1 + uses.data))
+    held = sp.csr_array(members @ _with_values(uses, np.ones_like(uses.data)))
+    stressed = sp.csr_array(members @ _with_values(uses, np.log2(1 + uses.data)))
     # One entry for each group and word that a member holds. The two products have the same cells in the same order.
     group, column = np.repeat(np.arange(len(member)), np.diff(held.indptr)), held.indices
     inside, size, df = held.data, member.sum(1)[group], np.diff(holders.indptr)[column]
@@ -107,7 +107,7 @@ def _words_against(holders: Sparse, member: Bools, own: _Chosen, tuning: Tuning)
     purity = (holders @ member.T.astype(np.float32)).T / (df + 2)
     strength = (purity * (weight > 0)).max(0)
 
-    score = weight @ holders
+    score = np.asarray(weight @ holders)
     typical = (score * member).sum(1) / np.maximum(member.sum(1), 1)
     near = np.minimum(score / np.maximum(typical, 1e-9)[:, None], 1)  # how like a member each document is
     # The near misses that hold a word, and as many again as would by chance, since most documents are not read.

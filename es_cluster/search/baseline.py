@@ -176,7 +176,7 @@ class _Buckets(Struct):
 
 
 class _Resolved(Searched, kw_only=True):
-    aggregations: dict[str, _Buckets] = {}
+    aggregations: dict[str, _Buckets]
 
 
 def _resolve(request: SearchRequest, name: str, ranges: Sequence[Mapping[str, Any]]) -> Steps[list[Interval]]:

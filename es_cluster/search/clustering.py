@@ -19,7 +19,7 @@ from es_cluster.search.cluster_draft import Job, Questions, Written
 from es_cluster.search.query import named_context, query_words, score_bound
 from es_cluster.search.request import SearchRequest
 from es_cluster.search.steps import Failure, Steps, compute, together
-from es_cluster.search.window import Reader, Wanted, open_window
+from es_cluster.search.window import Reader, Wanted, Work, open_window
 from es_cluster.search.wire import Json
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ def cluster_search(
         reader.add(search)
 
     job = Job(options, with_rest, baseline)
-    outcome: Written | Questions = yield from reader.read(partial(cluster_draft.start, job))
+    outcome = yield from _draft(reader, job)
     outcome, warnings = yield from _sample_further(request, reader, job, outcome)
     written = outcome if isinstance(outcome, Written) else (yield from _ask(searches, outcome))
     written.reply["warnings"] += warnings
@@ -82,6 +82,11 @@ def _wanted(request: SearchRequest, options: SearchClusterOptions, baseline: Bas
     )
 
 
+def _draft(reader: Reader, job: Job) -> Steps[Written | Questions]:
+    work: Work[Written | Questions] = partial(cluster_draft.start, job)
+    return reader.read(work)
+
+
 def _sample_further(
     request: SearchRequest, reader: Reader, job: Job, outcome: Written | Questions
 ) -> Steps[tuple[Written | Questions, list[Notice]]]:
@@ -95,7 +100,7 @@ def _sample_further(
                 break
         except Failure as failure:
             return outcome, [Notice("sample_failed", f"rare statements may be missing: {failure.reason}")]
-        outcome = yield from reader.read(partial(cluster_draft.start, job))
+        outcome = yield from _draft(reader, job)
     return outcome, []
 
 
@@ -108,7 +113,7 @@ def _ask(searches: list[SearchRequest], questions: Questions) -> Steps[Written]:
     checks: list[Steps[Any]] = [counting.check(searches[0], questions.rules, *hits) for hits in questions.to_check]
     counts = map(count, range(len(questions.to_count)))
     asked = [_or_failure(steps) for steps in (*checks, *counts)]
-    answers = (yield from together(asked)) if asked else []
+    answers: list[Any] = (yield from together(asked)) if asked else []
     return (yield from compute(cluster_draft.finish, questions.draft, answers[: len(checks)], answers[len(checks) :]))
 
 
