@@ -1,33 +1,32 @@
 """The library's calls, and the two-step forms that a server drives. Light to import: numpy loads on first use."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from os import environ
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from msgspec import structs
 
-from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_plain_documents, values_at
+from es_cluster.documents import Document, by_content, with_usable_vectors
 from es_cluster.options import (
     DEFAULT_WORD_VECTORS,
     ClusterOptions,
     ExpandOptions,
     OptionError,
     Resources,
+    SearchClusterOptions,
     parse,
-    weighted_field,
 )
-from es_cluster.results import Clustering, Counts, Expansion, Pending
+from es_cluster.records import Record, read_records
+from es_cluster.results import Clustering, Counts, Expansion, Notice, Pending
 from es_cluster.text.models import ANY_WEIGHTS, ONNX, locate
 
 if TYPE_CHECKING:
     from es_cluster.text.corpus import Corpus
 
 Result = TypeVar("Result")
-Record = str | Mapping[str, Any]
 _MAX_CLUSTERED = 6_000_000  # characters in a list; this bounds a worker's time and memory
-_DEFAULT_FIELDS = (("title", TITLE_WEIGHT), ("text", 1.0))
+_OVERVIEW, _WIDE_SPAN = 14, 500  # clusters at most for a search with no words, from this many hits on
 
 
 def cluster(
@@ -42,16 +41,18 @@ def cluster(
     """Group documents into named clusters.
 
     A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`; a search's
-    hits are read by their `_source`. `query` is what found them, and `context` a second query to regroup them along.
+    hits are read by their `_source`, and a data frame by its rows. `query` is what found them, and `context` a second
+    query to regroup them along.
     `word_vectors` and `encoder` are each a hub name, a folder or "off". The other options are `ClusterOptions`.
     """
     chosen = parse(ClusterOptions, {"query_hint": query, "context": context or "", "graph": True} | options)
-    read = _read(documents, chosen)
+    read = read_records(documents, chosen)
     if len(read) > chosen.largest_window:
         raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")
-    corpus = _analyse(read, chosen)
-    return _answer(
-        _method(corpus, read, chosen, named_resources(word_vectors, encoder=encoder), ask_index=False), corpus
+    if _takes_for_logs(read, chosen):
+        return _find_statements(read, chosen)
+    return cast(
+        Clustering, _cluster_prose(read, chosen, named_resources(word_vectors, encoder=encoder), ask_index=False)
     )
 
 
@@ -74,7 +75,7 @@ def expand(
     if not isinstance(query, str):
         raise TypeError(f"`query` must be a string, not {type(query).__name__}")
     chosen = parse(ExpandOptions, options)
-    read = _read(documents, ClusterOptions(fields=chosen.fields))
+    read = read_records(documents, ClusterOptions(fields=chosen.fields))
     corpus = analyse(read, chosen.language)
     top, scores = top_hits(query, corpus, chosen)
     result = _answer(
@@ -120,25 +121,29 @@ def named_resources(
 
 
 def warm_up(resources: Resources) -> None:
-    """Load the word vectors and the compiled code, compiling it if this machine has not yet."""
-    from es_cluster.text.exercise import DOCUMENTS, LONG_LIST
+    """Load the models and the compiled code, compiling it if this machine has not yet."""
+    from es_cluster.membership.fitting import fit_rules
+    from es_cluster.membership.words import read_holdings
+    from es_cluster.text.exercise import DOCUMENTS
 
     options = ClusterOptions(query_hint="report", context="harbour", graph=True)
-    for outcome in (
-        start_clustering(DOCUMENTS, options, resources),
-        start_clustering(LONG_LIST, ClusterOptions(), resources),
-        start_clustering(DOCUMENTS, structs.replace(options, method="events"), resources),
-        start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources),
-    ):
-        if isinstance(outcome, Pending):
-            outcome.finish(None)
+    for method in ("topics", "events", "logs"):
+        start_clustering(DOCUMENTS, structs.replace(options, method=method), resources, ask_index=False)
+    fit_rules(read_holdings(DOCUMENTS, None), [[0, 1], [2, 3]])
+    outcome = start_expansion("harbour", DOCUMENTS, [1.0] * len(DOCUMENTS), ExpandOptions(context="ferries"), resources)
+    if isinstance(outcome, Pending):
+        outcome.finish(None)
 
 
 def start_clustering(
     documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool = True
 ) -> Clustering | Pending[Clustering]:
-    """Cluster a search's hits, or get as far as a question for the index."""
-    return _method(_analyse(documents, options), documents, options, resources, ask_index=ask_index)
+    """Cluster a search's hits, or get as far as a question for the index. Without `ask_index`, there is none."""
+    if _takes_for_logs(documents, options):
+        return _find_statements(documents, options)
+    if _wants_overview(documents, options):
+        options = structs.replace(options, max_clusters=_OVERVIEW)
+    return _cluster_prose(documents, options, resources, ask_index=ask_index)
 
 
 def start_expansion(
@@ -165,16 +170,59 @@ def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus"
     return corpus if options.preset == "paper" else without_boilerplate(corpus)
 
 
-def _method(
-    corpus: "Corpus", documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool
+def _takes_for_logs(documents: Sequence[Document], options: ClusterOptions) -> bool:
+    from es_cluster.logs import are_logs
+
+    steered = options.context or options.context_field or options.vector_field or options.preset == "paper"
+    return options.method == "logs" or (options.method == "auto" and not steered and are_logs(documents))
+
+
+def _find_statements(documents: Sequence[Document], options: ClusterOptions) -> Clustering:
+    from es_cluster.logs import find_statements
+
+    return find_statements(documents, options)
+
+
+def _wants_overview(documents: Sequence[Document], options: ClusterOptions) -> bool:
+    """A wide time span, asked for with no word on size or detail, opens with as many topics as a person can scan."""
+    return (
+        isinstance(options, SearchClusterOptions)
+        and len(documents) >= _WIDE_SPAN
+        and (options.method, options.granularity) in (("auto", "normal"), ("topics", "normal"))
+        and not (options.query_hint or options.context or options.context_field)
+        and not (options.window or options.max_clusters or options.baseline)
+    )
+
+
+def _cluster_prose(
+    documents: Sequence[Document], options: ClusterOptions, resources: Resources, *, ask_index: bool
 ) -> Clustering | Pending[Clustering]:
+    """The methods get the documents in an order that follows from their content, so the given order changes nothing."""
+    order = by_content(documents)
+    documents, warnings = with_usable_vectors([documents[position] for position in order])
+    corpus = _analyse(documents, options)
     if options.method == "events":
         from es_cluster.events import find_events
 
-        return find_events(corpus, documents, options, resources, partial(_analyse, documents, options))
-    from es_cluster.topics import find_topics
+        outcome = find_events(corpus, documents, options, resources, partial(_analyse, documents, options))
+    elif options.preset == "paper":
+        from es_cluster.papers.summarize import group_by_paper
+        from es_cluster.topics import find_topics
 
-    return find_topics(corpus, documents, options, resources, ask_index=ask_index)
+        outcome = find_topics(corpus, documents, options, resources, group_otherwise=group_by_paper)
+    else:
+        from es_cluster.topics import find_topics
+
+        outcome = find_topics(corpus, documents, options, resources, ask_index=ask_index)
+    if isinstance(outcome, Pending) and ask_index:
+        return Pending(outcome.lookup, partial(_finish_as_given, outcome, order, warnings))
+    return _answer(outcome, corpus).at_positions(order, warnings)
+
+
+def _finish_as_given(
+    pending: Pending[Clustering], order: Sequence[int], warnings: tuple[Notice, ...], counts: Counts | None
+) -> Clustering:
+    return pending.finish(counts).at_positions(order, warnings)
 
 
 def _answer(outcome: Result | Pending[Result], corpus: "Corpus") -> Result:
@@ -186,56 +234,3 @@ def _answer(outcome: Result | Pending[Result], corpus: "Corpus") -> Result:
 
 
 _settled = cache(settle)
-
-
-def _read(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
-    if isinstance(records, str | Mapping):
-        raise TypeError("`documents` must be a list of documents, not one")
-    weighted = [weighted_field(field) for field in options.fields] if options.fields else _DEFAULT_FIELDS
-    records, dated = list(records), options.method == "events"
-    if all(isinstance(record, Mapping) and isinstance(record.get("_source"), Mapping) for record in records):
-        records = [cast(Mapping[str, Any], hit)["_source"] for hit in records]
-    plain = not (dated or options.vector_field or options.language_field or options.context_field)
-    if plain and all(type(record) is dict and "vector" not in record for record in records):
-        documents = read_plain_documents(cast(list[Mapping[str, Any]], records), weighted)
-    else:
-        documents = [_document(record, position, weighted, options) for position, record in enumerate(records)]
-    if not any(text for document in documents for text, _ in document.passages):
-        _check_present(records, "fields", [name for name, _ in weighted])
-    for option in ("context_field", "date_field", "language_field", "vector_field"):
-        if name := getattr(options, option):
-            _check_present(records, option, [name])
-    return documents
-
-
-def _document(record: Record, position: int, fields: Sequence[tuple[str, float]], options: ClusterOptions) -> Document:
-    if isinstance(record, str):
-        return Document(((record[:MAX_PASSAGE], 1.0),))
-    if not isinstance(record, Mapping):
-        raise TypeError(f"document {position} must be a string or a mapping, not {type(record).__name__}")
-    return read_document(
-        record,
-        fields,
-        date=_date(record, options.date_field or "date", position) if options.method == "events" else None,
-        vector_field=options.vector_field or ("vector" if "vector" in record else None),
-        language_field=options.language_field,
-        context_field=options.context_field,
-    )
-
-
-def _check_present(records: Sequence[Record], option: str, names: Sequence[str]) -> None:
-    """A field that no document has is more likely misspelt than empty."""
-    mappings = [record for record in records if isinstance(record, Mapping) and record]
-    if mappings and not any(name in record or name.split(".")[0] in record for record in mappings for name in names):
-        keys = ", ".join(map(str, list(mappings[0])[:10]))
-        raise OptionError(f"option [{option}]: no document has any of [{', '.join(names)}]; the first has [{keys}]")
-
-
-def _date(record: Mapping[str, Any], field: str, position: int) -> datetime | None:
-    value = next(iter(values_at(record, field)), None)
-    if not value or value != value:  # NaN and NaT are missing dates
-        return None
-    try:
-        return datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value)
-    except (TypeError, ValueError):
-        raise ValueError(f"document {position}: [{field}] must be an ISO 8601 date, not {value!r}") from None

@@ -1,11 +1,16 @@
 """The document that the methods read, and how one is drawn from a record such as a hit's `_source`."""
 
+import math
+import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import repeat
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
+
+from es_cluster.results import Notice
 
 MAX_PASSAGE = 20_000  # characters read from one field; a text has shown its subject long before
 TITLE_WEIGHT = 2.0
@@ -19,6 +24,38 @@ class Document(Struct, frozen=True, gc=False):
     vector: Sequence[float] | None = None
     language: str | None = None
     facets: tuple[str, ...] = ()  # the values of `context_field`
+
+
+def by_content(documents: Sequence[Document]) -> list[int]:
+    """The documents' positions in the order of a hash of their text. Any start of that order is a fair sample."""
+
+    def key(position: int) -> tuple[object, ...]:
+        document = documents[position]
+        digest = 0
+        for text, _ in document.passages:
+            digest = zlib.crc32(text[:200].encode(errors="replace"), digest)
+        return digest, document.passages, str(document.date or ""), document.facets, document.language or ""
+
+    return sorted(range(len(documents)), key=key)
+
+
+def with_usable_vectors(documents: Sequence[Document]) -> tuple[Sequence[Document], tuple[Notice, ...]]:
+    """The documents, less each vector that is not a list of finite numbers of the usual length; and a warning."""
+    lengths = {doc: _length(each.vector) for doc, each in enumerate(documents) if each.vector is not None}
+    usual = max(Counter(filter(None, lengths.values())).items(), key=lambda item: item[::-1], default=(-1, 0))[0]
+    unusable = {doc for doc, length in lengths.items() if length != usual}
+    if not unusable:
+        return documents, ()
+    reason = f"{len(unusable)} of the vectors were left out: they are not lists of finite numbers of one length."
+    kept = [structs.replace(each, vector=None) if doc in unusable else each for doc, each in enumerate(documents)]
+    return kept, (Notice("unusable_vectors", reason),)
+
+
+def _length(vector: Any) -> int:
+    try:
+        return len(vector) if 0 < math.hypot(*vector) < 1e18 else 0  # its square must fit a 32-bit float
+    except (TypeError, ValueError, OverflowError):
+        return 0
 
 
 def values_at(record: object, path: str) -> list[Any]:

@@ -100,9 +100,12 @@ class ClusterOptions(_TextOptions, frozen=True, kw_only=True):
     preset: Annotated[Literal["default", "paper"], _doc("`paper` runs the method as it was published.")] = "default"
     initial_seed: Annotated[int, Meta(ge=1, le=1_000), _doc("Neighbours added in the graph's first step.")] = 30
     assignment: Annotated[
-        Literal["strong", "smooth"],
-        _doc("A hit joins a module by its terms inside it, or by mapping each of its terms to the nearest there."),
-    ] = "strong"
+        Literal["strong", "smooth"] | None,
+        _doc(
+            "A hit joins a module by the module's terms that it holds, or by how near it is to all of them. "
+            "Default: `smooth`, or `strong` for the paper."
+        ),
+    ] = None
     linkage: Annotated[Literal["single", "complete", "average"], _doc("How events are joined.")] = "average"
 
     @property

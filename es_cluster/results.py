@@ -1,11 +1,12 @@
 """What the methods return. Everything is frozen, and cheap to send between processes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from html import escape
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     import networkx
@@ -48,9 +49,6 @@ class Cluster(Struct, frozen=True, kw_only=True):
     members: tuple[int, ...]
     phrases: tuple[str, ...] = ()  # the label, then other good names
     terms: tuple[Term, ...] = ()  # what sets the members apart, heaviest first
-    # A document outside the list is this cluster's like when the weights of the `description` terms that it holds
-    # sum to 1 or more. A weight may be negative. Only the clusters of a search have one.
-    description: tuple[Term, ...] = ()
     clusters: tuple["Cluster", ...] = ()
     context: str | None = None  # the value of the context that this cluster is for, if any
     # With a baseline only:
@@ -73,6 +71,16 @@ class Cluster(Struct, frozen=True, kw_only=True):
     @property
     def size(self) -> int:
         return len(self.members)
+
+    def at_positions(self, positions: Sequence[int]) -> "Cluster":
+        """The same cluster, where document i is called `positions[i]`."""
+        stages = (replace(stage, members=tuple(positions[doc] for doc in stage.members)) for stage in self.stages)
+        return replace(
+            self,
+            members=tuple([positions[doc] for doc in self.members]),
+            clusters=tuple(inner.at_positions(positions) for inner in self.clusters),
+            stages=tuple(stages),
+        )
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -125,10 +133,21 @@ class Clustering(Struct, frozen=True, kw_only=True):
             found.update(dict.fromkeys(cluster.members, cluster.label))
         return [found[position] for position in range(len(found))]
 
+    def at_positions(self, positions: Sequence[int], warnings: tuple[Notice, ...] = ()) -> "Clustering":
+        """The same result, where document i is called `positions[i]`; with any further warnings."""
+        return replace(
+            self,
+            clusters=tuple(cluster.at_positions(positions) for cluster in self.clusters),
+            unclustered=tuple(sorted([positions[doc] for doc in self.unclustered])),
+            warnings=self.warnings + warnings,
+        )
+
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         def walk(clusters: Iterable[Cluster], indent: str) -> Iterator[tuple[str, str, str]]:
             for cluster in clusters:
-                yield str(cluster.size), indent + cluster.label, ", ".join(term.term for term in cluster.terms[:5])
+                marks = [cluster.change or "", "error" * cluster.error, "rare" * cluster.rare]
+                terms = [term.term for term in cluster.terms[:5] if cluster.template is None]
+                yield str(cluster.size), indent + cluster.label, ", ".join(filter(None, marks + terms))
                 yield from walk(cluster.clusters, indent + "· ")
 
         yield from walk(self.clusters, "")

@@ -7,13 +7,13 @@ from pathlib import Path
 import networkx
 import numpy as np
 
-from es_cluster.compiled import Ints
+from es_cluster.arrays import Ints
 from es_cluster.documents import Document
 from es_cluster.expansion import top_hits
 from es_cluster.options import ClusterOptions, ExpandOptions, Resources
+from es_cluster.papers.summarize import as_networkx, paper_graph
 from es_cluster.text.corpus import analyse
 from es_cluster.text.terms import Terms, term_matrix
-from es_cluster.topics.paper import as_networkx, paper_graph
 
 SIZES = (100, 200, 500, 1000)
 _RANDOM_QUERIES = 30

@@ -10,7 +10,7 @@ import Stemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.metrics import adjusted_rand_score
 
-from es_cluster.compiled import Bools
+from es_cluster.arrays import Bools
 from es_cluster.evaluation.datasets import HitList
 
 Scores = dict[str, float]

@@ -7,8 +7,7 @@ from zipfile import BadZipFile
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.compiled import Floats
-from es_cluster.graph.nearest import neighbours
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.options import OptionError
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
@@ -29,10 +28,7 @@ def write_collection(corpus: Corpus, path: Path) -> int:
     counts.data = np.log1p(counts.data)
     rows = counts[:, kept].T.tocsr()
     rows.data /= np.repeat(np.sqrt(np.add.reduceat(rows.data**2, rows.indptr[:-1])), np.diff(rows.indptr))
-    blocks = [
-        neighbours(np.ascontiguousarray((rows[start : start + _BLOCK] @ rows.T).toarray()), _NEIGHBOURS)
-        for start in range(0, len(kept), _BLOCK)
-    ]
+    blocks = [_nearest((rows[start : start + _BLOCK] @ rows.T).toarray()) for start in range(0, len(kept), _BLOCK)]
     word = np.zeros(corpus.n_stems, int)
     word[corpus.stem] = corpus.tokens.word
     # Words and not their keys, so that the file outlives a change of stemmer.
@@ -41,6 +37,11 @@ def write_collection(corpus: Corpus, path: Path) -> int:
     with path.open("wb") as file:
         np.savez_compressed(file, format=FORMAT, language=corpus.language, words=words, nearest=nearest, cosine=cosine)
     return len(kept)
+
+
+def _nearest(cosines: Floats) -> tuple[Ints, Floats]:
+    nearest = top_k(cosines, _NEIGHBOURS)
+    return nearest.astype(np.int32), np.take_along_axis(cosines, nearest, 1)
 
 
 def from_collection(similar: Floats, words: list[str], path: str | None) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from es_cluster.compiled import Floats
+from es_cluster.arrays import Floats
 from es_cluster.graph.growth import Graph
 from es_cluster.graph.rank import term_rank
 from es_cluster.results import Edge, Node, TermGraph

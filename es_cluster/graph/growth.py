@@ -1,11 +1,13 @@
 """Grows the graph outwards from the query's terms."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled
-from es_cluster.graph.nearest import key_space, largest
+from es_cluster.arrays import Floats, Ints, top_k
+
+_LEAST_WEIGHT = 1e-3  # of an edge in the first clique, whose terms may have nothing in common
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Graph:
     def n_nodes(self) -> int:
         return len(self.step)
 
+    def matrix(self) -> Floats:
+        """Nodes by nodes: the weights of the edges."""
+        ties = np.zeros((self.n_nodes, self.n_nodes))
+        ties[self.source, self.target] = ties[self.target, self.source] = self.weight
+        return ties
+
 
 def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, restart: bool = True) -> Graph:
     """A clique of `start`, then each new node's k nearest, with k = `initial_seed` / the nodes added the step before.
@@ -28,52 +36,29 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
     Nodes come best first: with no `start`, node 0 is the start. Two additions to the paper, both off with `fewest=0`
     and `restart=False`: k never falls under `fewest`, and growth that stalls begins again at the best unreached node.
     """
-    return Graph(*_grow(similar, start.astype(np.int32), initial_seed, fewest, restart))
-
-
-@compiled
-def _grow(
-    similar: Floats, start: Ints, initial_seed: int, fewest: int, restart: bool
-) -> tuple[Ints, Ints, Floats, Ints]:
     n = len(similar)
-    linked = np.zeros((n, n), np.bool_)
-    step = np.full(n, -1, np.int32)
-    queue = np.empty(n, np.int32)
-    room = len(start) ** 2 + n * min(n, max(initial_seed, fewest))
-    source, target, weight = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
-    bits, keys, nearest = similar.view(np.int32), key_space(n), np.empty(n, np.int32)
-    visited = added = edges = unreached = now = 0
-    for a in start:
-        for i in range(added):
-            b = queue[i]
-            source[edges], target[edges], weight[edges] = b, a, max(similar[a, b], 1e-3)
-            linked[a, b] = linked[b, a] = True
-            edges += 1
-        queue[added], step[a] = a, 0
-        added += 1
-    k = initial_seed
-    while visited < n:
-        if visited == added:
-            if added and not restart:
-                break
-            while step[unreached] >= 0:
-                unreached += 1
-            k = fewest if added else initial_seed
-            queue[added], step[unreached] = unreached, now
-            added += 1
+    best = top_k(similar, max(initial_seed, fewest))
+    n_similar = np.count_nonzero(np.take_along_axis(similar, best, 1) > 0, axis=1)
+    nearest = [row[:count] for row, count in zip(best.tolist(), n_similar.tolist(), strict=True)]
+
+    frontier: list[int] = start.tolist() or [0][:n]
+    step = dict.fromkeys(frontier, 0)
+    edges = list(combinations(frontier, 2))
+    unreached = (node for node in range(n) if node not in step)
+    k, now = initial_seed, 0
+    while frontier:
         now += 1
-        frontier = added
-        while visited < frontier:
-            a = queue[visited]
-            visited += 1
-            for i in range(largest(bits[a], k, keys, nearest)):
-                b = nearest[i]
-                if not linked[a, b]:
-                    source[edges], target[edges], weight[edges] = a, b, similar[a, b]
-                    linked[a, b] = linked[b, a] = True
-                    edges += 1
-                if step[b] < 0:
-                    queue[added], step[b] = b, now
-                    added += 1
-        k = max(fewest, initial_seed // max(added - frontier, 1))
-    return source[:edges], target[:edges], weight[:edges], step
+        reached = [(node, other) for node in frontier for other in nearest[node][:k]]
+        edges += reached
+        frontier = list(dict.fromkeys(other for _, other in reached if other not in step))
+        k = max(fewest, initial_seed // max(len(frontier), 1))
+        if restart and not frontier and len(step) < n:
+            frontier, k = [next(unreached)], fewest
+        step.update(dict.fromkeys(frontier, now))
+
+    linked = np.zeros((n, n), bool)
+    linked[[a for a, _ in edges], [b for _, b in edges]] = True
+    source, target = np.nonzero(linked | linked.T)
+    source, target = source[source < target], target[source < target]
+    steps = np.array([step.get(node, -1) for node in range(n)], int)
+    return Graph(source, target, np.maximum(similar[source, target], _LEAST_WEIGHT), steps)

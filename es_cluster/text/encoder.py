@@ -15,7 +15,7 @@ from es_cluster.results import Notice
 from es_cluster.text.markup import plain
 from es_cluster.text.models import ONNX, TOKENIZER, first_present
 
-SHORT_TEXT = 160  # characters in the median document, up to which `reading: "auto"` reads meaning
+SHORT_TEXT = 300  # characters in the median document, up to which `reading: "auto"` reads meaning
 _TOKENS, _CHARACTERS = 64, 512  # read of each text
 _REMEMBERED = 20_000  # texts, at about 2 kB each
 

@@ -1,7 +1,6 @@
 """A few made-up documents that lead a method through all of its compiled code, so that no request waits for it."""
 
 from datetime import UTC, datetime
-from random import Random
 
 from es_cluster.documents import TITLE_WEIGHT, Document
 
@@ -21,7 +20,3 @@ DOCUMENTS = [
     for month, (title, text) in enumerate(_SUBJECTS, 1)
     for day, (ending, detail) in enumerate(zip(_ENDINGS, _DETAILS, strict=True), 1)
 ]
-
-# Long enough to be grouped through a sample, with words enough for a graph of modules.
-_WORDS = [first + last for first in ("bal", "dor", "fen", "gim", "hul", "kas") for last in "abcdefghklmnoptuvxyz"]
-LONG_LIST = [Document(((" ".join(Random(doc).sample(_WORDS, 4)), 1.0),)) for doc in range(450)]

@@ -1,170 +1,126 @@
 """From groups to results: order, labels, members best first, and nested levels."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from msgspec import structs
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.graph.drawing import drawn
 from es_cluster.labels import UNCOUNTED
-from es_cluster.labels.description import Description, describe_groups
-from es_cluster.labels.naming import Name, Namer
+from es_cluster.labels.naming import Namer
 from es_cluster.results import Cluster, TermGraph
-from es_cluster.text.rows import Rows, cells
-from es_cluster.text.terms import Terms
-from es_cluster.topics.grouping import Grouping, Labels
-from es_cluster.topics.partition import Job, Partition, partition
-from es_cluster.topics.tuning import BY_GRANULARITY
+from es_cluster.text.numbering import pair_ids
+from es_cluster.topics.grouping import Grouping
+from es_cluster.topics.job import Job
+from es_cluster.topics.partition import Partition, partition
+from es_cluster.topics.points import members_matrix, renumbered
+from es_cluster.topics.tuning import FEWEST, tuning_for
 
-_MOST_CLUSTERS = 300  # at one level; a field or a log may have thousands of values
-_FEWEST_TO_NEST = 6
-_OVERLAP = 0.5  # a document joins a further cluster if it is this like it, next to that cluster's own members
-_LEAST_COVER = 0.3  # a group that no word is this true of is no topic
+_MOST_CLUSTERS = 300  # at one level; a field may have thousands of values
 
 
 def build_clusters(
     job: Job, grouping: Grouping, namer: Namer, asked: Ints, parent: Cluster | None = None
-) -> tuple[tuple[Cluster, ...], list[tuple[float, ...]]]:
-    """The clusters, best first, and for each the share of the list that holds each term of its description."""
-    options, corpus = job.options, job.space.terms.corpus
-    group, typical, labels = _ranked(job, grouping)
-    counted = np.where(grouping.counted, group, UNCOUNTED)
-    names = namer.name(counted, asked, _favour(job, grouping.partition))
-    descriptions = describe_groups(corpus, counted, asked) if job.ask_index else [Description((), ())] * len(names)
-    loose = options.granularity == "coarse" or options.preset == "paper" or options.max_clusters
+) -> tuple[Cluster, ...]:
+    """The clusters, best first. No label is made of the `asked` stems alone."""
+    options, tuning = job.options, tuning_for(job.options.granularity, by_meaning=False)
+    grouping = _ranked(grouping, options.smallest_cluster)
+    group, affinity = grouping.group, _affinity(grouping)
+    typical = np.column_stack([np.zeros(len(group)), affinity])[np.arange(len(group)), group + 1]
+    given = _given_labels(grouping, namer)
+    taken = [*given.values(), *([parent.label] if parent else [])]
+    names = namer.name(_counted(grouping, parent), asked, typical=typical, taken=taken)
+    every_group_stays = options.preset == "paper" or options.max_clusters
+
     clusters: list[Cluster] = []
-    shares = []
-    ordered, cohesion = _members(group, typical)
-    if options.overlap:
-        _add_guests(ordered, cohesion, group, grouping)
-    scores = np.sqrt(cohesion.clip(0, 1)).round(3).tolist()
-    for number, (name, members, score) in enumerate(zip(names, ordered, scores, strict=True)):
-        given = labels.get(number, name.label)
-        label = given if isinstance(given, str) else namer.spell(np.array([given]))[0]
-        label = label if number not in labels or namer.allows(label) else name.label
-        leads = number in labels or grouping.leading[members[0]]
-        if (
-            not label
-            or (name.cover < _LEAST_COVER and not loose and not leads)
-            or len(clusters) == options.max_clusters
-        ):
+    for number, name in enumerate(names):
+        label, context = given.get(number, name.label), grouping.contexts.get(number)
+        if not label or (name.cover < tuning.cover and not (every_group_stays or context or number in given)):
             continue
+        members = np.flatnonzero(group == number)
+        cohesion = float(typical[members].mean()) or 1.0  # a group of copies has no other member to be like
+        if options.overlap:
+            like = affinity[:, number] >= max(tuning.overlap * cohesion, 0.02)
+            members = np.append(members, np.flatnonzero(like & (group != number)))
+        members = members[np.lexsort((-affinity[members, number].round(5), group[members] != number))]
         cluster = Cluster(
             id=f"{parent.id}.{len(clusters)}" if parent else str(len(clusters)),
             label=label,
-            score=score,
-            members=tuple(members),
-            phrases=name.phrases if label == name.label else tuple(dict.fromkeys([label, *filter(None, name.phrases)])),
+            score=round(min(max(cohesion, 0), 1) ** 0.5, 3),
+            members=tuple(members.tolist()),
+            phrases=tuple(dict.fromkeys([label, *filter(None, name.phrases)])),
             terms=name.terms,
-            description=descriptions[number].terms,
+            context=context,
         )
         if options.levels > 1:
-            cluster = _nested(job, grouping, namer, asked, cluster, name)
+            said = np.union1d(asked, name.stems).astype(np.int32)
+            cluster = structs.replace(cluster, clusters=_children(job, grouping.original, namer, said, cluster))
         clusters.append(cluster)
-        shares.append(descriptions[number].shares)
-    return tuple(clusters), shares
+        if len(clusters) == options.max_clusters:
+            break
+    return tuple(clusters)
 
 
-def _ranked(job: Job, grouping: Grouping) -> tuple[Ints, Floats, Labels]:
-    """Groups renumbered best first, those too small dropped; how typical each document is of its own; given labels."""
-    part, place = grouping.partition, grouping.group + 1
-    typical = part.points.typicality(part.docs, _rows(grouping), grouping.group)
-    typical[typical == 0] = 1  # a group of copies has no other member to be like
-    size = np.bincount(place)
-    size[0] = 0
-    (kept,) = (size >= job.options.smallest_cluster).nonzero()
-    if len(kept) > _MOST_CLUSTERS:
-        kept = np.sort(kept[np.argsort(-size[kept], kind="stable")[:_MOST_CLUSTERS]])
-    new, size = np.full(len(size), -1), size.take(kept)
-    cohesion, follows = (
-        np.bincount(place, typical).take(kept) / size,
-        np.bincount(place, grouping.leading).take(kept) <= size / 2,
-    )
-    kept = kept.take(np.lexsort((-size * np.maximum(cohesion, 0.01) ** 0.3, follows)))
-    new[kept] = np.arange(len(kept))
-    labels = {number: grouping.labels[old] for number, old in enumerate((kept - 1).tolist()) if old in grouping.labels}
-    return new.take(place), typical, labels
+def term_graph(part: Partition, n_docs: int, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
+    """The graph as results. A term belongs to the cluster that holds most of its weight."""
+    found, place = part.descriptions, np.zeros(n_docs, int)
+    for number, cluster in reversed(list(enumerate(clusters, 1))):
+        place[list(cluster.members)] = number
+    owner = (members_matrix(place[part.docs[part.sample]]).T @ found.held).argmax(0)
+    ids = [None, *(cluster.id for cluster in clusters)]
+    return drawn(found.graph, found.merit, namer.spell(found.column), [ids[number] for number in owner.tolist()])
 
 
-def _rows(grouping: Grouping) -> Ints:
-    """The place in the partition of each document, or of its original."""
-    docs = grouping.partition.docs
-    return docs[:-1].searchsorted(grouping.original)
+def _ranked(grouping: Grouping, smallest: int) -> Grouping:
+    """Groups numbered best first, without those that are too small: the context's lead, and then the largest."""
+    size = np.bincount(grouping.group + 1)[1:]
+    largest = top_k(size, min(_MOST_CLUSTERS, int(np.count_nonzero(size >= smallest)))).tolist()
+    order = sorted(largest, key=lambda old: (old not in grouping.contexts, old not in grouping.labels))
+    new = np.full(len(size) + 1, -1)
+    new[order] = np.arange(len(order))
+    labels = {number: grouping.labels[old] for number, old in enumerate(order) if old in grouping.labels}
+    contexts = {number: grouping.contexts[old] for number, old in enumerate(order) if old in grouping.contexts}
+    return replace(grouping, group=new[grouping.group], labels=labels, contexts=contexts)
 
 
-def _members(group: Ints, typical: Floats) -> tuple[list[list[int]], Floats]:
-    """Each group's members, the most typical first, and its cohesion."""
-    size = np.bincount(group + 1)
-    ordered = np.lexsort((-typical.round(5), group)).tolist()
-    members = [ordered[start:end] for start, end in pairwise(size.cumsum().tolist())]
-    return members, np.bincount(group + 1, typical)[1:] / size[1:]
-
-
-def _add_guests(members: list[list[int]], cohesion: Floats, group: Ints, grouping: Grouping) -> None:
-    """Extend each group's `members` with the other documents that are like it."""
+def _affinity(grouping: Grouping) -> Floats:
+    """Documents by groups: the mean likeness to the other members. It is 0 for a document outside the partition."""
     part = grouping.partition
-    affinity = part.points.affinity(group[part.docs])[_rows(grouping)]
-    affinity[~(grouping.counted | (group >= 0))] = 0
-    for number, like in enumerate(affinity.T):
-        guests = np.flatnonzero((like >= max(_OVERLAP * cohesion[number], 0.02)) & (group != number))
-        members[number] += guests[np.argsort(-like[guests], kind="stable")].tolist()
+    inside = part.points.affinity(grouping.group[part.docs])
+    affinity = np.zeros((len(grouping.group), grouping.group.max() + 1), np.float32)
+    affinity[part.docs, : inside.shape[1]] = inside
+    return affinity[grouping.original]
 
 
-def _favour(job: Job, part: Partition) -> Floats | None:
-    """By stem, from 0 to 1: the words that held the groups together make the better labels."""
-    if part.salience is None:
-        return None
-    n_stems = job.space.terms.corpus.n_stems
-    weight = part.salience[:n_stems]
-    high = np.sort(weight)[-min(n_stems, 30)]
-    favour: Floats = np.sqrt(np.sqrt(np.minimum(weight / max(2 * high, 1e-6), 1)))
-    return favour
+def _given_labels(grouping: Grouping, namer: Namer) -> dict[int, str]:
+    spelt = {
+        n: text if isinstance(text, str) else namer.spell(np.array([text]))[0] for n, text in grouping.labels.items()
+    }
+    return {number: label for number, label in spelt.items() if namer.allows(label)}
 
 
-def _nested(job: Job, grouping: Grouping, namer: Namer, asked: Ints, cluster: Cluster, name: Name) -> Cluster:
-    """The cluster with its members grouped again. Words that they all share then count for little."""
+def _counted(grouping: Grouping, parent: Cluster | None) -> Ints:
+    """The groups as the namer should see them: copies count once, and documents outside the parent not at all."""
+    docs = np.sort(parent.members) if parent else np.arange(len(grouping.group))
+    first = docs[pair_ids(grouping.original[docs], grouping.group[docs] + 1)[1]]
+    counted = np.full(len(grouping.group), UNCOUNTED)
+    counted[first] = grouping.group[first]
+    return counted
+
+
+def _children(job: Job, original: Ints, namer: Namer, asked: Ints, cluster: Cluster) -> tuple[Cluster, ...]:
+    """The cluster's members, grouped again. What they all share then counts for little."""
     members = np.array(cluster.members)
-    docs = np.unique(grouping.original[members])
-    if len(docs) < _FEWEST_TO_NEST:
-        return cluster
+    docs = np.unique(original[members])
+    if len(docs) < 2 * FEWEST:
+        return ()
     options = structs.replace(
         job.options, levels=job.options.levels - 1, granularity="normal", preset="default", overlap=False
     )
-    job = replace(job, options=options, tuning=BY_GRANULARITY["normal"])
-    inner = partition(job, docs)
-    group = np.full(len(grouping.group), -1)
-    group[members] = inner.group[np.searchsorted(docs, grouping.original[members])]
-    group[np.isin(group, np.flatnonzero(np.bincount(inner.group + 1)[1:] < 2))] = -1
-    counted = np.zeros(len(group), bool)
-    counted[members[np.unique(grouping.original[members], return_index=True)[1]]] = True
-    regrouped = Grouping(group, counted, np.zeros_like(counted), grouping.original, inner)
-    children, _ = build_clusters(job, regrouped, namer, np.union1d(asked, name.stems).astype(np.int32), cluster)
-    return structs.replace(cluster, clusters=children) if len(children) > 1 else cluster
-
-
-def term_graph(terms: Terms, part: Partition, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
-    """The graph as results. A term belongs to the cluster that holds most of its weight."""
-    found = part.descriptions
-    place = [len(clusters)] * terms.corpus.n_docs
-    for number in reversed(range(len(clusters))):
-        for member in clusters[number].members:
-            place[member] = number
-    owner = _owners(found.held, np.array(place).take(part.docs), len(clusters)).tolist()
-    ids = [*(cluster.id for cluster in clusters), None]
-    return drawn(found.graph, found.merit, namer.spell(found.column), map(ids.__getitem__, owner))
-
-
-@compiled
-def _owners(held: Rows, place: Ints, nowhere: int) -> Ints:
-    data, node, indptr, (n_docs, n_nodes) = held
-    mass = np.zeros((n_nodes, nowhere + 1), np.float32)
-    owner, most = np.full(n_nodes, nowhere), np.zeros(n_nodes, np.float32)
-    for doc in range(n_docs):
-        for cell in cells(indptr, doc):
-            t = node[cell]
-            mass[t, place[doc]] += data[cell]
-            owner[t] = place[doc] if mass[t, place[doc]] > most[t] else owner[t]
-            most[t] = max(most[t], mass[t, place[doc]])
-    return owner
+    job = replace(job, options=options)
+    inner = partition(job, docs, nested=True)
+    group = np.full(len(original), -1)
+    group[members] = renumbered(inner.group, 2)[docs.searchsorted(original[members])]
+    children = build_clusters(job, Grouping(group, original, inner), namer, asked, cluster)
+    return children if len(children) > 1 else ()

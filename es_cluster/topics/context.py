@@ -5,72 +5,121 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats
 from es_cluster.results import CONTEXT_UNMATCHED, Notice
 from es_cluster.text.vectors import WordVectors
-from es_cluster.text.wordnet import kinds_of, look_up
-from es_cluster.topics.kinds import SURE, entities_among, members_of, peers_of
 from es_cluster.topics.space import Space
-from es_cluster.topics.values import MOST_VALUES, Value, find_values, split_context
+from es_cluster.topics.things import (
+    Thing,
+    common_nouns,
+    has_names,
+    known_things,
+    name_shares,
+    of_kind,
+    of_their_kind,
+)
+from es_cluster.topics.tuning import FEWEST, Tuning
+from es_cluster.topics.values import Value, find_value, split_context
 
-_NAME_BOOST, _SUBJECT_BOOST = 8.0, 1.0  # a name is one word of a document; its subject is in many
+_MOST_VALUES = 100
 
 
 @dataclass(frozen=True)
 class Steering:
-    space: Space  # with the terms of the context's kind weighted up
+    space: Space  # with the context's terms weighted up
     start: Bools  # by column: the context's own terms, from which the graph grows
-    focus: Bools | None = None  # by document: those about the one thing that the context names
-    values: tuple[Value, ...] = ()  # or else the several that it names
-    peers: tuple[Ints, ...] = ()  # further names of their kind: the columns for each, the best label first
+    focus: Value | None = None  # the one thing that the context names; or else
+    subjects: Sequence[Value] = ()  # several subjects; or else
+    names: Sequence[Value] = ()  # several names,
+    peers: Sequence[Thing] = ()  # and further names of their kind
     warnings: tuple[Notice, ...] = ()
 
 
-def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | None) -> Steering:
-    start = np.zeros(space.terms.n_columns, bool)
-    if not any(map(str.strip, [context] if isinstance(context, str) else context)):
+def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | None, tuning: Tuning) -> Steering:
+    terms = space.terms
+    start = np.zeros(terms.n_columns, bool)
+    given = [text for text in ([context] if isinstance(context, str) else context) if text.strip()]
+    if not given:
         return Steering(space, start)
-    vectors = vectors if space.meanings is not None else None
-    space = _with_known_names(space)
-    texts = (split_context(space, context) if isinstance(context, str) else list(context))[:MOST_VALUES]
-    values = [value for value in find_values(space, texts, vectors) if len(value.columns)]
+    texts = (split_context(terms.corpus, context) if isinstance(context, str) else given)[:_MOST_VALUES]
+    named = name_shares(terms)
+    things = known_things(terms, named)
+    near = _nearness(space, texts, vectors)
+    same = (near >= tuning.context_synonym) & (near == near.max(0, initial=0))
+    found = [find_value(terms, text, named, things, np.flatnonzero(row)) for text, row in zip(texts, same, strict=True)]
+    values = [value for value in found if value.docs.any()]
     for value in values:
-        start[value.columns[0]] = True
+        start[value.columns[:1]] = True
 
-    members = members_of(space, texts[0]) if len(texts) == 1 and not (values and values[0].is_name) else start[:0]
-    if len(members):
-        names = bool(np.median(space.terms.named[members]) > 0.5)
-        known = bool(kinds_of(space.terms.words[members[0]], name=True))
-        start[members[:10]] = True
-        peers = peers_of(space, members, [], names)
-        return Steering(
-            _boosted(space, peers, names), start, peers=entities_among(space, members, []) if names and known else ()
-        )
+    if len(found) == 1 and not found[0].is_name:
+        if by_kind := _by_kind(space, texts[0], list(things.values()), named, tuning):
+            return by_kind
     if not values:
         return Steering(space, start, warnings=(CONTEXT_UNMATCHED,))
-    if len(texts) == 1:
-        return Steering(space, start, focus=values[0].docs)
-    names = 2 * sum(value.is_name for value in values) > len(values)
-    peers = peers_of(space, np.array([value.columns[0] for value in values]), values, names)
-    sure = np.flatnonzero((peers >= SURE) & (space.terms.df > 1))
-    others = entities_among(space, sure[sure < space.terms.corpus.n_stems], values) if names else ()
-    return Steering(_boosted(space, peers, names), start, values=tuple(values), peers=others)
+    if len(found) == 1:
+        return Steering(space, start, focus=values[0])
+    missing = ", ".join(f"[{value.text}]" for value in found if not value.docs.any())
+    warnings = (Notice("context_unmatched", f"No document mentions {missing} of the context."),) if missing else ()
+    related = np.append(near.max(0) >= tuning.context_nearness, np.zeros(terms.n_columns - near.shape[1], bool))
+    own = np.concatenate([value.columns for value in values])
+    if 2 * sum(value.is_name for value in values) <= len(values):
+        related[own] = True
+        return Steering(_for_subjects(space, related, named), start, subjects=values, warnings=warnings)
+    # WordNet is the surer witness of what else is of their kind. It knows few companies or people; word vectors do.
+    kin = of_their_kind(things.values(), [value.thing for value in values if value.thing])
+    kin = kin or [Thing([column], ()) for column in np.flatnonzero(related & (named > 0.5)).tolist()]
+    peers = [thing for thing in kin if set(thing.columns).isdisjoint(own.tolist())]
+    steered = _for_names(space, [*own.tolist(), *(column for thing in peers for column in thing.columns)], tuning)
+    return Steering(steered, start, names=values, peers=_commonest(space, peers), warnings=warnings)
 
 
-def _with_known_names(space: Space) -> Space:
-    """Titles and text in lower case do not show what is a name, so WordNet's word counts too."""
+def _by_kind(space: Space, kind: str, things: list[Thing], named: Floats, tuning: Tuning) -> Steering | None:
+    """Steering by the things of this kind, if many documents mention them."""
     terms = space.terms
-    if terms.corpus.language != "en":
-        return space
-    known = terms.corpus.tokens.facts(look_up).take(terms.word)
-    proper = (known["name"] > 0) & ~known["common"]
-    return replace(space, terms=replace(terms, named=np.maximum(terms.named, proper[terms.left] & proper[terms.right])))
+    start = np.zeros(terms.n_columns, bool)
+
+    def columns_of(members: list[Thing], share: float) -> list[int]:
+        columns = [column for thing in members for column in thing.columns if not space.asked[column]]
+        mentions = np.count_nonzero(terms.counts[:, columns].sum(1))
+        return columns if len(members) >= FEWEST and mentions >= share * terms.corpus.n_docs else []
+
+    members = _commonest(space, of_kind(things, kind))
+    if columns := columns_of(members, 1 / 4):
+        start[[thing.columns[0] for thing in members[:10]]] = True
+        return Steering(_for_names(space, columns, tuning), start, peers=members)
+    if terms.corpus.language == "en" and has_names(kind):  # the names that WordNet does not know are the likeliest
+        known = {column for thing in things for column in thing.columns}
+        unknown = [Thing([c], ()) for c in np.flatnonzero((named > 0.5) & (terms.df > 1)).tolist() if c not in known]
+        if columns := columns_of(unknown, 1 / 4):
+            return Steering(_for_names(space, columns, tuning), start)
+    if columns := columns_of(of_kind(common_nouns(terms, named), kind), 1 / 2):
+        return Steering(_for_names(space, columns, tuning), start)
+    return None
 
 
-def _boosted(space: Space, peers: Floats, names: bool) -> Space:
-    if names:
-        return replace(space, prior=(space.prior * (1 + _NAME_BOOST * peers)).astype(np.float32), blend=space.blend / 2)
-    # Subjects cut across names, and word vectors know which words a subject goes by.
-    prior = space.prior * (1 + _SUBJECT_BOOST * peers) * (1 - 0.6 * space.terms.named * (peers < 1))
-    prior = prior.astype(np.float32)
-    return replace(space, prior=prior, blend=max(space.blend, 0.4) if space.meanings is not None else space.blend)
+def _nearness(space: Space, texts: list[str], vectors: WordVectors | None) -> Floats:
+    """Texts by stems: the cosine of their word vectors."""
+    terms, stems = space.terms, slice(space.terms.corpus.n_stems)
+    near = np.zeros((len(texts), terms.corpus.n_stems), np.float32)
+    if vectors and terms.corpus.language == "en" and texts:
+        usable, lower = np.flatnonzero((terms.df[stems] > 0) & ~space.asked[stems]), [text.lower() for text in texts]
+        near[:, usable] = vectors.of(lower) @ vectors.of(terms.spell(usable)).T
+        near[vectors.rarity(lower) >= 1] = 0  # the pieces of an unknown word mean little
+    return near
+
+
+def _commonest(space: Space, things: list[Thing]) -> list[Thing]:
+    unasked = [thing for thing in things if not space.asked[thing.columns].any()]
+    return sorted(unasked, key=lambda thing: -space.terms.df[thing.columns].sum())[:_MOST_VALUES]
+
+
+def _for_names(space: Space, columns: list[int], tuning: Tuning) -> Space:
+    """A name is one word of a document, so it needs much weight to decide the document's group."""
+    prior = space.prior.copy()
+    prior[columns] *= tuning.context_weight
+    return replace(space, prior=prior, meaning=None)
+
+
+def _for_subjects(space: Space, related: Bools, named: Floats) -> Space:
+    """Subjects cut across names. So their words count double, and names half."""
+    return replace(space, prior=(space.prior * np.where(related, 2, 1 - named / 2)).astype(np.float32))

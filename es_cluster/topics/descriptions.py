@@ -1,129 +1,91 @@
-"""Descriptions come first: the term graph's modules, and the one that each document answers to best."""
+"""Descriptions come first: the term graph is grown and split into modules, and each document joins one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
+from es_cluster.arrays import Bools, Floats, Ints, Sparse, top_k
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
-from es_cluster.graph.similarity import term_similarity
-from es_cluster.options import ClusterOptions, Resources
-from es_cluster.text.rows import Rows, cells
-from es_cluster.topics.space import Space
+from es_cluster.graph.similarity import cosines, term_similarity
+from es_cluster.topics.job import Job
+from es_cluster.topics.points import members_matrix
+from es_cluster.topics.space import USUAL_LIST
 from es_cluster.topics.tuning import Tuning
 
 _MOST_STARTS = 20
-_SMALL_GRAPH = 80
-_TERM_DIMENSIONS = 64  # enough to tell a term's few nearest
+_SHARPNESS = 6  # an edge counts by this power of its weight, so that modules follow the strongest
 
 
 @dataclass(frozen=True)
 class Descriptions:
-    """Arrays but `seed` are by node."""
+    """A term graph over some documents."""
 
-    column: Ints
+    column: Ints  # by node: its term
     graph: Graph
-    module: Ints  # -1 for none
-    merit: Floats  # where TermRank's walk restarts
-    held: Rows  # documents by nodes: the term's weight in the document, but for the query's terms
-    seed: Ints  # by document: its module, or -1
+    merit: Floats  # by node: where TermRank's walk restarts
+    held: Floats  # documents by nodes: the term's weight in the document
 
 
-def describe(
-    space: Space,
-    lexical: Rows,
-    holders: Ints,
-    df: Ints,
-    topical: Floats,
-    start: Bools,
-    options: ClusterOptions,
-    resources: Resources,
-    tuning: Tuning,
-) -> Descriptions:
-    """Grow the graph from the `start` columns over the heaviest of those that recur, and split it."""
-    terms = space.terms
-    mass, keys, n_starts = _candidates(lexical, df, start, space.asked)
-    keys.sort()
-    n_nodes = n_starts + min(tuning.nodes, max(tuning.nodes // 2, len(lexical.data) // tuning.cells_a_node))
-    column = keys[:n_nodes].astype(np.int32)
-    blend = space.blend if space.meanings is not None and space.own is None else 0
-    ends = terms.left.take(column), terms.right.take(column)
-    meanings = space.meanings.pairs(*ends, _TERM_DIMENSIONS) if space.meanings else None
-    words = terms.spell(column) if meanings is None or options.similarity == "collection" else []
-    similar = term_similarity(options.similarity, lexical, column, words, resources, blend, meanings)
-    graph = grow(similar, np.arange(n_starts), options.initial_seed)
-    held = held_in(space, lexical, column)
+def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) -> tuple[Descriptions, Ints]:
+    """The graph, and each document's module or -1. `words` and `like` have a row for each of `docs`.
 
-    meeting = Graph(*_meeting(graph.source, graph.target, graph.weight, column, holders, space.asked), graph.step)
-    module = find_modules(meeting, 1 + (tuning.resolution - 1) * len(column) / tuning.nodes)
-    if tuning.shuffle_modules:
-        module = np.random.default_rng(0).permutation(module)
-    # Groups merge but never split. In a small graph one stray word can join two modules, so its terms seed alone.
-    seeds = np.full_like(module, -1) if len(column) < _SMALL_GRAPH else module
-    seed = _smooth_seeds(held, seeds, similar) if options.assignment == "smooth" else _seeds(held, seeds)
-    return Descriptions(column, graph, module, (mass * topical).take(column), held, seed)
+    A term stands for its documents: two terms are alike if their documents are, even if none holds both.
+    """
+    column, n_starts = _candidates(job, words, tuning)
+    held = words[:, column].toarray()
+    holders = (held / np.maximum(held.sum(0), 1e-12)).T  # terms by documents, each row summing to 1
+    reach = holders @ like  # terms by documents: the mean likeness to the term's documents
+    kept = _cohesive(holders, reach, tuning) | (np.arange(len(column)) < n_starts)
+    column, held, holders, reach = column[kept], held[:, kept], holders[kept], reach[kept]
+
+    products = reach @ holders.T
+    graph = grow(_similarity(job, docs, column, products), np.arange(n_starts), job.options.initial_seed)
+    module = _modules(graph, job.options.similarity == "blend", tuning)
+    member = members_matrix(np.where(held.any(0), module, -1))  # the query's terms weigh nothing, and describe nothing
+    if job.options.assignment == "strong":
+        scores = held @ member
+    else:
+        scores = reach.T @ member / np.sqrt(np.maximum(((products @ member) * member).sum(0), 1e-9))
+    seed = np.column_stack([np.zeros(len(docs)), scores]).argmax(1) - 1
+    return Descriptions(column, graph, held.sum(0), held), seed
 
 
-def held_in(space: Space, lexical: Rows, column: Ints) -> Rows:
-    return lexical.columns(np.where(space.asked.take(column), np.int32(-1), column))
+def _candidates(job: Job, words: Sparse, tuning: Tuning) -> tuple[Ints, int]:
+    """The columns from which the graph starts and then the heaviest others; and the number of the first."""
+    mass = np.bincount(words.indices, words.data, words.shape[1])
+    starts = np.flatnonzero(job.start & (job.space.terms.df > 0))[:_MOST_STARTS]
+    mass[starts] = 0
+    wanted = round(tuning.nodes * max(1, words.shape[0] / USUAL_LIST) ** 0.4)
+    return np.append(starts, top_k(mass, min(wanted, int(np.count_nonzero(mass))))), len(starts)
 
 
-@compiled
-def _candidates(lexical: Rows, df: Ints, start: Bools, asked: Bools) -> tuple[Floats, Ints, int]:
-    """Each column's summed weight; the columns that may be nodes, under keys that sort the starts first and then the
-    heaviest; and the number of starts."""
-    mass = np.zeros(len(df), np.float32)
-    for cell in range(len(lexical.data)):
-        mass[lexical.indices[cell]] += lexical.data[cell]
-    bits, keys = mass.view(np.int32), np.empty(len(df) + 1, np.int64)
-    n = n_starts = 0
-    for c in range(len(df)):
-        starts = start[c] and mass[c] > 0 and n_starts < _MOST_STARTS
-        keys[n] = c if starts else (2**31 - 1 - bits[c]) << 32 | c
-        n, n_starts = n + (starts | ((df[c] > 1) & (not asked[c]))), n_starts + starts
-    return mass, keys[:n], n_starts
+def _cohesive(holders: Floats, reach: Floats, tuning: Tuning) -> Bools:
+    """Which terms have documents that are like each other. At least half pass."""
+    itself = (holders * holders).sum(1)
+    cohesion = ((reach * holders).sum(1) - itself) / np.maximum(1 - itself, 1e-6)
+    return cohesion >= np.sort(cohesion)[len(cohesion) // 2 :].min(initial=tuning.cohesion)
 
 
-@compiled
-def _meeting(
-    source: Ints, target: Ints, weight: Floats, column: Ints, holders: Ints, asked: Bools
-) -> tuple[Ints, Ints, Floats]:
-    """Word vectors say that "tea" is like "coffee". These are the edges whose terms also meet in a document."""
-    sources, targets, weights, n = np.empty_like(source), np.empty_like(target), np.empty_like(weight), 0
-    for edge in range(len(source)):
-        a, b, both = column[source[edge]], column[target[edge]], 0
-        for block in range(holders.shape[1]):
-            both |= holders[a, block] & holders[b, block]
-        sources[n], targets[n], weights[n] = source[edge], target[edge], weight[edge]
-        n += (both != 0) & (not asked[a]) & (not asked[b])
-    return sources[:n], targets[:n], weights[:n]
+def _similarity(job: Job, docs: Ints, column: Ints, products: Floats) -> Floats:
+    space, kind = job.space, job.options.similarity
+    if kind != "blend":
+        return term_similarity(kind, space.tf[docs], column, space.terms.spell(column), job.resources)
+    similar = cosines(products.copy())
+    asked = np.flatnonzero(space.asked[column])
+    if len(asked):  # the query's terms weigh nothing, so they are tied to the terms that they occur with
+        together = term_similarity("cosine", space.tf[docs], column, [], job.resources)
+        similar[asked], similar[:, asked] = together[asked] / 2, together[:, asked] / 2
+    np.fill_diagonal(similar, 0)
+    return similar
 
 
-@compiled
-def _seeds(held: Rows, module: Ints) -> Ints:
-    """The module in which each document's terms weigh most. A node that is in none is one of its own."""
-    data, indices, indptr, (n_docs, n_nodes) = held
-    place = np.empty(n_nodes, np.int32)
-    for node in range(n_nodes):
-        place[node] = module[node] if module[node] >= 0 else n_nodes + node
-    seed, answer = np.full(n_docs, -1), np.zeros(2 * n_nodes, np.float32)
-    for doc in range(n_docs):
-        most, best = np.float32(0), -1
-        for cell in cells(indptr, doc):
-            here = place[indices[cell]]
-            answer[here] += data[cell]
-            best, most = here if answer[here] > most else best, max(most, answer[here])
-        for cell in cells(indptr, doc):
-            answer[place[indices[cell]]] = 0
-        seed[doc] = best
-    return seed
-
-
-def _smooth_seeds(held: Rows, module: Ints, similar: Floats) -> Ints:
-    """As `_seeds`, with every term counting in a module as its nearest there."""
-    reach = np.maximum(similar, np.eye(len(module), dtype=np.float32))
-    columns = [reach[:, module == number].max(1) for number in range(module.max(initial=-1) + 1)]
-    answers = held.scipy() @ np.column_stack([np.zeros(len(module)), *columns, reach[:, module < 0]])
-    seed: Ints = answers.argmax(1) - 1
-    return seed
+def _modules(graph: Graph, by_likeness: bool, tuning: Tuning) -> Ints:
+    """Each node's module; a node with no strong edge is one by itself."""
+    # The other similarities each have a scale of their own, so there the strongest quarter of the edges count.
+    least = tuning.tie if by_likeness or not len(graph.weight) else np.quantile(graph.weight, 0.75)
+    strong = replace(graph, weight=np.where(graph.weight >= least, graph.weight**_SHARPNESS, 0))
+    module = find_modules(strong, tuning.resolution)
+    alone = module < 0
+    module[alone] = module.max(initial=-1) + 1 + np.arange(alone.sum())
+    return np.random.default_rng(0).permutation(module) if tuning.shuffle_modules else module

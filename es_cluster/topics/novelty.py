@@ -1,12 +1,12 @@
 """Orders the clusters of a list with no query by how unusual their words are in the whole index."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 
 from msgspec import structs
 
 from es_cluster.results import Cluster, Clustering, Counts, Lookup, Pending
+from es_cluster.text.corpus import Corpus
 
 _CLUSTERS, _WORDS = 30, 4  # asked about: at most 120 words
 _DOUBT = 1.5  # documents added to what the index predicts, so that two hits do not make news
@@ -14,13 +14,11 @@ _LARGE = 0.04  # of the list; beyond this, size makes a cluster no newer
 _ORDINARY = 1.25  # how much commoner than usual a word may be by chance
 
 
-def newest_first(result: Clustering, shares: Sequence[Sequence[float]]) -> Pending[Clustering]:
-    """`shares` are, for each term of each cluster's description, the share of the list that holds it."""
-    here = {
-        term.term: share
-        for cluster, own in zip(result.clusters[:_CLUSTERS], shares, strict=False)
-        for term, share in zip(cluster.description[:_WORDS], own, strict=False)
-    }
+def newest_first(result: Clustering, corpus: Corpus) -> Pending[Clustering]:
+    """Asks the index how common the clusters' chief terms are."""
+    words = list(dict.fromkeys(term.term for each in result.clusters[:_CLUSTERS] for term in each.terms[:_WORDS]))
+    shares = [len(set(corpus.doc[at[:, 0]].tolist())) / corpus.n_docs for at in corpus.occurrences(words)]
+    here = {word: share for word, share in zip(words, shares, strict=True) if share}
     return Pending(Lookup(tuple(here)), partial(_reorder, result, here))
 
 
@@ -35,7 +33,7 @@ def _reorder(result: Clustering, here: dict[str, float], counts: Counts | None) 
         surprise[word] = max(math.log(share / usual / _ORDINARY), 0) * math.log(usual) ** 2
 
     def news(cluster: Cluster) -> float:
-        words = sum(surprise.get(term.term, 0) for term in cluster.description[:_WORDS])
+        words = sum(surprise.get(term.term, 0) for term in cluster.terms[:_WORDS])
         return words * math.sqrt(min(cluster.size, _LARGE * n))
 
     ordered = sorted(result.clusters, key=news, reverse=True)  # stable: what is not new keeps its order

@@ -1,122 +1,100 @@
-"""Groups some documents: weigh the terms, grow and split their graph, let documents join the modules, refine."""
+"""Groups some documents: from their likeness, through the term graph and its modules, to groups."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.options import ClusterOptions, Resources
-from es_cluster.text.numbering import median
-from es_cluster.text.rows import Rows
-from es_cluster.topics.cores import aboutness, carve
-from es_cluster.topics.descriptions import Descriptions, describe, held_in
-from es_cluster.topics.lending import with_lending
-from es_cluster.topics.neighbourhood import diffuse, holders_of, topicality
-from es_cluster.topics.points import Points, dense_part, lexical_part, with_products
-from es_cluster.topics.refinement import refine
-from es_cluster.topics.space import Space, power
-from es_cluster.topics.strays import without_strays
-from es_cluster.topics.tuning import Tuning
-
-
-@dataclass(frozen=True)
-class Job:
-    """What stays the same whichever documents are grouped."""
-
-    space: Space
-    start: Bools  # by column: where the graph begins
-    options: ClusterOptions
-    resources: Resources
-    tuning: Tuning
-    ask_index: bool = False  # the documents are hits, and the index holds more like them
+from es_cluster.arrays import Floats, Ints
+from es_cluster.topics.descriptions import Descriptions, describe
+from es_cluster.topics.job import Job
+from es_cluster.topics.likeness import diffuse, term_weights
+from es_cluster.topics.merging import merge, settle, without_strays
+from es_cluster.topics.points import Points, renumbered, vector_part, word_part
+from es_cluster.topics.space import MOST_COMPARED, USUAL_LIST, Space
+from es_cluster.topics.tuning import Tuning, tuning_for
 
 
 @dataclass(frozen=True)
 class Partition:
     docs: Ints
     group: Ints  # by position in `docs`; -1 for none
-    points: Points
-    salience: Floats | None  # by column: its weight but for idf
-    descriptions: Descriptions
+    points: Points  # a row for each of `docs`
+    sample: Ints  # the positions in `docs` of those that formed the groups
+    descriptions: Descriptions  # of the sample
+    weight: Floats | None = None  # by column
 
 
-def partition(job: Job, docs: Ints) -> Partition:
-    """Comparing all pairs is quadratic, so in a long list a sample forms the groups and the rest join them."""
-    space, options, tuning = job.space, job.options, job.tuning
-    tf = space.tf if len(docs) == space.tf.shape[0] else space.tf.take(docs)
-    core = _sample(space, tf)
-    sampled = len(core) < len(docs)
-    core_tf = tf.take(core) if sampled else tf
-    holders, df = holders_of(core_tf)
-    plain = space.prior * power(
-        np.log((len(core) + 1) / np.arange(0.5, len(core) + 1, dtype=np.float32)), tuning.idf
-    ).take(df)
-    dense = dense_part(space, docs, tf, power(plain[: space.terms.corpus.n_stems], tuning.gist_weight))
-    core_dense = dense.take(core, axis=0) if sampled else dense
-    alike = core_dense @ core_dense.T
+def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
+    """Comparing all pairs is quadratic, so in a long list a sample forms the groups, and the others join them."""
+    space = job.space
+    sample, by_meaning = _sample(space, docs)
+    tuning = _for_size(tuning_for(job.options.granularity, by_meaning), len(sample))
+    if nested:  # within one cluster, only what its members do not share can part them
+        tuning = replace(tuning, centring=1)
+    tf = space.tf[docs[sample]]
+    vectors, word_share = _vectors(space, docs[sample], by_meaning, tuning)
+    weight = term_weights(tf, space.prior, vectors, word_share, tuning)
+    points = Points(word_part(tf, weight, word_share), vectors)
 
-    plain *= np.where(df < 2, np.float32(tuning.lone), np.float32(1))
-    topical = topicality(core_tf, holders, df, with_products(alike.copy(), lexical_part(space, core_tf, plain)))
-    lift = power(topical / topical.max(), tuning.topicality)
-    lexical = lexical_part(space, core_tf, weight := plain * lift)
+    plain = points.likeness()
+    like = diffuse(plain, tuning)
+    found, group = describe(job, docs[sample], points.words, like, tuning)
+    rarity = np.sqrt(space.rarity[space.terms.left[found.column]] * space.rarity[space.terms.right[found.column]])
+    group = merge(like, found.held, rarity, group, job.options.max_clusters, tuning)
+    group = without_strays(plain, settle(like, group, tuning), tuning)
 
-    found = describe(space, lexical, holders, df, topical, job.start, options, job.resources, tuning)
-    group = _groups(job, with_lending(alike, lexical, found, tuning.lending), found, len(docs))
-    points = Points(lexical_part(space, tf, weight) if sampled else lexical, dense)
-    if sampled:
-        group = join(points, core, group, tuning)
-        found = replace(found, held=held_in(space, points.lexical, found.column))
-    return Partition(docs, group, points, space.prior * lift, found)
+    if len(sample) < len(docs):
+        by_meaning = by_meaning and space.meaning is not None and bool(space.meaning[docs].any(1).all())
+        vectors, word_share = _vectors(space, docs, by_meaning, tuning_for(job.options.granularity, by_meaning))
+        points = Points(word_part(space.tf[docs], weight, word_share), vectors)
+        group = _join(points, sample, group, tuning)
+    return Partition(docs, group, points, sample, found, weight)
 
 
-def _sample(space: Space, tf: Rows) -> Ints:
-    """Rows of `tf`, drawn by a hash of the content: a list that changes a little keeps most of its sample."""
-    n = tf.shape[0]
-    size = 360 + n // 10 + min(3 * int(space.terms.length), 140)  # articles take long to read anyway
-    if n <= size:
-        return np.arange(n)
-    return np.sort(np.sort(_digests(tf, space.terms.corpus.keys))[:size] & 0xFFFFFFFF)
+def _sample(space: Space, docs: Ints) -> tuple[Ints, bool]:
+    """Positions in `docs`, and whether those have vectors of their meaning.
+
+    Documents come in the order of their hashes, so the first are a fair sample, and a list that changes a little keeps
+    most of it.
+    """
+    if space.meaning is not None:
+        read = np.flatnonzero(space.meaning[docs].any(1))
+        if len(read) >= min(len(docs) / 2, USUAL_LIST / 10):
+            return read[:MOST_COMPARED], True
+    return np.arange(min(len(docs), 2 * USUAL_LIST + len(docs) // 15)), False
 
 
-@compiled
-def _digests(tf: Rows, keys: Ints) -> Ints:
-    """Each row's number, under a hash of its words."""
-    digests = np.empty(tf.shape[0], np.int64)
-    for row in range(len(digests)):
-        total = 0
-        for column in tf.indices[tf.indptr[row] : tf.indptr[row + 1]]:
-            total += keys[min(column, len(keys) - 1)] * (column < len(keys))
-        digests[row] = total << 32 | row
-    return digests
+def _for_size(tuning: Tuning, n_docs: int) -> Tuning:
+    """A longer list has room for more subjects, and each document has closer neighbours."""
+    doublings = math.log2(max(1, n_docs / USUAL_LIST))
+    more = tuning.stricter * doublings
+    return replace(
+        tuning,
+        floor=tuning.floor + more,
+        tie=min(tuning.tie + more, 0.95),
+        neighbours=tuning.neighbours + round(doublings),
+    )
 
 
-def _groups(job: Job, alike: Floats, found: Descriptions, n_docs: int) -> Ints:
-    terms, tuning, most = job.space.terms, job.tuning, job.options.max_clusters
-    if n_docs > 200:  # a longer list has room for more subjects, and its sample shows fewer of the ties within each
-        tuning = replace(tuning, floor=tuning.floor * (1 + tuning.growth * math.log2(n_docs / 200)))
-    holds = found.held._replace(data=aboutness(found.held, float(tuning.about)))
-    group = refine(diffuse(alike, tuning), holds, found.seed, tuning, most)
-    if not most:  # among snippets, any few share some rare word
-        needed = tuning.core_fit + tuning.core_fit_if_short / (1 + (terms.length / 30) ** 4)
-        group = carve(found.held, holds, terms.named.take(found.column), group, needed, tuning)
-    return without_strays(alike, holds, group, tuning)
+def _vectors(space: Space, docs: Ints, by_meaning: bool, tuning: Tuning) -> tuple[Floats, float]:
+    """The documents' dense part, and the share of the likeness that it leaves to their terms."""
+    vectors = space.meaning if by_meaning and space.meaning is not None else space.gist
+    share = tuning.vector_share if vectors.shape[1] else 0
+    return vector_part(vectors[docs], tuning.centring, share), 1 - share
 
 
-def join(points: Points, core: Ints, core_group: Ints, tuning: Tuning) -> Ints:
-    """Every document's group: outside `core`, the one whose centre is nearest, if any is near enough."""
-    group = np.full(points.lexical.shape[0], -1)
-    core_group = np.unique(np.append(core_group, -1), return_inverse=True)[1][:-1] - 1
-    group[core] = core_group
-    if core_group.max() < 0:
+def _join(points: Points, sample: Ints, sample_group: Ints, tuning: Tuning) -> Ints:
+    """Every document's group. Outside the sample, it is the one whose centre is nearest, if any is near enough."""
+    group = np.full(len(points.vectors), -1)
+    group[sample] = sample_group = renumbered(sample_group)
+    members = np.flatnonzero(group >= 0)
+    if not len(members):
         return group
     affinity = points.affinity(group)
-    inside = np.flatnonzero(group >= 0)
-    own = affinity[inside, group[inside]]
-    within = np.bincount(group[inside], own) / np.maximum(np.bincount(group[inside]), 1)
+    within = np.bincount(group[members], affinity[members, group[members]]) / np.bincount(group[members])
     cosine = affinity / np.sqrt(np.maximum(within, 1e-3), dtype=np.float32)
-    best = cosine.argmax(1)
-    enough = cosine[np.arange(len(best)), best] > max(1e-3, tuning.stray * median(cosine[inside, group[inside]]))
-    joined = np.where(enough, best, -1)
-    joined[core] = core_group
+    least = max(1e-3, tuning.stray * float(np.median(cosine[members, group[members]])))
+    joined = np.where(cosine.max(1) > least, cosine.argmax(1), -1)
+    joined[sample] = sample_group
     return joined

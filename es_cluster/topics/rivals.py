@@ -1,42 +1,54 @@
 """Parts what differs in one token only, where that token is the point: Pixel 7 and Pixel 8, C++ and C#."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from es_cluster.compiled import Ints
+from es_cluster.arrays import Ints
 from es_cluster.text import lexicon
-from es_cluster.text.numbering import number, spread
 from es_cluster.text.terms import SHORT, Terms
-from es_cluster.text.tokens import LOWER, SPACE
+from es_cluster.text.tokens import SPACE
+from es_cluster.text.wordnet import look_up
 
-_FEWEST = 3  # documents that name a model; among titles, one fewer
 _MOST_MODELS = 8  # in a family; more are serial numbers
-_PROSE = 0.2  # the share of stop words from which short texts are sentences and not product titles
+_PROSE = 0.2  # the share of stop words from which short texts are sentences, and not product titles
 
 
 def split_rivals(terms: Terms, group: Ints) -> Ints:
-    """A group for each model that has a rival: another number after the same name, or a code with the same initial."""
-    if terms.length > SHORT:  # in longer text a model number is a detail
+    """Among product titles, a group for each model that has a rival. In prose, a model number is a detail."""
+    corpus = terms.corpus
+    if terms.length > SHORT or np.count_nonzero(corpus.kind == lexicon.STOP) >= _PROSE * len(corpus.kind):
         return group
+    split, settled = group.copy(), np.zeros(len(group), bool)
+    for (name, numbered), models in _families(terms).items():
+        rivals = {model: docs for model, docs in models.items() if len(docs) > 1}
+        n_docs = sum(map(len, rivals.values()))
+        if not 2 <= len(rivals) <= _MOST_MODELS or 5 * n_docs < 4 * sum(map(len, models.values())):
+            continue
+        if numbered and not (2 * n_docs > terms.df[name] and _are_models(terms.words[name], list(rivals))):
+            continue
+        for docs in rivals.values():
+            free = [doc for doc in docs if not settled[doc]]
+            split[free], settled[free] = split.max() + 1, True
+    return split
+
+
+def _families(terms: Terms) -> dict[tuple[int, bool], dict[str, set[int]]]:
+    """The documents of each model, by family: the numbers after one stem (True), or the codes with one initial."""
     corpus, tokens = terms.corpus, terms.corpus.tokens
-    titles = np.count_nonzero(corpus.kind == lexicon.STOP) < _PROSE * len(corpus.kind)
-    before = np.append(0, corpus.stem[:-1]).astype(np.int64)
-    after_name = (
-        np.append(False, corpus.term[:-1] >= 0) & (tokens.gap == SPACE) & (titles | (terms.named[before] > 0.5))
-    )
-    initial = tokens.chars[tokens.start] | 32
-    digit = initial <= ord("9")
-    numbered = (
-        after_name & ~terms.vague[before] & digit & (corpus.kind <= lexicon.NUMBER) & (tokens.end - tokens.start != 4)
-    )
-    coded = (corpus.kind == lexicon.CODE) & ~digit & (titles | (tokens.case != LOWER))
-    at = np.flatnonzero(numbered | coded)
-    family = np.where(numbered[at], before[at], -initial[at])
-    model, first = number(family << 32 | corpus.stem[at])
-    family = number(family[first])[0]  # by model
-    holders = spread(corpus.doc[at], model, len(first))
-    common = holders >= _FEWEST - titles
-    models, share = np.bincount(family, common), np.bincount(family, holders * common) / np.bincount(family, holders)
-    rival = common & ((models > 1) & (models <= _MOST_MODELS) & (share >= 0.8))[family]
-    group, named = group.copy(), np.flatnonzero(rival[model])[::-1]  # the first model that a document names decides
-    group[corpus.doc[at[named]]] = group.max() + 1 + model[named]
-    return group
+    before = np.append(-1, corpus.term[:-1])
+    numbers = (corpus.kind == lexicon.NUMBER) & (before >= 0) & (tokens.gap == SPACE) & ~terms.vague[before]
+    at = np.flatnonzero(numbers | (corpus.kind == lexicon.CODE))
+    words = tokens.vocabulary.spell(tokens.numbers[tokens.word[at]])
+    families: dict[tuple[int, bool], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for word, name, doc, is_number in zip(words, *(a[at].tolist() for a in (before, corpus.doc, numbers)), strict=True):
+        if is_number and not (len(word) == 4 and word.startswith(("19", "20"))):
+            families[name, True][word.partition(".")[0]].add(doc)  # 3 and 3.0 are one model
+        elif word[0].isalpha():
+            families[ord(word[0]), False][word].add(doc)
+    return families
+
+
+def _are_models(name: str, numbers: list[str]) -> bool:
+    """Models follow a name (Boeing 737, 747) or count up (Pixel 7, 8). Other numbers are sizes (padlock 250, 320)."""
+    return not look_up([name])["common"][0] or 1 in np.diff(sorted(map(int, numbers)))

@@ -1,81 +1,75 @@
-"""What each term weighs before any grouping, and how much word vectors or the documents' own count beside them."""
+"""What is known of the documents before any grouping: the weights of their terms, and their vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints, compiled
-from es_cluster.text import lexicon
-from es_cluster.text.rows import Rows
-from es_cluster.text.terms import SHORT, Terms
-from es_cluster.text.tokens import LOWER
-from es_cluster.text.vectors import Meanings, WordVectors, own_vectors
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.documents import Document
+from es_cluster.text.encoder import Encoder, openings
+from es_cluster.text.terms import Terms
+from es_cluster.text.vectors import WordVectors, own_vectors, unit
 from es_cluster.topics.tuning import Tuning
 
-_OWN_SHARE = 0.5  # of the likeness, when documents bring their own vectors
-ASKED = 1e-4  # the weight of the query's terms: nothing in a document, but enough to keep their place in the graph
+USUAL_LIST = 200  # documents; `Tuning` is for a list of this size
+MOST_COMPARED = 3_000  # documents whose every pair is compared
+# Encoding a text costs about as much as its characters plus _TEXT_COST. _BUDGET is under a second of one core, and is
+# for a list of up to 1,000 documents. It grows with the root of a longer list's size.
+_BUDGET, _TEXT_COST = 90_000, 30
 
 
 @dataclass(frozen=True)
 class Space:
-    """What is known of the terms before any grouping."""
-
     terms: Terms
-    tf: Rows
-    prior: Floats  # by column: its weight but for idf and topicality
+    tf: Sparse  # documents by columns
+    prior: Floats  # by column: its weight, but for what depends on which documents are being grouped
     asked: Bools  # by column: made of the query's words
-    meanings: Meanings | None  # by stem
-    own: Floats | None  # by document
-    blend: float  # the share of the likeness that comes from `meanings` or `own`
+    rarity: Floats  # by stem, from 0 to 1: in English, or 1 where that is not known
+    gist: Floats  # by document: the direction of the sum of its word vectors; no columns if there are none
+    meaning: Floats | None  # by document: the encoder's vector or its own; zeros where it has none
 
 
 def build_space(
-    terms: Terms, query: Ints, vectors: WordVectors | None, own: Sequence[Sequence[float] | None], tuning: Tuning
+    terms: Terms, query: Ints, vectors: WordVectors | None, meaning: Floats | None, tuning: Tuning
 ) -> Space:
-    corpus = terms.corpus
-    meanings, blend, rarity = None, 0.0, np.full(corpus.n_stems, 0.9, np.float32)
-    if vectors and corpus.language == "en":
-        numbers = corpus.tokens.numbers.take(terms.word)
-        # Most new words are figures, or stand in one document. An article has words enough without those.
-        numbers[terms.df[: corpus.n_stems] < (1 if terms.length < tuning.article else 2)] = -1
-        meanings = vectors.meanings(corpus.tokens.vocabulary, numbers)
-        blend, rarity = tuning.blend / (1 + (terms.length / tuning.half_blend_at) ** 2), meanings.rarity
+    corpus, counts = terms.corpus, terms.counts
+    tf = with_cells(counts, np.minimum(1 + np.log(np.maximum(counts.data, 1)), counts.data) ** tuning.repeats)
     asked = terms.made_of(query)
-    constants = float(tuning.burst), float(tuning.title), float(tuning.name), float(tuning.pair)
-    prior = _prior(
-        terms.uses, terms.phrases.df, terms.titled, terms.named, terms.aside, terms.vague, terms.version,
-        terms.left, terms.right, power(rarity + 0.1, tuning.rarity / 2), *constants,
-    )  # fmt: skip
-    if terms.length <= SHORT:  # in a product's title the model is the point
-        prior[terms.version] *= 2
-        prior[corpus.stem[(corpus.kind == lexicon.CODE) & (corpus.tokens.case != LOWER)]] *= 2
-    prior[asked] = ASKED
-    counts = terms.rows.data
-    tf = terms.rows._replace(data=power(np.minimum(1 + np.log(np.maximum(counts, 1)), counts), tuning.repeats))
-    placed = own_vectors(own)
-    return Space(terms, tf, prior, asked, meanings, placed, blend if placed is None else _OWN_SHARE)
+    rarity, gist = np.ones(corpus.n_stems, np.float32), np.zeros((corpus.n_docs, 0), np.float32)
+    if vectors and corpus.language == "en":
+        # Most new words stand in one document. Short texts need them all; articles have words enough without.
+        needed = terms.df[: corpus.n_stems] >= (1 if terms.length < 50 else 2)
+        stems = np.flatnonzero(needed & ~asked[: corpus.n_stems])
+        words = corpus.tokens.vocabulary, corpus.tokens.numbers[terms.word[stems]]
+        rarity[stems] = vectors.rarity_of(*words)
+        gist = unit(tf[:, stems] @ vectors.look_up(*words))
+
+    prior = ((terms.uses + 1) / (terms.df + 1)) ** tuning.burst
+    prior *= ((rarity[terms.left] + 0.1) * (rarity[terms.right] + 0.1)) ** (tuning.rarity / 2)
+    prior *= (1 + (tuning.name - 1) * terms.named) * (1 - terms.aside)
+    prior[corpus.n_stems :] *= np.where(terms.version[corpus.n_stems :], 1, tuning.pair)
+    prior[asked] = 0
+    return Space(terms, tf, prior.astype(np.float32), asked, rarity, gist, meaning)
 
 
-def power(values: Floats, exponent: float) -> Floats:
-    """Of positive values. numpy has SIMD code for `exp` and `log` on more processors than for `**`."""
-    logarithm = np.log(values)
-    logarithm *= exponent
-    raised: Floats = np.exp(logarithm, logarithm)
-    return raised
+def read_meaning(documents: Sequence[Document], docs: Ints, encoder: Encoder | None) -> Floats | None:
+    """By document: its own vector if the list has them, or else the encoder's, for as many of `docs` as time allows.
+
+    The documents come in the order of their hashes, so the first are a fair sample.
+    """
+    own = own_vectors([document.vector for document in documents])
+    if own is not None or encoder is None:
+        return own
+    texts = openings([documents[doc] for doc in docs[:MOST_COMPARED].tolist()])
+    spent = np.cumsum([len(text) + _TEXT_COST for text in texts])
+    count = max(USUAL_LIST, int(np.count_nonzero(spent <= _BUDGET * max(1, len(docs) / 1_000) ** 0.5)))
+    meaning = np.zeros((len(documents), encoder.dimensions), np.float32)
+    meaning[docs[:count]] = encoder.encode(texts[:count])
+    return meaning
 
 
-@compiled
-def _prior(
-    uses: Floats, df: Ints, titled: Floats, named: Floats, aside: Floats, vague: Bools, version: Bools,
-    left: Ints, right: Ints, rare: Floats, burst: float, title: float, name: float, pair: float,
-) -> Floats:  # fmt: skip
-    """`rare` is by stem, and the other arrays by column."""
-    prior = np.empty(len(uses), np.float32)
-    for c in range(len(uses)):
-        weight = (1 + title * titled[c]) * (1 + name * named[c]) * (1 - 0.9 * aside[c]) * rare[left[c]] * rare[right[c]]
-        weight *= (0.2 if vague[c] else 1) * (1 if c < len(rare) or version[c] else pair)
-        if uses[c] > df[c]:
-            weight *= np.float32((uses[c] + 1) / (df[c] + 1)) ** np.float32(burst)
-        prior[c] = weight
-    return prior
+def with_cells(matrix: Sparse, data: Floats) -> Sparse:
+    """The same matrix with other values in its cells."""
+    return sp.csr_array((data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)

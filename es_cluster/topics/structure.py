@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints, compiled
+from es_cluster.arrays import Floats, Ints
 from es_cluster.text import lexicon
-from es_cluster.text.corpus import Text
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import SPACE
 from es_cluster.topics.partition import Partition
@@ -19,7 +18,7 @@ def is_one_form(terms: Terms) -> bool:
     df, n = terms.df[: corpus.n_stems], corpus.n_docs
     if n < _FEWEST_DOCS or np.count_nonzero(df > 0.7 * n) < 4:
         return False
-    figures = np.count_nonzero((corpus.kind == lexicon.NUMBER) | (corpus.kind == lexicon.FIGURE))
+    figures = np.count_nonzero(lexicon.is_amount(corpus.kind))
     uses = terms.uses[: corpus.n_stems]
     fixed, free = uses[df > 0.7 * n].sum(), (uses * (1 - terms.named[: len(df)] / 2))[(df > 2) & (df <= 0.7 * n)].sum()
     return bool(figures >= 0.2 * (fixed + free) and fixed >= 0.8 * free)
@@ -28,9 +27,7 @@ def is_one_form(terms: Terms) -> bool:
 def is_noise(terms: Terms, part: Partition) -> bool:
     """Do the words go together no more than if they were dealt to the documents at random?"""
     corpus = terms.corpus
-    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(
-        corpus.text, terms.uses, terms.left, terms.right, corpus.n_stems
-    ):
+    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(terms):
         return False
     held = terms.counts[part.docs[:_DOCS]][:, : corpus.n_stems] > 0
     common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]
@@ -39,21 +36,15 @@ def is_noise(terms: Terms, part: Partition) -> bool:
     return _association(has) < 1.3 * _association(dealt) + 3 and _best_match(has, part.group[:_DOCS]) < 0.87
 
 
-@compiled
-def _has_set_phrases(text: Text, uses: Floats, left: Ints, right: Ints, n_stems: int) -> bool:
-    """Word pairs recur far more than by chance. All real text passes this, which spares it the dearer test."""
-    term, gap = text.term, text.gap
-    pairs = words = seen = 0
-    for token in range(1, len(term)):
-        pairs += (term[token - 1] >= 0) & (term[token] >= 0) & (gap[token] <= SPACE)
-    for t in range(n_stems):
-        words += int(uses[t])
-    most, squares = words * np.sqrt(0.5 / pairs), 0.0  # the commonest words pair up by chance with anything
-    for t in range(n_stems):
-        squares += uses[t] ** 2 * (uses[t] <= most)
-    for c in range(n_stems, len(left)):
-        seen += (uses[left[c]] <= most) & (uses[right[c]] > 0) & (uses[right[c]] <= most)
-    return seen > (pairs * squares / words**2) ** 2 + 10
+def _has_set_phrases(terms: Terms) -> bool:
+    """Do word pairs recur far more than by chance? All real text passes this, which spares it the dearer test."""
+    corpus, stems = terms.corpus, terms.corpus.n_stems
+    is_term = corpus.term >= 0
+    pairs = max(np.count_nonzero(is_term[:-1] & is_term[1:] & (corpus.tokens.gap[1:] <= SPACE)), 1)
+    share = terms.uses[:stems] / terms.uses[:stems].sum()
+    uncommon = (share > 0) & (share**2 * pairs <= 0.5)  # the commonest words pair up by chance with anything
+    seen = np.count_nonzero(uncommon[terms.left[stems:]] & uncommon[terms.right[stems:]])
+    return bool(seen > (pairs * (share[uncommon] ** 2).sum()) ** 2 + 10)
 
 
 def _association(has: Floats) -> float:

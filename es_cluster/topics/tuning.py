@@ -1,90 +1,63 @@
-"""The method's constants. One set serves every list; only `granularity` chooses among them.
-
-They were fitted together, on the sets in docs/quality.md, and then rounded. The scores are flat around them.
-"""
+"""Every fitted number of the topic method. docs/quality.md says how they were fitted."""
 
 from dataclasses import dataclass, replace
+
+FEWEST = 3  # documents or things that make a pattern; two may meet by chance
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning:
-    # A term's weight is a product. These are its exponents:
-    repeats: float = 1.95  # on 1 + log(count in the document)
-    idf: float = 0.8
-    burst: float = 0.8  # on its mean count in the documents that have it
-    rarity: float = 0.55  # on its rarity in English
-    topicality: float = 0.4  # on how often the neighbours of its documents have it too
-    # and these its factors, at their full effect:
-    title: float = 1.0
-    name: float = -0.25
-    pair: float = 0.4
-    lone: float = 0.45  # a term of one document only lengthens that document's vector
+    # A term's weight in a document is a product of these, each raised to the power given here:
+    repeats: float = 1.9  # 1 + log(its count in the document)
+    idf: float = 0.7
+    burst: float = 0.45  # its mean count in the documents that have it
+    rarity: float = 0.8  # its rarity in English
+    topicality: float = 0.42  # how often the neighbours of its documents have it too
+    # and of these factors:
+    pair: float = 0.4  # for a pair of words
+    name: float = 0.85  # for a name
 
-    # Word vectors help snippets and blur long articles.
-    blend: float = 0.43
-    half_blend_at: float = 105  # terms in the median document
-    article: float = 50  # and from this many on, only words of two documents or more count
-    gist_weight: float = 0.06  # the exponent of a word's weight in the sum of a document's vectors
+    # The likeness of two documents is the cosine of their terms, blended with that of their vectors.
+    vector_share: float = 0.35
+    centring: float = 1.0  # the share of the list's mean vector that is taken out of each
+    neighbours: int = 8
+    diffusion: float = 0.7  # how much of a document is replaced by its neighbours
+    self_likeness: float = 0.6  # lower values make documents that share a neighbour less alike
 
-    nodes: int = 300
-    cells_a_node: int = 16  # a list with little text gets a smaller graph, down to half
-    resolution: float = 4.2  # of the modules, in a graph that has all its nodes
-    lending: float = 0.7  # how much of a term passes along an edge within its module
-    about: float = 0.33  # a document is wholly about a term that has this share of the weight of its heaviest
+    # The graph.
+    nodes: int = 150  # for a list of 200 documents
+    cohesion: float = 0.4  # a term is no node unless its documents are this alike
+    tie: float = 0.72  # an edge joins no module unless its terms are this alike
+    resolution: float = 3.0
 
-    neighbours: int = 12
-    diffusion: float = 0.62  # how much of a document's likeness to others is its neighbours'
-    mutual: float = 0.3  # the discount on a neighbour that does not name the document in turn
-    own_likeness: float = 0.2
+    # Two groups merge while their mean likeness, plus the bonus, exceeds the sum of the three costs.
+    shared_term: float = 0.36  # the bonus, times how well a rare term picks out both groups
+    floor: float = 0.05  # a fixed cost
+    tightness: float = 0.39  # a cost, times their likeness within
+    chance: float = 0.11  # a cost, times the likeness that their likeness to everything predicts
+    stricter: float = 0.035  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
 
-    # Two groups merge while their mean likeness, plus `shared_term` times the fit of the best term that they share,
-    # exceeds the sum of these costs.
-    floor: float = 0.345
-    growth: float = 0.26  # of the floor, for each doubling of the list beyond 200
-    spread: float = -0.55  # times the standard deviation of all likenesses
-    chance: float = 0.16  # times what their likeness to everything would predict
-    tightness: float = 0.15  # times their likeness within
-    described: float = 0.37  # times the square of how well the worse described has a term of its own
-    shared_term: float = 0.68
+    stray: float = 0.33  # a document stays out if its ties to its group are under this share of the median
+    smallest: float = 0.004  # a group with a smaller share of the list gives its documents to the others
+    cover: float = 0.3  # a group is dropped if a smaller share of its members have any one word that could name it
+    overlap: float = 0.5  # with `overlap`, a guest is this much as like a cluster as its members are
 
-    core_about: float = 0.75  # as `about`, for a core
-    core_fit: float = 0.62  # the F1 with which a term must pick out its core
-    core_fit_if_short: float = 0.45  # added for snippets
-    core_margin: float = 0.1  # by how much it must beat the best term of the whole cluster
-    core_name: float = 0.45  # the discount on a name
-    core_kinship: float = 0.42  # the most that it may have of what the rest of the cluster share
-
-    stray: float = 0.28  # a document stays out if its ties are under this share of the median
-    wordless: float = 0.115  # or if it has no term that this share of its fellow members have
+    context_weight: float = 8.0  # times the weight of the names of the context's kind
+    context_nearness: float = 0.4  # the cosine from which a word is related to a value of the context
+    context_synonym: float = 0.58  # and from which it means the same: car and vehicle
 
     shuffle_modules: bool = False  # to measure what the graph adds
 
 
-NORMAL = Tuning()
-FINE = replace(NORMAL, neighbours=4, diffusion=0.3, name=0.3, floor=0.6, shared_term=0.4, core_kinship=0.7, core_name=0)
-# Sections share a manner of writing more than any one term. So weights are flat, and the rule is plain modularity.
-COARSE = replace(
-    NORMAL,
-    repeats=0.85,
-    idf=0.9,
-    burst=0.35,
-    topicality=0,
-    name=0.25,
-    blend=0.55,
-    half_blend_at=125,
-    gist_weight=0.2,
-    resolution=5.5,
-    lending=0,
-    neighbours=18,
-    diffusion=0.75,
-    floor=0,
-    spread=0.17,
-    chance=1,
-    tightness=0.06,
-    described=0,
-    shared_term=0,
-    core_fit=2,
-    stray=0,
-    wordless=0,
-)
-BY_GRANULARITY = {"normal": NORMAL, "fine": FINE, "coarse": COARSE}
+def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
+    tuning = replace(Tuning(), vector_share=0.75, centring=0.55, floor=0.2) if by_meaning else Tuning()
+    if granularity == "fine":
+        return replace(tuning, neighbours=4, floor=tuning.floor + 0.2, tie=0.85, nodes=250, smallest=0.001)
+    if granularity == "coarse":
+        # Newspaper sections share a manner of writing more than any one term. So weights are flat, and groups merge
+        # while they are more alike than chance, which is the rule of modularity.
+        flat = replace(tuning, repeats=0.9, idf=1.0, topicality=0, name=1.5, pair=0.8, centring=1, neighbours=14)
+        return replace(
+            flat, diffusion=0.65, floor=0, chance=1, tightness=0.06, shared_term=0, stricter=0, stray=0, cover=0
+        )
+    return tuning

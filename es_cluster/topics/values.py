@@ -1,19 +1,19 @@
-"""Finds the things that a context names in the documents, under whichever words they go by."""
+"""Finds the values that a context lists in the documents, under whichever words they go by."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints
 from es_cluster.text import lexicon
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import SPACE, tokenise
-from es_cluster.text.vectors import WordVectors
-from es_cluster.text.vocabulary import enrol
 from es_cluster.text.wordnet import look_up
-from es_cluster.topics.space import Space
+from es_cluster.topics.things import Thing
 
-MOST_VALUES = 100
-SAME_THING = 0.58  # the cosine of two words for one thing: Japan and Tokyo, car and vehicle
+_TOGETHER = 0.1  # two words are one value if this share of the rarer one's uses are beside the other
 
 
 @dataclass(frozen=True)
@@ -21,83 +21,73 @@ class Value:
     """One thing that the context names."""
 
     text: str  # as given
-    columns: Ints  # its own term, first, and other words for it
-    docs: Bools
+    columns: Ints  # the terms that stand for it
+    docs: Bools  # those that mention it
     is_name: bool
+    thing: Thing | None
 
 
-def split_context(space: Space, context: str) -> list[str]:
-    """Words stay together where the documents keep them together, so "Saudi Arabia Japan" is two values."""
-    tokens, corpus = tokenise([context]), space.terms.corpus
+def split_context(corpus: Corpus, context: str) -> list[str]:
+    """Words stay together where the documents or WordNet keep them together, so "Saudi Arabia Japan" is two values."""
+    tokens = tokenise([context])
     ((stems, kinds),) = corpus.read([context])
     if len(stems) != len(tokens.word):  # markup was dropped
         return context.split()
-    spans = [tokens.span(i - 1, i) for i in range(1, len(stems))]
+    pairs = [tokens.span(i - 1, i) for i in range(1, len(stems))]
     uses = np.bincount(corpus.stem, minlength=corpus.n_stems + 1)[stems]
-    joined = [
-        tokens.gap[i] < SPACE or (tokens.gap[i] == SPACE and len(at) > 0 and len(at) >= 0.1 * min(uses[i - 1], uses[i]))
-        for i, at in enumerate(corpus.occurrences(spans), 1)
-    ]
-    texts, first = [], -1
-    for i in range(len(stems)):
-        if kinds[i] != lexicon.STOP:
-            first = i if first < 0 else first
-            if (
-                i + 1 == len(stems)
-                or not joined[i]
-                or (kinds[i + 1] == lexicon.STOP and not any(joined[i + 1 : i + 2]))
-            ):
-                texts.append(tokens.span(first, i))
-                first = -1
-    return texts + ([tokens.span(first, int(np.flatnonzero(kinds != lexicon.STOP)[-1]))] if first >= 0 else [])
+    is_place = look_up([pair.lower() for pair in pairs])["name"] > 0
+    runs = [[0]] if len(stems) else []
+    for i, at in enumerate(corpus.occurrences(pairs), 1):
+        usual = len(at) > 0 and len(at) >= _TOGETHER * min(uses[i - 1], uses[i])
+        if tokens.gap[i] < SPACE or (tokens.gap[i] == SPACE and (usual or is_place[i - 1])):
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    words = [[i for i in run if kinds[i] != lexicon.STOP] for run in runs]
+    return [tokens.span(run[0], run[-1]) for run in words if run]
 
 
-def find_values(space: Space, texts: list[str], vectors: WordVectors | None) -> list[Value]:
-    terms, corpus = space.terms, space.terms.corpus
-    usable = (terms.df[: corpus.n_stems] > 0) & ~space.asked[: corpus.n_stems]
-    alike: Floats = np.zeros((corpus.n_stems, len(texts)), np.float32)
-    if vectors and space.meanings is not None:
-        given = vectors.meanings(*enrol([text.lower() for text in texts]))
-        alike = space.meanings.directions @ given.directions.T
-        alike *= given.rarity < 1  # the pieces of an unknown word mean little
-    values = []
-    for number, (text, at) in enumerate(zip(texts, corpus.occurrences(texts), strict=True)):
-        own = _own_column(space, at)
-        # The writer's capital counts too, unless it is on an ordinary word.
-        capital = text != text.lower() and not (
-            look_up(text.lower().split())["common"].all() and text.replace(" ", "").isalpha()
-        )
-        is_name = bool(own) and (capital or terms.named[own[0]] > (0.5 if text == text.lower() else 0.1))
-        # "Boeing" is near "Airbus" too, but it is a rival. Another word for the same thing turns up beside it.
-        others = np.flatnonzero(usable & (alike[:, number] >= SAME_THING) & (alike.argmax(1) == number)).tolist()
+def find_value(terms: Terms, text: str, named: Floats, things: Mapping[int, Thing], synonyms: Ints) -> Value:
+    """`synonyms` are the terms whose word vectors say that they mean the same as the text."""
+    corpus = terms.corpus
+    ((stems, kinds),) = corpus.read([text])
+    stems = stems[(kinds != lexicon.STOP) | (kinds == lexicon.STOP).all()]
+    entry = look_up([text.lower()])[0]
+    has_all = np.full(corpus.n_docs, len(stems) > 0)
+    for stem in stems.tolist():
+        has_all &= np.bincount(corpus.doc[corpus.stem == stem], minlength=corpus.n_docs) > 0
+    own = _own_column(terms, stems) if has_all.any() else []
+
+    # The writer's capital counts, unless it is on an ordinary word.
+    ordinary = bool(look_up(text.lower().split())["common"].all()) and text.replace(" ", "").isalpha()
+    capital = text != text.lower()
+    is_name = (capital and not ordinary) or bool(own and named[own[0]] > (0.1 if capital else 0.5))
+    thing = things.get(int(entry["name"])) if is_name or not entry["common"] else None
+    if is_name or thing:
+        (at,) = corpus.occurrences([text])  # the words of a name stand together
         docs = np.bincount(corpus.doc[at[:, 0]], minlength=corpus.n_docs) > 0
-        parts = [t for t in corpus.stem[at[0]].tolist() if usable[t] and terms.df[t] < 2 * docs.sum()] if own else []
-        if is_name:
-            others = parts + [t for t in others if len(texts) > 1 and terms.named[t] > 0.5]
-            others += _derived(space, text.lower(), usable)
-        columns = np.array(list(dict.fromkeys(own + others)), int)
-        docs[corpus.doc[np.isin(corpus.term, others)]] = True
-        values.append(Value(text, columns, docs, is_name))
-    return values
+        thing = thing or next((known for known in things.values() if own and own[0] in known.columns), None)
+        others = (thing.columns if thing else []) + _derived(terms, text.lower(), named)
+    else:
+        docs, others = has_all, synonyms.tolist()
+    docs |= terms.counts[:, others].sum(1) > 0
+    return Value(text, np.array(list(dict.fromkeys(own + others)), int), docs, is_name or bool(thing), thing)
 
 
-def _own_column(space: Space, at: Ints) -> list[int]:
-    """The column that best stands for a phrase found at these tokens: a pair of its words, or else its rarest."""
-    if not len(at):
-        return []
-    terms = space.terms
-    stems = terms.corpus.stem[at[0]]
-    fits = terms.made_of(stems) & ~space.asked & (terms.df > 0)
-    columns = np.flatnonzero(fits & (terms.df >= len(np.unique(terms.corpus.doc[at[:, 0]]))))
-    return [int(columns[::-1][terms.df[columns[::-1]].argmin()])] if len(columns) else []
+def _own_column(terms: Terms, stems: Ints) -> list[int]:
+    """The column that best stands for a phrase: a pair of its words, or else the rarest of them."""
+    columns = np.flatnonzero(terms.made_of(stems) & (terms.df > 0))
+    return sorted(columns.tolist(), key=lambda column: (column < terms.corpus.n_stems, terms.df[column]))[:1]
 
 
-def _derived(space: Space, name: str, usable: Bools) -> list[int]:
-    """Canadian for Canada, kanadisch for Kanada: words that begin with nearly all of the name. In English they must
-    be names too, or India would take "individual"."""
-    terms, root = space.terms, name[: max(4, len(name) - 1)]
-    english = terms.corpus.language == "en"
+def _derived(terms: Terms, name: str, named: Floats) -> list[int]:
+    """Canadian for Canada, kanadisch for Kanada: words that begin with nearly all of the name.
+
+    In English they must be names too, or India would take "individual".
+    """
+    root, english = name[: max(4, len(name) - 1)], terms.corpus.language == "en"
     if len(root) < (4 if english or root == name else 5):
         return []
-    candidates = np.flatnonzero(usable & (terms.named[: len(usable)] > 0.5) if english else usable).tolist()
+    stems = slice(terms.corpus.n_stems)
+    candidates = np.flatnonzero((terms.df[stems] > 0) & ((named[stems] > 0.5) | (not english))).tolist()
     return [t for t in candidates if terms.words[t].startswith(root) and len(terms.words[t]) <= len(name) + 5]

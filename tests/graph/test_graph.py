@@ -9,7 +9,6 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
-from es_cluster.graph.nearest import neighbours
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import Resources
@@ -37,13 +36,6 @@ def test_similarities_are_cosines_or_shared_documents():
     assert cosine == pytest.approx(cosine_similarity(columns) * apart, abs=1e-6)
     shared = (columns > 0).astype(int) @ (columns > 0).T * apart
     assert term_similarity("cooccurrence", weights, nodes, [], Resources()) == pytest.approx(shared / shared.max())
-
-
-def test_neighbours_are_the_largest_positive_cells():
-    similar = np.random.default_rng(0).normal(size=(30, 30)).astype(np.float32) - 1
-    nearest, closeness = neighbours(similar, 6)
-    assert (closeness == np.maximum(-np.sort(-similar)[:, :6], 0)).all()
-    assert (nearest == np.argsort(-similar)[:, :6] * (closeness > 0)).all()
 
 
 def test_growth_follows_the_paper():

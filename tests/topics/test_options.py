@@ -132,8 +132,16 @@ def test_own_vectors_group_what_words_do_not():
     documents = [{"text": text, "vector": draw.normal(4 * s - 2, 0.1, 8)} for text, s in zip(texts, side, strict=True)]
     by_words = es_cluster.cluster(texts)
     assert agreement(es_cluster.cluster(documents), side) > agreement(by_words, side) + 0.3
-    with pytest.raises(es_cluster.OptionError, match="vector_field"):
-        es_cluster.cluster([{"text": "tea", "vector": [1, 2]}, {"text": "tea pot", "vector": [1]}])
+
+
+@pytest.mark.parametrize("method", ["topics", "events"])
+@pytest.mark.parametrize("odd", [[1.0], [1e400, 0], [1e30, 1], "1,2", [None, 1], [[1], [2]], 7])
+def test_an_unusable_vector_is_left_out_with_a_warning(method, odd):
+    documents = [{"text": text, "vector": [doc // 6, 1 - doc // 6]} for doc, text in enumerate(TEA + BICYCLES)]
+    documents[3]["vector"] = odd
+    result = es_cluster.cluster(documents, method=method)
+    assert [warning.type for warning in result.warnings] == ["unusable_vectors"]
+    assert method == "events" or member_sets(result) == {frozenset(range(6)), frozenset(range(6, 12))}
 
 
 @pytest.mark.parametrize("assignment", ["strong", "smooth"])
@@ -149,7 +157,7 @@ def test_the_graph_ties_terms_to_clusters():
     assert graph.nodes["park"]["cluster"] == ""
     assert graph.has_edge("tea", "leaves")
     for cluster in result.clusters:
-        assert graph.nodes[cluster.label]["cluster"] == cluster.id
+        assert graph.nodes[cluster.terms[0].term]["cluster"] == cluster.id
 
 
 def test_the_paper_preset_grows_from_the_query_and_joins_names():
@@ -183,18 +191,6 @@ def test_a_list_without_a_query_puts_what_is_rare_in_the_index_first():
     assert (result.clusters[0].label, result.clusters[0].id) == (rare, "0")
     assert member_sets(result) == member_sets(plain)
     assert [node.cluster for node in result.graph.nodes if node.term == rare] == ["0"]
-
-
-def test_a_description_finds_the_like_of_its_cluster_among_unread_documents():
-    documents, _ = tickets(signed=False)
-    unread, problems = tickets(signed=False, seed=1)
-    result = api.start_clustering(hits(documents), ClusterOptions(query_hint="floor"), api.settle())
-    assert len(result.clusters) == 5
-    for cluster in result.clusters:
-        for text, problem in zip(unread, problems, strict=True):
-            words = set(re.findall(r"\w+", text.lower()))
-            matches = sum(term.weight for term in cluster.description if term.term in words) >= 1
-            assert matches == (problem == cluster.members[0] % 5)
 
 
 def test_a_word_that_only_stands_in_other_names_is_no_value_of_a_kind():

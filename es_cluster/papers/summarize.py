@@ -9,21 +9,21 @@ from dataclasses import dataclass
 import community
 import networkx
 import numpy as np
-import scipy.sparse as sp
 from nltk.stem import PorterStemmer
 
-from es_cluster.compiled import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.similarity import term_similarity
-from es_cluster.labels.wording import telling_case
+from es_cluster.kernels.numbering import number
 from es_cluster.options import ClusterOptions, Resources
-from es_cluster.text.numbering import number, tally
-from es_cluster.text.rows import Rows
+from es_cluster.text.numbering import tally
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import LOWER
 from es_cluster.topics.descriptions import Descriptions
-from es_cluster.topics.partition import Job, Partition
-from es_cluster.topics.points import Points
+from es_cluster.topics.grouping import Grouping
+from es_cluster.topics.job import Job
+from es_cluster.topics.partition import Partition
+from es_cluster.topics.points import Points, word_part
 
 _MOST_TERMS = 3_000  # their similarities are a dense matrix
 _LONGEST_NAME = 4
@@ -35,7 +35,7 @@ class PaperGraph:
     """Arrays are by term, heaviest first; the graph holds those that growth reached."""
 
     phrase: Ints  # a phrase that spells it
-    weights: "sp.csr_array[np.float32]"  # documents by terms: tf-idf
+    weights: Sparse  # documents by terms: tf-idf
     similar: Floats
     graph: Graph
     module: Ints  # -1 outside the graph
@@ -72,7 +72,7 @@ def as_networkx(graph: Graph) -> "networkx.Graph[int]":
     return linked
 
 
-def paper_partition(job: Job, docs: Ints) -> Partition:
+def group_by_paper(job: Job) -> Grouping:
     """Section 5: each document joins the module whose description it scores highest on."""
     terms, options = job.space.terms, job.options
     context = job.start & ~job.space.asked
@@ -90,17 +90,14 @@ def paper_partition(job: Job, docs: Ints) -> Partition:
     answers = (found.weights > 0).astype(np.float32) @ counts
     group = np.where(answers.any(1), answers.argmax(1), -1)
 
-    lengths = np.sqrt(np.maximum(found.weights.multiply(found.weights).sum(1), 1e-12))
-    weights = found.weights
-    data = weights.data / np.repeat(lengths, np.diff(weights.indptr))
-    lexical = Rows(data.astype(np.float32), weights.indices, weights.indptr, weights.shape)
+    words = word_part(found.weights, np.ones(len(found.module), np.float32), 1)
     nodes = np.flatnonzero(found.graph.step >= 0)
-    place = np.cumsum(found.graph.step >= 0, dtype=np.int32) - 1
+    place = np.cumsum(found.graph.step >= 0) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
-    descriptions = Descriptions(
-        found.phrase[nodes], graph, found.module[nodes], np.ones(len(nodes)), lexical.columns(nodes), group
-    )
-    return Partition(docs, group, Points(lexical, np.zeros((len(docs), 0), np.float32)), None, descriptions)
+    descriptions = Descriptions(found.phrase[nodes], graph, np.ones(len(nodes)), words[:, nodes].toarray())
+    docs = np.arange(len(group))
+    part = Partition(docs, group, Points(words, np.zeros((len(docs), 0), np.float32)), docs, descriptions)
+    return Grouping(group, docs, part)
 
 
 def _paper_terms(terms: Terms) -> tuple[Ints, Ints]:
@@ -113,7 +110,7 @@ def _paper_terms(terms: Terms) -> tuple[Ints, Ints]:
         for t in np.flatnonzero(terms.df[: corpus.n_stems]).tolist():
             same[t] = seen.setdefault(stem(terms.words[t]), t)
     unit = np.where(corpus.term >= 0, same[corpus.term], -1)
-    telling = telling_case(terms)
+    telling = terms.names.telling
     capitals = np.append(0, np.cumsum((corpus.tokens.case != LOWER) & (corpus.term >= 0)))
     length = phrases.length[phrases.phrase]
     named = capitals[phrases.at + length] - capitals[phrases.at] == length

@@ -1,0 +1,1 @@
+"""What is there to reproduce the published Query-Summarize method, and no default uses."""

@@ -1,0 +1,84 @@
+"""Merges the modules' groups until they are clusters, and lets each document settle in one or in none."""
+
+import numpy as np
+
+from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.topics.points import members_matrix, renumbered
+from es_cluster.topics.tuning import Tuning
+
+_ABOUT = 0.5  # a document is wholly about a term that has half the weight of its heaviest
+_TIES = 5  # the nearest fellow members, by which a document is tied to its group
+
+
+class _Groups:
+    """The sums from which the gain of a merge follows. A group that is merged into another keeps its place, as dead."""
+
+    def __init__(self, like: Floats, about: Floats, rarity: Floats, group: Ints, tuning: Tuning) -> None:
+        member = members_matrix(group)
+        self.size = member.sum(0)
+        self.likeness = member.T @ like @ member  # groups by groups, summed over pairs of documents
+        self.about = member.T @ about  # groups by terms: how many of the members are about the term
+        self.dead = np.zeros(len(self.size), bool)
+        self._term_value = rarity / (about.sum(0) + 1) ** 2
+        self._whole = max(float(self.likeness.sum()), 1e-9)
+        self._tuning = tuning
+
+    def gains(self, a: int) -> Floats:
+        """What merging group `a` with each other would gain. The merge is worth making if that is above 0."""
+        tuning, size = self._tuning, self.size
+        within = np.maximum(self.likeness.diagonal() - size, 0) / (size * size - size + 1)
+        to_all = self.likeness.sum(1)
+        beyond_chance = self.likeness[a] - tuning.chance / self._whole * to_all[a] * to_all
+        gain: Floats = beyond_chance / (size[a] * size) - tuning.tightness * np.sqrt(within[a] * within) - tuning.floor
+        # A term picks out both if most members of each are about it, and few other documents are.
+        terms = np.flatnonzero(self.about[a])
+        about = self.about[:, terms]
+        in_both = np.minimum(about[a] / size[a], about / size[:, None])
+        gain += tuning.shared_term * (in_both * (about[a] + about) ** 2 * self._term_value[terms]).max(1, initial=0)
+        gain[self.dead] = gain[a] = -np.inf
+        return gain
+
+    def merge(self, a: int, b: int) -> None:
+        self.likeness[a] += self.likeness[b]
+        self.likeness[:, a] += self.likeness[:, b]
+        self.likeness[b] = self.likeness[:, b] = 0
+        self.size[a] += self.size[b]
+        self.about[a] += self.about[b]
+        self.dead[b] = True
+
+
+def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | None, tuning: Tuning) -> Ints:
+    """Average linkage, from the modules' groups. It goes on past the point of gain while there are over `most`.
+
+    `held` is documents by the graph's terms, and `rarity` is by term.
+    """
+    group = renumbered(group)
+    if group.max(initial=-1) < 1:
+        return group
+    about = np.minimum(held / np.maximum(_ABOUT * held.max(1, keepdims=True), 1e-12), 1)
+    groups = _Groups(like, about, rarity, group, tuning)
+    gain = np.array([groups.gains(a) for a in range(len(groups.size))])
+    while True:
+        a, b = divmod(int(gain.argmax()), len(gain))
+        if gain[a, b] < 0:
+            if not most or np.count_nonzero(~groups.dead & (groups.size > 1)) <= most:
+                return renumbered(group)
+        groups.merge(a, b)
+        group[group == b] = a
+        gain[b] = gain[:, b] = -np.inf
+        gain[a] = gain[:, a] = groups.gains(a)
+
+
+def settle(like: Floats, group: Ints, tuning: Tuning) -> Ints:
+    """Each document moves to the group that it is most like, which empties those that are too small."""
+    member = members_matrix(renumbered(group, max(2, round(tuning.smallest * len(group)))))
+    affinity = (like @ member - member) / np.maximum(member.sum(0) - member, 1)
+    return np.column_stack([np.zeros(len(group)), affinity]).argmax(1) - 1
+
+
+def without_strays(like: Floats, group: Ints, tuning: Tuning) -> Ints:
+    """Takes out the documents that are little like their nearest fellow members. `like` is from before diffusion."""
+    fellows = like * (group[:, None] == group)
+    nearest = np.take_along_axis(fellows, top_k(fellows, _TIES), 1)
+    ties = nearest.sum(1) / np.clip(np.bincount(group + 1)[group + 1] - 1, 1, _TIES)
+    return np.where(ties > max(1e-3, tuning.stray * np.sort(ties)[len(ties) // 2]), group, -1)
