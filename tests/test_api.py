@@ -163,7 +163,8 @@ def test_missing_word_vectors_are_a_warning(tmp_path):
     result = es_cluster.cluster(TEA + BICYCLES, word_vectors=str(tmp_path))
     assert len(result.clusters) == 2
     assert [(warning.type, "tokenizer.json" in warning.reason) for warning in result.warnings] == [
-        ("no_word_vectors", True)
+        ("no_word_vectors", True),
+        ("no_encoder", True),
     ]
 
 

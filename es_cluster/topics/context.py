@@ -51,9 +51,9 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     for value in values:
         start[value.columns[:1]] = True
 
-    if len(found) == 1 and not found[0].is_name:
-        if by_kind := _by_kind(space, texts[0], list(things.values()), named, tuning):
-            return by_kind
+    may_be_kind = len(found) == 1 and not found[0].is_name
+    if may_be_kind and (by_kind := _by_kind(space, texts[0], list(things.values()), named, tuning)):
+        return by_kind
     if not values:
         return Steering(space, start, warnings=(CONTEXT_UNMATCHED,))
     if len(found) == 1:

@@ -60,9 +60,8 @@ def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | N
     gain = np.array([groups.gains(a) for a in range(len(groups.size))])
     while True:
         a, b = divmod(int(gain.argmax()), len(gain))
-        if gain[a, b] < 0:
-            if not most or np.count_nonzero(~groups.dead & (groups.size > 1)) <= most:
-                return renumbered(group)
+        if gain[a, b] < 0 and (not most or np.count_nonzero(~groups.dead & (groups.size > 1)) <= most):
+            return renumbered(group)
         groups.merge(a, b)
         group[group == b] = a
         gain[b] = gain[:, b] = -np.inf

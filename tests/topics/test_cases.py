@@ -14,7 +14,6 @@ from tests.topics.lists import (
     agreement,
     dividend_notices,
     labels_of,
-    log_lines,
     member_sets,
     random_words,
     tickets,

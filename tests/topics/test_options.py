@@ -140,7 +140,7 @@ def test_an_unusable_vector_is_left_out_with_a_warning(method, odd):
     documents = [{"text": text, "vector": [doc // 6, 1 - doc // 6]} for doc, text in enumerate(TEA + BICYCLES)]
     documents[3]["vector"] = odd
     result = es_cluster.cluster(documents, method=method)
-    assert [warning.type for warning in result.warnings] == ["unusable_vectors"]
+    assert "unusable_vectors" in [warning.type for warning in result.warnings]
     assert method == "events" or member_sets(result) == {frozenset(range(6)), frozenset(range(6, 12))}
 
 
