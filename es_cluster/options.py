@@ -156,7 +156,7 @@ class ExpandOptions(_TextOptions, frozen=True, kw_only=True):
     """How a query is expanded."""
 
     max_terms: Annotated[int, Meta(ge=1, le=100), _doc("Most terms to add.")] = 30
-    window: Annotated[int, Meta(ge=1, le=200), _doc("Top hits to learn the terms from.")] = 30
+    window: Annotated[int, Meta(ge=1, le=200), _doc("Top hits to learn the terms from.")] = 100
     weight: Annotated[float, Meta(ge=0, le=1), _doc("The expansion's share of the score; the query has the rest.")] = (
         0.7
     )

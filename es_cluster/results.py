@@ -161,11 +161,22 @@ class Clustering(Struct, frozen=True, kw_only=True):
         return _as_html(("Size", "Label", "Terms"), self._rows(), self.warnings)
 
 
+class AddedTerm(Term, frozen=True, gc=False):
+    """A term that expansion adds to a query."""
+
+    sense: str = ""  # which sense of the query it belongs to, named by that sense's heaviest term
+
+
 class Expansion(Struct, frozen=True, kw_only=True):
     """`terms` are new to the query; `query_terms` are its own words, reweighted on the same scale."""
 
-    terms: tuple[Term, ...]
+    terms: tuple[AddedTerm, ...]
     query_terms: tuple[Term, ...] = ()
+    # A document with none of the query's words matches if the weights of those of these that it holds sum to 1.
+    floor: tuple[Term, ...] = ()
+    # Of the top hits that were read, in their order:
+    leading: tuple[int, ...] = ()  # the positions of those that are to stay ahead of all other documents
+    lifts: tuple[float, ...] = ()  # what each gains for its meaning, as a share of their mean score
     # A document with none of the query's words is on its subject if it holds `fewest_anchors` of these `terms`.
     anchors: tuple[str, ...] = ()
     fewest_anchors: int = 2
