@@ -13,6 +13,12 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** `fill` for a pane that scrolls, which goes back to its top. */
+export function refill(pane, ...children) {
+  if (pane.firstChild) pane.scrollTop = 0; // this lays the page out, which an empty pane can spare
+  return fill(pane, children);
+}
+
 /** Styles go through the object model, since the content security policy forbids style attributes. */
 export function setStyle(node, style) {
   for (const [name, value] of Object.entries(style)) node.style.setProperty(name, value);

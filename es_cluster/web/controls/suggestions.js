@@ -16,7 +16,7 @@ export function showSuggestions(state, terms, result) {
   if (key === drawn) return;
   drawn = key;
 
-  const focused = buttons().indexOf(document.activeElement);
+  const focused = row.contains(document.activeElement) ? buttons().indexOf(document.activeElement) : -1;
   const title = starters.length ? "Try" : (state.add.length || fresh.length) && "Also find";
   fill(
     acceptedRow,
@@ -28,8 +28,8 @@ export function showSuggestions(state, terms, result) {
     fresh.map((found) => chip(found, false)),
     starters.map((q) => el("span", { class: "chip" }, el("button", { onclick: () => go({ q }) }, q))),
   );
-  const shown = buttons();
-  rest(shown[Math.min(Math.max(focused, 0), shown.length - 1)], focused >= 0);
+  if (focused < 0) rest(row.querySelector("button"), false);
+  else rest(buttons()[focused] ?? buttons().at(-1), true);
 }
 
 function chip({ term, sense }, accepted) {

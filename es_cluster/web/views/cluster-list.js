@@ -1,6 +1,6 @@
 // The clusters as a list, best first.
 
-import { byId, el, fill } from "../dom.js";
+import { byId, el, refill } from "../dom.js";
 import { days } from "../format.js";
 import {
   amount,
@@ -27,7 +27,7 @@ export function drawList(result) {
     heading && el("h3", { class: "section", dir: "auto" }, heading),
     list(groups),
   ]);
-  fill(byId("clusters"), sections, foldSingles(singles, list, !main.length), list(rest)).scrollTop = 0;
+  refill(byId("clusters"), sections, foldSingles(singles, list, !main.length), list(rest));
   drawTrends(result, byId("clusters"));
 }
 

@@ -2,7 +2,7 @@
 
 import { groupPager, narrowedPager, othersPager, rankedPager } from "../data/paging.js";
 import { PAGE } from "../data/request.js";
-import { byId, el, fill, setStyle } from "../dom.js";
+import { byId, el, fill, refill, setStyle } from "../dom.js";
 import { count, moment, number, period } from "../format.js";
 import { track } from "../store.js";
 import { regroup } from "./gather.js";
@@ -22,8 +22,7 @@ export function drawHits(result, group, state) {
   byId("close").hidden = !group;
   setStyle(byId("hits-pane"), tint(group));
   pane.classList.toggle("log-lines", result.logs);
-  fill(pane, group ? groupHits(result, group, state) : rankedHits(result));
-  if (pane.scrollTop) pane.scrollTop = 0;
+  refill(pane, group ? groupHits(result, group, state) : rankedHits(result));
   [...pane.querySelectorAll(".about button")].find(({ textContent }) => textContent === focused)?.focus();
 }
 

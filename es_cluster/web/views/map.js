@@ -3,7 +3,7 @@
 import { bySize, headline, lumped } from "../data/result.js";
 import { byId, el, fill, pixels, setStyle } from "../dom.js";
 import { amount, flags, furtherTerms, nameOf } from "./parts.js";
-import { standsFor, tint } from "./selection.js";
+import { standsFor } from "./selection.js";
 import { treemap } from "./treemap.js";
 
 const GAP = 6;
@@ -116,6 +116,7 @@ function linesOf(group, width) {
 const columnsOf = ({ box }, pitch) => Math.max(1, Math.floor((box.width - 2 * PADDING) / pitch));
 const rowsOf = (tile, pitch) => Math.ceil(tile.hits.length / columnsOf(tile, pitch));
 
+/** There may be thousands, so each gets one short style, without the shades that `tint` brings. */
 function drawDots(tiles, groupOfHit) {
   const before = dots;
   dots = new Map();
@@ -124,12 +125,15 @@ function drawDots(tiles, groupOfHit) {
     const columns = columnsOf(tile, pitch);
     const top = tile.box.top + tile.box.height - PADDING - rowsOf(tile, pitch) * pitch + 2;
     tile.hits.forEach((hit, n) => {
-      const group = groupOfHit.get(hit.key);
       if (dots.has(hit.key)) return;
-      const dot = before.get(hit.key) ?? dotLayer.appendChild(el("i"));
+      const group = groupOfHit.get(hit.key);
+      const dot = before.get(hit.key) ?? dotLayer.appendChild(document.createElement("i"));
       const [x, y] = [tile.box.left + PADDING + (n % columns) * pitch, top + Math.floor(n / columns) * pitch];
-      Object.assign(dot.dataset, { group: group.key, hit: hit.key, tip: headline(hit) });
-      setStyle(dot, { ...tint(group), "--pitch": `${pitch}px`, translate: `${Math.round(x)}px ${Math.round(y)}px` });
+      dot.setAttribute("data-group", group.key);
+      dot.setAttribute("data-hit", hit.key);
+      dot.setAttribute("data-tip", headline(hit));
+      const colour = `oklch(.68 ${group.hue === undefined ? ".014 262" : `.135 ${group.hue}`})`;
+      dot.style.cssText = `font-size:${pitch}px;left:${Math.round(x)}px;top:${Math.round(y)}px;color:${colour}`;
       dots.set(hit.key, dot);
     });
   }

@@ -4,17 +4,18 @@ import { el } from "../dom.js";
 
 const PASSAGE = 210;
 const SEARCHED = 20_000;
-// A letter of a script that puts spaces between its words.
-const LETTER = String.raw`[[\p{L}\p{N}]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}\p{scx=Hangul}]]`;
+// A digit, or a letter of a script that puts spaces between its words: from Latin to Sinhala, and Georgian. With
+// \p{L} in its place, a pattern would take longer to compile than the page takes to draw.
+const LETTER = String.raw`[0-9a-zÀ-ÖØ-öø-\u060b\u0620-\u0963\u0966-\u0dff\u10a0-\u10ff\u1e00-\u1fff]`;
 const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
 
 const escape = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** The proxy reads "battery" and "batteries" as one term, and names one of them: allow for the usual endings. */
 function wordPattern(word) {
-  const beforeY = word.match(/^(\p{L}{2,}[^aeiou])(?:y|ie[sd])$/iu)?.[1];
+  const beforeY = word.match(/^([a-z]{2,}[^aeiou])(?:y|ie[sd])$/i)?.[1];
   if (beforeY) return `${escape(beforeY)}(?:y|ies?|ied|ying)`;
-  const stem = word.match(/^(\p{L}{4,}?)(?:ing|e[sd]?|(?<!s)s)?$/iu)?.[1];
+  const stem = word.match(/^([a-zà-ž]{4,}?)(?:ing|e[sd]?|(?<!s)s)?$/i)?.[1];
   return stem ? `${stem}(?:ing|e[sd]?|s)?` : `${escape(word)}s?`;
 }
 
@@ -25,7 +26,7 @@ function alternatives(terms) {
 
 /** A pattern whose first group matches a cluster's `terms`, and whose second matches the search's `words`. */
 export const finder = (terms, words) =>
-  new RegExp(`${EDGE}(?:(${alternatives(terms)})|(${alternatives(words)}))${EDGE}`, "giv");
+  new RegExp(`${EDGE}(?:(${alternatives(terms)})|(${alternatives(words)}))${EDGE}`, "gi");
 
 export function marked(text, pattern) {
   return text.split(pattern).map((part, n) => part && [part, el("mark", {}, part), el("b", {}, part)][n % 3]);

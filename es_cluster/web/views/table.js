@@ -1,7 +1,7 @@
 // The clusters as a table: each one's count, its count in the span before, and a small chart over time.
 
 import { dateField } from "../data/request.js";
-import { byId, el, fill } from "../dom.js";
+import { byId, el, refill } from "../dom.js";
 import { percent } from "../format.js";
 import { amount, byContext, drawTrends, flags, nameOf, tickBox, trendSlot } from "./parts.js";
 import { standsFor } from "./selection.js";
@@ -71,6 +71,6 @@ export function drawTable(result, redrawn) {
     dated && el("th", { class: "over-time" }, "Over time"),
   ];
   const sections = [...byContext(result.clusters), { groups: result.rest }];
-  fill(byId("table"), el("table", {}, el("thead", {}, el("tr", {}, heads)), sections.map(section))).scrollTop = 0;
+  refill(byId("table"), el("table", {}, el("thead", {}, el("tr", {}, heads)), sections.map(section)));
   drawTrends(result, byId("table"));
 }

@@ -1,7 +1,7 @@
 // The timeline: a row for each cluster and a dot for each hit. An event's stages are the thick parts of its row.
 
 import { headline } from "../data/result.js";
-import { byId, el, fill } from "../dom.js";
+import { byId, el, fill, refill } from "../dom.js";
 import { HOUR, moment, period } from "../format.js";
 import { amount, foldSingles } from "./parts.js";
 import { standsFor } from "./selection.js";
@@ -21,7 +21,7 @@ export function drawTimeline(result, width) {
   }
   const draw = (some) => chart(events ? some.toSorted((a, b) => a.start - b.start) : some, width);
   // Single reports get an axis of their own, since one stray would squeeze all the events into a corner.
-  fill(byId("timeline"), rows.length && draw(rows), foldSingles(singleRows, draw, !rows.length)).scrollTop = 0;
+  refill(byId("timeline"), rows.length && draw(rows), foldSingles(singleRows, draw, !rows.length));
 }
 
 function chart(rows, width) {
