@@ -27,6 +27,7 @@ function draw({ state, key, parsed, result, error, stale, terms, indices }) {
   showSuggestions(state, terms, stale ? undefined : result);
   offerExport(stale ? undefined : result);
   if (stale || key === undefined) return;
+  reveal();
   showSchema(state, parsed, result);
   showSpan(state, parsed, result);
   if (error) showMessage(error, searchAnew);
@@ -53,6 +54,11 @@ addEventListener(
   },
   { capture: true },
 );
+
+// The first layout loads fonts, and blocks the script for long. It waits a moment, so that it overlaps the search.
+const reveal = () => document.body.classList.remove("starting");
+addEventListener("searchsent", reveal);
+setTimeout(reveal, 100);
 
 const showBusy = () => document.body.setAttribute("aria-busy", isBusy());
 addEventListener("busychange", showBusy);

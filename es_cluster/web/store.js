@@ -81,7 +81,9 @@ async function run(state, key, signal) {
   try {
     if (state.index) {
       found.parsed = await parseQuery(state, signal);
-      found.result = await explore(state, found.parsed, signal);
+      const exploring = explore(state, found.parsed, signal);
+      dispatchEvent(new Event("searchsent"));
+      found.result = await exploring;
     } else {
       indices = await listIndices(signal);
       if (indices.length && !signal.aborted) return go({ index: indices[0] }, { replace: true });

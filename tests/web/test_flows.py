@@ -259,3 +259,31 @@ def test_accepted_terms_stay_in_view(ui, news):
     [header], [row] = ui.boxes("header"), ui.boxes("#suggestions")
     assert all(row["top"] <= box["top"] < box["bottom"] <= header["bottom"] for box in ui.boxes(".accepted"))
     assert not overlapping(ui.boxes(".accepted"))
+
+
+def test_a_comparison_marks_what_is_new_with_both_counts_and_a_chart(ui, tickets):
+    ui.open(index=tickets).page.get_by_label("Compare with the span before").check()
+    assert (ui.settle().state()["from"], ui.state()["to"]) == (["2026-03-08"], ["2026-03-14"])
+    assert ui.texts("#summary")[0].startswith("168 matches, against 112 in 1–7 Mar 2026")
+    assert ui.rows.first.locator(".flag").all_text_contents() == ["new"]
+    for row in (ui.rows.first, ui.rows.last):
+        count, before = (int(row.locator(cell).text_content()) for cell in (".count", ".before"))
+        bars = [
+            row.locator(kind).evaluate_all("all => all.map(bar => +bar.dataset.count)")
+            for kind in (":not(.earlier)[data-count]", ".earlier")
+        ]
+        assert list(map(sum, bars)) == [count, before]
+        assert len(ui.click(row.locator("button")).all_hits()) == count
+        assert len(ui.click(row.locator(".before")).all_hits()) == before
+    assert before and "kettle" in ui.click(ui.rows.first.locator("button")).texts("article")[0]
+
+
+def test_logs_are_a_table_of_templates_with_rare_ones_marked(ui, make_index):
+    lines = [f"Accepted connection {n} from 10.0.{n % 7}.{n % 250}" for n in range(700)]
+    lines += [f"Wrote block blk_{n * 7919} of {n * 13} bytes" for n in range(400)] + ["FATAL disk 3 is gone"]
+    ui.open(index=make_index({"message": line} for line in lines))
+    assert ui.page.is_checked("[value=logs]") and ui.page.is_visible("table")
+    assert sorted(count for _, count in ui.clusters()) == [1, 400, 700]
+    assert "disk" in ui.texts("tr:has(.flag.rare) .label")[0] and ui.texts("table var")
+    ui.click("th.count button").click(ui.rows.locator("button"))
+    assert ui.texts(".facts")[0].startswith("700 matches") and ui.texts("article .text")[0].startswith("Accepted")
