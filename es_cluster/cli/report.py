@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from es_cluster.cli import changes
 from es_cluster.cli.terminal import Part, complain, counted, one_line, print_data, say
 from es_cluster.cli.upstream import Upstream
 from es_cluster.documents import text_at
@@ -30,10 +31,7 @@ def show(upstream: Upstream, index: str, reply: Json, *, titles: int) -> None:
     if not found["total"]:
         say("No documents match.")
         return
-    say((_summary(found), "dim"))
-    if baseline := found.get("baseline"):
-        span = " to ".join(str(end)[:19] for end in baseline["range"].values())
-        say((f"Compared with {counted(baseline['total'], 'match', 'matches')} from {span}", "dim"))
+    say((_summary(found) + changes.summary(found), "dim"))
     column = _Counts(found)
     if found["method"] == "logs":
         _show_statements(found["clusters"], column, _Titles(upstream, index, found, min(titles, 1)))
@@ -97,8 +95,7 @@ def _show_clusters(found: Json, column: _Counts, titles: _Titles) -> None:
     if column.rest:
         if titles.most:
             say()
-        before = found.get("rest", {}).get("baseline_total")
-        say(column.cell(column.rest, "dim"), ("in no cluster" + ("" if before is None else f", was {before:,}"), "dim"))
+        say(column.cell(column.rest, "dim"), ("in no cluster", "dim"))
         _show_titles(titles.of(found["unclustered"]), margin)
 
 
@@ -225,8 +222,7 @@ def _heading(cluster: Json) -> Iterator[Part]:
         yield f"  ({context})", "dim"
     if span := _span(cluster):
         yield f"  {span}", "green"
-    if change := cluster.get("change"):
-        yield f"  {change}, was {cluster['baseline_total']:,}", "yellow" if change in ("new", "growing") else "dim"
+    yield from changes.mark(cluster)
 
 
 def _other_words(cluster: Json) -> str:

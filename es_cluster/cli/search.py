@@ -6,7 +6,7 @@ import argparse
 import difflib
 from pathlib import Path
 
-from es_cluster.cli import documents, flags, question, report, upstream
+from es_cluster.cli import changes, documents, flags, question, report, upstream
 from es_cluster.cli.terminal import Exit, Stop, complain, print_json, progress
 from es_cluster.cli.upstream import Upstream
 from es_cluster.search.wire import Json
@@ -40,7 +40,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--window", metavar="N", help="Hits to cluster. Default: 200, or 1,000 for a random sample.")
     add("--fields", metavar="A,B", help="Where text is searched and read, such as title^2,text. Default: found.")
     add("--date-field", metavar="FIELD", help="For --from, --to and events. Default: the evident one.")
-    add("--baseline", metavar="SPAN", help="Say what changed since an earlier span: previous, or FROM..TO.")
+    changes.declare(grouping)
     add("--expand", action="store_true", help="Add related terms to the query, and cluster what it then finds.")
     question.declare_options(grouping)
 
@@ -59,8 +59,7 @@ def run(args: argparse.Namespace) -> Exit:
 
     clustering, expansion = question.read_options(args)
     span = question.read_span(args)
-    if args.baseline:
-        clustering["baseline"] = _baseline(args, span)
+    clustering |= changes.read_baseline(args)
     settings = upstream.read_settings(args)
     with upstream.cluster_or_file(args, settings) as (source, index):
         catalogue = source.catalogue(index)
@@ -89,15 +88,6 @@ def run(args: argparse.Namespace) -> Exit:
             if question.matches_any_word(args) and reply["hits"]["total"]["value"]:
                 complain("note", "a match needs only one of the words; --all-words asks for all")
     return Exit.FAILED if report.report_trouble(reply) else Exit.DONE
-
-
-def _baseline(args: argparse.Namespace, span: Json) -> str | Json:
-    start, dots, end = args.baseline.partition("..")
-    if args.baseline == "previous" and args.start:
-        return "previous"
-    if not (start and dots and end and span):
-        raise Stop("--baseline takes `previous`, or a span such as 2026-03-01..2026-03-07; give --from as well")
-    return question.read_span(argparse.Namespace(start=start, end=end, date_order=args.date_order))
 
 
 def _explain_no_match(source: Upstream, index: str, named: list[str]) -> None:

@@ -9,6 +9,7 @@ import msgspec
 from es_cluster.documents import Document, values_at
 
 LONGEST = 1_000  # characters read of a line
+OMITTED = " … "  # stands for the lines between a first line and its exception
 _MESSAGE_KEYS = ("message", "msg", "@message", "@m", "Message", "MESSAGE", "log", "body", "event")
 _LEVEL_KEYS = ("level", "log.level", "severity", "lvl", "levelname", "@l", "Level", "severityText")
 _NUMBERED_LEVELS = {10: "trace", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "fatal"}  # pino's and bunyan's
@@ -51,7 +52,7 @@ def line_of(text: str) -> str:
         return text[:LONGEST]
     first, _, rest = text.partition("\n")
     exception = _EXCEPTION.search(rest)
-    return first[:LONGEST].rstrip() + (f" … {exception[0][:LONGEST].rstrip()}" if exception else "")
+    return first[:LONGEST].rstrip() + (OMITTED + exception[0][:LONGEST].rstrip() if exception else "")
 
 
 def _from_json(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from es_cluster.logs.lines import OMITTED
 from es_cluster.logs.messages import SLOT, Message, Wording, cut
 from es_cluster.logs.shapes import MARK
 from es_cluster.logs.vocabulary import CALENDAR
@@ -51,11 +52,10 @@ def fixed_text(message: Message, general: Wording, shapes: Sequence[str]) -> tup
     for is_slot, group in groupby(range(len(general)), lambda at: general[at] == SLOT):
         if not is_slot:
             places = list(group)
-            run = "".join(message.pieces[2 * places[0] + 1 : 2 * places[-1] + 2])
-            runs += (
-                [run] if _all_hold(shapes, run) else [general[at] for at in places if _all_hold(shapes, general[at])]
-            )
-    return tuple(runs)
+            pieces = message.pieces[2 * places[0] : 2 * places[-1] + 3]  # with the punctuation at either end
+            choices = (["".join(pieces)], ["".join(pieces[1:-1])], pieces[1::2])
+            runs += next((texts for texts in choices if all(_all_hold(shapes, text) for text in texts)), [])
+    return tuple([part for run in runs for part in run.split(OMITTED) if part])
 
 
 def _all_hold(shapes: Sequence[str], text: str) -> bool:

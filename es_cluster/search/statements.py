@@ -7,6 +7,7 @@ window's lines here, and is given what it needs to leave out the other statement
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from string import punctuation
 
 from es_cluster.logs.lines import texts_of
 from es_cluster.logs.vocabulary import is_error_level
@@ -16,8 +17,8 @@ from es_cluster.search.hits import Window
 from es_cluster.search.wire import Json
 
 _MOST_REQUIRED, _MOST_EXCLUDED = 5, 12  # phrases in one clause
-_LONGEST_RUN = 100  # characters in a wildcard pattern's piece
-_READ = 2_000  # characters of each line
+_LONGEST_RUN = 60  # characters in a wildcard pattern's piece
+_READ = 1_500  # characters at each end of a long text
 _WHOLE_TYPES = frozenset(("keyword", "wildcard"))
 # A word as the `standard` analyzer cuts it: "a.b", "a:b" and "1,5" are one word each.
 _WORD = re.compile(r"\w++(?:(?:(?<=[^\W\d_])[.:'’](?=[^\W\d_])|(?<=\d)[.,;'](?=\d))\w++)*+")
@@ -62,7 +63,9 @@ class _WholeFields:
         return text
 
     def phrase(self, run: str, lines: Sequence[str]) -> str | None:
-        return run[:_LONGEST_RUN] if all(run[:_LONGEST_RUN] in line for line in lines) else None
+        """A run without its ends will do if the lines spell those otherwise, as JSON escapes a quote."""
+        choices = (run[:_LONGEST_RUN], run[:_LONGEST_RUN].strip(punctuation + " "))
+        return next((phrase for phrase in choices if phrase and all(phrase in line for line in lines)), None)
 
     def all_of(self, phrases: Sequence[str], lines: Sequence[str] = ()) -> list[Json]:
         """One pattern if the lines have the phrases in this order. It is far quicker if it need not begin with *."""
@@ -89,7 +92,7 @@ def statement_filters(clusters: Sequence[Cluster], window: Window) -> list[Json 
     fields = _fields_of(window)
     if fields is None:
         return [None] * len(clusters)
-    indexed = [fields.indexed(text[:_READ]) for text in texts_of(window.documents)]
+    indexed = [fields.indexed(_ends(text)) for text in texts_of(window.documents)]
     lines = [[indexed[member] for member in cluster.members] for cluster in clusters]
     phrases = [_phrases(cluster.fixed, own, fields) for cluster, own in zip(clusters, lines, strict=True)]
     holders = _clusters_by_word(lines)
@@ -105,7 +108,7 @@ def statement_filters(clusters: Sequence[Cluster], window: Window) -> list[Json 
             wrong = _found(lines[other], required, excluded, fields)
             if not wrong or len(required) + len(excluded) >= _MOST_REQUIRED + _MOST_EXCLUDED:
                 continue
-            if telling := _telling_phrase(phrases[other], wrong, own, fields):
+            if telling := _telling_phrase(clusters[other].fixed, wrong, own, fields):
                 excluded.append(telling)
             elif telling := _telling_phrase(clusters[number].fixed, own, wrong, fields):
                 required.append(telling)
@@ -114,6 +117,10 @@ def statement_filters(clusters: Sequence[Cluster], window: Window) -> list[Json 
             clause["must_not"] = [fields.all_of([phrase])[0] for phrase in excluded]
         clauses.append({"bool": clause})
     return clauses
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _READ else f"{text[:_READ]}\n{text[-_READ:]}"
 
 
 def _fields_of(window: Window) -> _Fields | None:
@@ -156,7 +163,8 @@ def _found(lines: Sequence[str], required: Sequence[str], excluded: Sequence[str
 
 def _telling_phrase(runs: Sequence[str], inside: Sequence[str], outside: Sequence[str], fields: _Fields) -> str | None:
     """A phrase that all the lines `inside` hold and none `outside`: one of `runs`, or else a level such as ERROR."""
-    for run in (*sorted(runs, key=len, reverse=True), *filter(is_error_level, _WORD.findall(inside[0]))):
+    ends = [run[-_LONGEST_RUN:] for run in runs if len(run) > _LONGEST_RUN]
+    for run in (*sorted(runs, key=len, reverse=True), *ends, *filter(is_error_level, _WORD.findall(inside[0]))):
         phrase = fields.phrase(run, inside)
         if phrase and not _found(outside, [phrase], (), fields):
             return phrase
