@@ -1,20 +1,21 @@
-"""Sends documents through `_bulk`, and accounts for every one."""
+"""Sends documents with the official client's bulk helper, and accounts for every one."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from es_cluster.cli.terminal import complain
-from es_cluster.cli.upstream import Upstream
+from es_cluster.cli.terminal import Exit, Stop, complain
 from es_cluster.files import Record
+from es_cluster.search.wire import Json
 
-_BATCH_BYTES = 2 << 20
-_MAX_ID_BYTES = 512  # a longer one would fail its whole batch
-_PAUSES = (0.25, 1, 2, 4, 8, 16)  # seconds, while the cluster says that it is too busy
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
 
-Batch = list[tuple[Record, bytes]]  # each record with its two lines
+_BATCH = 1_000  # documents
+_REQUEST_BYTES = 2 << 20
+_FIRST_PAUSE = 0.5  # seconds, when the cluster says that it is too busy; each of the next five is twice as long
 
 
 class Tally(msgspec.Struct):
@@ -28,77 +29,98 @@ class Tally(msgspec.Struct):
         complain("rejected", f"line {record.line} (id {record.id[:80]}): {reason}")
 
 
-def send_all(
-    cluster: Upstream, index: str, records: Iterable[Record], action: str, tally: Tally, advance: Callable[[int], None]
-) -> None:
-    """Every document has an id, so one that is sent again cannot be doubled."""
-    for batch in _batches(records, action, tally):
-        _send(cluster, index, batch, tally, _PAUSES)
-        advance(len(batch))
+class Loader:
+    """Every document has an id, so one that is sent again cannot be doubled.
 
+    A data stream notices a taken id only in its newest backing index. `search_for_ids` looks in the others first.
+    """
 
-def _batches(records: Iterable[Record], action: str, tally: Tally) -> Iterator[Batch]:
-    encoder = msgspec.json.Encoder()
-    batch: Batch = []
-    size = 0
-    for record in records:
-        if len(record.id.encode()) > _MAX_ID_BYTES:
-            tally.reject(record, f"its id is longer than {_MAX_ID_BYTES} bytes")
-            continue
-        lines = encoder.encode_lines([{action: {"_id": record.id}}, record.source])
-        batch.append((record, lines))
-        if (size := size + len(lines)) >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    def __init__(self, client: "Elasticsearch", index: str, *, overwrite: bool, search_for_ids: bool) -> None:
+        self._client = client
+        self._index = index
+        self._overwrite = overwrite
+        self._search_for_ids = search_for_ids
+        self.tally = Tally()
 
+    def send(self, records: Iterable[Record], advance: Callable[[int], None]) -> None:
+        remaining = iter(records)
+        while batch := list(islice(remaining, _BATCH)):
+            self._send(list(self._not_yet_stored(batch)))
+            advance(len(batch))
 
-def _send(cluster: Upstream, index: str, batch: Batch, tally: Tally, pauses: tuple[float, ...]) -> None:
-    body = b"".join(lines for _, lines in batch)
-    status, reply = cluster.send(
-        "POST", [index, "_bulk"], body, "application/x-ndjson", expect=(413, 429) if pauses else (413,)
-    )
-    if status == 413 and len(batch) == 1:
-        tally.reject(batch[0][0], "it is larger than the upstream accepts in one request")
-    elif status == 413:
-        for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :]):
-            _send(cluster, index, half, tally, pauses)
-    else:
-        again, taken = (batch, []) if status == 429 else _account(batch, reply["items"], tally, may_retry=bool(pauses))
-        if taken:
-            _compare(cluster, index, taken, tally)
-        if again:
-            time.sleep(pauses[0])
-            _send(cluster, index, again, tally, pauses[1:])
+    def _not_yet_stored(self, batch: Sequence[Record]) -> Iterator[Record]:
+        stored = self._found_by_search(batch) if self._search_for_ids else {}
+        for record in batch:
+            if record.id in stored:
+                self._compare(record, stored[record.id])
+            else:
+                yield record
 
+    def _send(self, records: Sequence[Record]) -> None:
+        by_id = {record.id: record for record in records}
+        taken, too_large = [], []
+        for outcome in self._outcomes(records):
+            if outcome["status"] < 300:
+                self.tally.loaded += 1
+                self.tally.overwritten += outcome.get("result") == "updated"
+                continue
+            # An ingest pipeline may have given the document another id, and then its line is unknown.
+            record = by_id.get(outcome["_id"]) or Record(str(outcome["_id"]), 0, {})
+            if outcome["status"] == 413:
+                too_large.append(record)
+            elif "exception" in outcome:  # the whole request failed
+                raise outcome["exception"]
+            elif outcome["status"] == 409:
+                taken.append(record)
+            else:
+                error = outcome["error"]
+                causes = [error.get("reason") or error["type"], error.get("caused_by", {}).get("reason")]
+                self.tally.reject(record, ": ".join(filter(None, causes)))
+        stored = self._found_by_id(taken) if taken else {}
+        for record in taken:
+            self._compare(record, stored.get(record.id))
+        if len(records) == 1 and too_large:
+            self.tally.reject(too_large[0], "it is larger than the upstream accepts in one request")
+        elif too_large:
+            self._send(too_large[: len(too_large) // 2])
+            self._send(too_large[len(too_large) // 2 :])
 
-def _compare(cluster: Upstream, index: str, records: list[Record], tally: Tally) -> None:
-    """An id that is taken is harmless only if the same document has it. Two files may both count from 1."""
-    ids = msgspec.json.encode({"ids": [record.id for record in records]})
-    found = cluster.send("POST", [index, "_mget"], ids, expect=(400, 403))[1].get("docs", ())
-    stored = {document["_id"]: document.get("_source") for document in found}
-    for record in records:
-        if stored.get(record.id) == record.source:
-            tally.skipped += 1
+    def _outcomes(self, records: Sequence[Record]) -> Iterator[Json]:
+        from elasticsearch.helpers import streaming_bulk
+
+        verb = "index" if self._overwrite else "create"
+        for _, item in streaming_bulk(
+            self._client,
+            ({"_op_type": verb, **_address(record), "_source": record.source} for record in records),
+            index=self._index,
+            chunk_size=_BATCH,
+            max_chunk_bytes=_REQUEST_BYTES,
+            max_retries=6,
+            initial_backoff=_FIRST_PAUSE,
+            raise_on_error=False,
+            raise_on_exception=False,
+        ):
+            yield from item.values()
+
+    def _compare(self, record: Record, stored: Json | None) -> None:
+        """An id that is taken is harmless only if the same document has it. Two files may both count from 1."""
+        if stored == record.source:
+            self.tally.skipped += 1
         else:
-            tally.reject(record, "another document has this id; --update overwrites it, and --new-ids keeps both")
+            self.tally.reject(record, "another document has this id; --update overwrites it, and --new-ids keeps both")
+
+    def _found_by_id(self, records: Sequence[Record]) -> dict[str, Json | None]:
+        client = self._client.options(ignore_status=(400, 403))  # a login that may write need not be one that may read
+        found = client.mget(index=self._index, docs=[_address(record) for record in records])
+        return {document["_id"]: document.get("_source") for document in found.get("docs", ())}
+
+    def _found_by_search(self, records: Sequence[Record]) -> dict[str, Json | None]:
+        ids = {"ids": {"values": [record.id for record in records]}}
+        found = self._client.search(index=self._index, query=ids, size=10 * _BATCH)
+        if found["timed_out"] or found["_shards"]["failed"]:
+            raise Stop(f"some shards of [{self._index}] did not say which documents they hold", Exit.FAILED)
+        return {hit["_id"]: hit.get("_source") for hit in found["hits"]["hits"]}
 
 
-def _account(batch: Batch, items: list[dict[str, Any]], tally: Tally, *, may_retry: bool) -> tuple[Batch, list[Record]]:
-    """Count each document's outcome. Returns those that the cluster was too busy for, and those whose id is taken."""
-    again, taken = [], []
-    for entry, item in zip(batch, items, strict=True):
-        [outcome] = item.values()
-        if outcome["status"] < 300:
-            tally.loaded += 1
-            tally.overwritten += outcome.get("result") == "updated"
-        elif outcome["status"] == 409:
-            taken.append(entry[0])
-        elif outcome["status"] == 429 and may_retry:
-            again.append(entry)
-        else:
-            error = outcome["error"]
-            causes = [error.get("reason") or error["type"], error.get("caused_by", {}).get("reason")]
-            tally.reject(entry[0], ": ".join(filter(None, causes)))
-    return again, taken
+def _address(record: Record) -> Json:
+    return {"_id": record.id, **({"routing": record.routing} if record.routing else {})}

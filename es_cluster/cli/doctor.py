@@ -33,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --upstream URL [--index NAME] [options]"
     parser.add_argument("--index", metavar="NAME", help="The index, alias or pattern to check.")
     parser.add_argument("--json", action="store_true", help="Print the findings as JSON.")
-    upstream.declare(parser, "word_vectors")
+    upstream.declare(parser, "word_vectors", "encoder")
 
 
 def run(args: argparse.Namespace) -> Exit:
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> Exit:
     findings: list[Finding] = []
     code = Exit.DONE
     with progress("Checking"):
-        findings.append(_word_vectors(settings))
+        findings.extend(_models(settings))
         check = "upstream"
         try:
             findings.extend(_cluster(cluster, settings))
@@ -64,13 +64,16 @@ def run(args: argparse.Namespace) -> Exit:
     return code or (Exit.FAILED if any(finding.verdict == "fail" for finding in findings) else Exit.DONE)
 
 
-def _word_vectors(settings: Settings) -> Finding:
+def _models(settings: Settings) -> Iterator[Finding]:
     from es_cluster.api import settle
 
-    if problem := settle(settings.word_vectors).vectors_problem:
-        advice = "Clusters are rougher without them. Give --word-vectors a folder that holds the model, or `off`."
-        return Finding("warn", "word vectors", problem, advice)
-    return Finding("ok", "word vectors", settings.word_vectors)
+    found = settle(settings.word_vectors, encoder=settings.encoder)
+    for check, name, problem, loss in (
+        ("word vectors", found.word_vectors, found.vectors_problem, "Clusters are rougher without them."),
+        ("encoder", found.encoder, found.encoder_problem, "Short texts are grouped by their words alone without it."),
+    ):
+        advice = f"{loss} Give --{check.replace(' ', '-')} a folder that holds the model, or `off`."
+        yield Finding("warn", check, problem, advice) if problem else Finding("ok", check, name)
 
 
 def _cluster(cluster: Upstream, settings: Settings) -> Iterator[Finding]:
@@ -86,7 +89,9 @@ def _cluster(cluster: Upstream, settings: Settings) -> Iterator[Finding]:
             yield Finding("warn", "upstream", found, f"es-cluster is made for {product} {_OLDEST[product]} and later.")
     if settings.upstream_insecure and cluster.name.startswith("https:"):
         yield Finding("warn", "TLS", "the certificate is not verified", "Give its authority with --upstream-ca FILE.")
-    if cluster.send("GET", ["_cluster", "health"], expect=range(400, 500))[1].get("status") == "red":
+    with cluster.explaining():
+        health = cluster.allowing(*range(400, 500)).cluster.health()
+    if health.meta.status == 200 and health.get("status") == "red":
         advice = "Searches will miss documents. GET /_cluster/allocation/explain says why."
         yield Finding("warn", "health", "red: some shards have no copy", advice)
 
@@ -97,7 +102,12 @@ def _index(cluster: Upstream, index: str | None, settings: Settings) -> Iterator
     if not index:
         yield Finding("warn", "index", "none was checked", f"Give --index NAME{cluster.suggest_indices()}.")
         return
-    if not (held := cluster.json("GET", [index, "_count"])["count"]):
+    with cluster.explaining():
+        counts = cluster.elasticsearch.count(index=index)
+    if failed := counts.get("_shards", {}).get("failed"):
+        advice = "Searches will miss their documents. GET /_cat/shards shows which."
+        yield Finding("warn", "index", f"{counted(failed, 'shard')} of {index} did not answer", advice)
+    if not (held := counts["count"]):
         advice = "Check the name and the login's rights, or fill it with `es-cluster load`."
         yield Finding("fail", "index", f"{index} shows no documents", advice)
         return

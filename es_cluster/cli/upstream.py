@@ -5,19 +5,20 @@ import contextlib
 import getpass
 import os
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import msgspec
-
 from es_cluster.cli import documents, flags
 from es_cluster.cli.terminal import Exit, Stop
-from es_cluster.search.wire import Json, read_body, reason_of
+from es_cluster.search.request import path_to
+from es_cluster.search.wire import Json, dumps
 from es_cluster.settings import PREFIX, Settings
 
 if TYPE_CHECKING:
-    from es_cluster.client import Client, Connection
+    from elasticsearch import Elasticsearch
+
+    from es_cluster.client import Client
     from es_cluster.search.catalogue import Catalogue
 
 _ADVICE = {  # by status, or by a word in the reason why there was none
@@ -28,6 +29,7 @@ _ADVICE = {  # by status, or by a word in the reason why there was none
     "refused": "Is it running, and on that port?",
     "aborted": "If it speaks only TLS, use https://.",
 }
+_KINDS = ("aliases", "data_streams", "indices")
 
 
 def declare(parser: argparse.ArgumentParser, *more_settings: str) -> None:
@@ -81,13 +83,13 @@ def read_settings(args: argparse.Namespace) -> Settings:
 
 
 def connect(args: argparse.Namespace, settings: Settings) -> "Upstream":
-    from es_cluster.client import Connection, UpstreamError
+    from es_cluster import client
 
     if not settings.upstream:
         raise Stop("give --upstream URL" + (" or --file DOCS" if "file" in args and not args.file else ""))
     url = with_login(_given_url(args).partition(",")[0] or settings.upstream[0], args.user)
     try:
-        connection = Connection(
+        elasticsearch = client.connect(
             url,
             api_key=api_key(),
             ca_certs=settings.upstream_ca,
@@ -95,15 +97,15 @@ def connect(args: argparse.Namespace, settings: Settings) -> "Upstream":
             client_cert=settings.upstream_cert,
             client_key=settings.upstream_key,
         )
-    except UpstreamError as error:
+    except client.UpstreamError as error:
         raise Stop(str(error)) from None
-    return Upstream(connection, settings.upstream[0])
+    return Upstream(elasticsearch, settings.upstream[0])
 
 
 @contextlib.contextmanager
 def cluster_or_file(args: argparse.Namespace, settings: Settings) -> Iterator[tuple["Upstream", str]]:
     """Where to search, and the index there: `--file` on the embedded engine, or else the cluster."""
-    from es_cluster.client import Connection
+    from es_cluster import client
 
     if not args.file:
         documents.warn_of_unused_flags(args)
@@ -117,22 +119,24 @@ def cluster_or_file(args: argparse.Namespace, settings: Settings) -> Iterator[tu
         raise Stop("give --upstream or --file, not both")
     name = documents.index_name(args.index, args.file)
     with documents.embedded_engine(documents.read(args.file, args), name, args.analyzer) as url:
-        yield Upstream(Connection(url), "the embedded engine"), name
+        yield Upstream(client.connect(url), "the embedded engine"), name
 
 
 class Upstream:
-    """A connection whose failures are `Stop`. A path is a list of segments, which are escaped here."""
+    """A cluster of either engine. Use `elasticsearch`, the official client, inside `explaining()`."""
 
-    def __init__(self, connection: "Connection", name: str) -> None:
-        self.connection = connection
+    def __init__(self, elasticsearch: "Elasticsearch", name: str) -> None:
+        self.elasticsearch = elasticsearch
         self.name = name
 
     @contextlib.contextmanager
     def explaining(self) -> Iterator[None]:
-        from es_cluster.client import UpstreamError
+        """Turns a failed request into a `Stop` that says what to do."""
+        from es_cluster.client import UpstreamError, upstream_errors
 
         try:
-            yield
+            with upstream_errors():
+                yield
         except UpstreamError as error:
             raise self._stop(error.status, str(error)) from None
 
@@ -142,43 +146,36 @@ class Upstream:
         )
         if status is None:
             return Stop(f"{reason}. {advice}".strip(), Exit.NO_UPSTREAM)
+        if 300 <= status < 400:
+            return self._stranger()
         if status == 404 and "no such index" in reason:
             return Stop(reason + self.suggest_indices())
         code = {400: Exit.WRONG_INPUT, 401: Exit.NO_UPSTREAM, 403: Exit.NO_UPSTREAM}.get(status, Exit.FAILED)
         return Stop(f"{self.name} answered {status}: {reason.rstrip('.')}. {advice}".strip(), code)
 
-    def send(
-        self,
-        method: str,
-        path: Sequence[str],
-        body: bytes | None = None,
-        content_type: str = "application/json",
-        *,
-        expect: Collection[int] = (),
-        **params: str,
-    ) -> tuple[int, Json]:
-        """The status and the reply. An error status stops the command, unless it is one to `expect`."""
-        target = "/" + "/".join(quote(segment, safe=",*") for segment in path)
-        with self.explaining():
-            reply = self.connection.send(method, target, params, body, content_type)
-        if reply.status in expect or (method == "HEAD" and reply.status == 200):
-            return reply.status, {}
-        if 300 <= reply.status < 400 or (reply.status == 404 and not path):
-            raise self._stranger()
-        if reply.status >= 400:
-            raise self._stop(reply.status, reason_of(reply) or f"{method} {target}")
-        if (parsed := read_body(reply.body)) is None:
-            raise self._stranger()
-        return reply.status, parsed
-
     def json(self, method: str, path: Sequence[str], body: Json | None = None) -> Json:
-        return self.send(method, path, None if body is None else msgspec.json.encode(body))[1]
+        """The reply to one request. `path` is a list of segments, which are escaped here."""
+        target = "/" + "/".join(quote(segment, safe=",*") for segment in path)
+        headers = {"accept": "application/json", "content-type": "application/json"}
+        with self.explaining():
+            encoded = None if body is None else dumps(body)
+            reply = self.elasticsearch.perform_request(method, target, headers=headers, body=encoded).body
+        if not isinstance(reply, dict):
+            raise self._stranger()
+        return reply
+
+    def allowing(self, *statuses: int) -> "Elasticsearch":
+        """The client, but it returns the reply to these error statuses and does not raise."""
+        return self.elasticsearch.options(ignore_status=statuses)
 
     def version(self) -> Json | None:
         """Checks that a search engine answers. None if it will not say which: reading an index needs no such right."""
-        status, about = self.send("GET", [], expect=[403])
-        version = about.get("version")
-        if status != 403 and not isinstance(version, dict):
+        with self.explaining():
+            about = self.allowing(403, 404).info()
+        if about.meta.status == 403:
+            return None
+        version = about.body.get("version") if isinstance(about.body, dict) else None
+        if not isinstance(version, dict):
             raise self._stranger()
         return version
 
@@ -189,17 +186,28 @@ class Upstream:
         from es_cluster.client import Client
 
         return Client(
-            self.connection, word_vectors=settings.word_vectors, collection=settings.collection, rules=settings.rules
+            self.elasticsearch,
+            word_vectors=settings.word_vectors,
+            encoder=settings.encoder,
+            collection=settings.collection,
+            rules=settings.rules,
         )
 
     def catalogue(self, index: str) -> "Catalogue":
         from es_cluster.search.catalogue import read_catalogue
 
-        return read_catalogue(msgspec.json.encode(self.send("GET", [index, "_field_caps"], fields="*")[1]))
+        with self.explaining():  # in the URL, as OpenSearch takes no `fields` in a body
+            path = path_to(index, "_field_caps")
+            return read_catalogue(dumps(self.elasticsearch.perform_request("GET", path, params={"fields": "*"}).body))
+
+    def resolve(self, expression: str) -> dict[str, list[str]]:
+        """The names of the aliases, data streams and indices that match, as far as the login may see them."""
+        with self.explaining():  # the client's own method is a POST, which only recent versions of Elasticsearch take
+            found = self.allowing(*range(400, 600)).perform_request("GET", f"/_resolve/index/{quote(expression, '*')}")
+        listed = found.body if found.meta.status == 200 else {}
+        return {kind: [item["name"] for item in listed.get(kind, ())] for kind in _KINDS}
 
     def suggest_indices(self) -> str:
         """The end of a sentence that lists some indices, if the login may see them."""
-        _, found = self.send("GET", ["_resolve", "index", "*"], expect=range(400, 600))
-        kinds = ("aliases", "data_streams", "indices")
-        names = [item["name"] for kind in kinds for item in found.get(kind, ()) if not item["name"].startswith(".")]
+        names = [name for names in self.resolve("*").values() for name in names if not name.startswith(".")]
         return f"; the cluster has {', '.join(names[:8])}{' and more' * (len(names) > 8)}" if names else ""

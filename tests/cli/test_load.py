@@ -61,20 +61,19 @@ def test_every_rejected_document_is_named(load, write, held, opensearch, index):
     documents = [
         {"text": "a", "n": 1},
         {"text": "b", "n": 300},
-        {"id": "x" * 600, "text": "c"},
         {"text": "d", "n": 999},
     ]
     outcome = load(write(documents), "--json")
     assert outcome.code == 1 and held() == ["a"]
-    assert sorted(item["line"] for item in outcome.json["rejected"]) == [2, 3, 4]
-    assert outcome.err.count("rejected: line") == 3 and "out of range" in outcome.err
+    assert sorted(item["line"] for item in outcome.json["rejected"]) == [2, 3]
+    assert outcome.err.count("rejected: line") == 2 and "out of range" in outcome.err
 
 
-@pytest.mark.parametrize("fault", [{"date": "soon"}, {"": 1}, {"a..b": 1}, {"_index": "other"}])
+@pytest.mark.parametrize("fault", [{"date": "soon"}, {"": 1}, {"a..b": 1}, {"_tier": "hot"}, {"id": "x" * 600}])
 def test_a_faulty_file_changes_nothing(load, write, held, fault):
     load(write([{"text": "a"}]))
     outcome = load(write([{"text": "b", "date": "2026-01-01"}, {"text": "c", **fault}]), "--replace")
-    assert outcome.code == 2 and f'"{next(iter(fault))}"' in outcome.err
+    assert outcome.code == 2 and ("512" if "id" in fault else f'"{next(iter(fault))}"') in outcome.err
     assert held() == ["a"]
 
 
@@ -99,7 +98,7 @@ def test_only_one_plain_name_can_be_replaced(run, write, name):
 
 
 def test_a_busy_upstream_with_a_size_limit_gets_each_document_once(run, write, monkeypatch):
-    monkeypatch.setattr(bulk, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(bulk, "_FIRST_PAUSE", 0)
     stored, refused = [], set()
 
     def answer(request):
@@ -115,7 +114,7 @@ def test_a_busy_upstream_with_a_size_limit_gets_each_document_once(run, write, m
             name = json.loads(line)["create"]["_id"]
             busy = int(name) % 3 == 0 and name not in refused
             (refused.add if busy else stored.append)(name)
-            items.append({"create": {"status": 429 if busy else 201}})
+            items.append({"create": {"_id": name, "status": 429 if busy else 201}})
         return reply(200, {"items": items})
 
     documents = [{"id": number, "text": "x" * (400 if number == 7 else 1)} for number in range(20)]
@@ -123,6 +122,60 @@ def test_a_busy_upstream_with_a_size_limit_gets_each_document_once(run, write, m
         outcome = run("load", write(documents), "--upstream", server.url, "--index", "news", "--json")
     assert sorted(map(int, stored)) == [number for number in range(20) if number != 7]
     assert (outcome.code, outcome.json["loaded"], outcome.json["rejected"][0]["id"]) == (1, 19, "7")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [{"index": {"_id": "1", "routing": "ann"}}, {"text": "a"}, {"create": {"_id": "2"}}, {"text": "b"}],
+        [{"_id": "1", "_routing": "ann", "_source": {"text": "a"}}, {"_id": "2", "_source": {"text": "b"}}],
+    ],
+    ids=["bulk file", "dump"],
+)
+def test_routing_is_kept(load, write, opensearch, index, lines):
+    ok(opensearch, "PUT", f"/{index}", {"settings": {"number_of_shards": 7}})
+    assert load(write(lines)).code == 0
+    hits = ok(opensearch, "GET", f"/{index}/_search")["hits"]["hits"]
+    assert {hit["_id"]: hit.get("_routing") for hit in hits} == {"1": "ann", "2": None}
+    assert load(write(lines), "--append", "--json").json["skipped"] == 2
+
+
+@pytest.fixture
+def stream_template(opensearch, index):
+    """Makes `index` a name that only a data stream can have, as Elasticsearch does for `logs-*-*`."""
+    ok(opensearch, "PUT", f"/_index_template/{index}", {"index_patterns": [index], "data_stream": {}})
+    yield
+    call(opensearch, "DELETE", f"/_data_stream/{index}")
+    ok(opensearch, "DELETE", f"/_index_template/{index}")
+
+
+@pytest.mark.only_on("opensearch", "the minimal Elasticsearch has no data streams")
+def test_a_data_stream_is_made_added_to_and_replaced(load, write, held, opensearch, index, stream_template):
+    first = [{"text": "a", "seen": "2026-03-05T10:00:00Z"}, {"text": "b", "seen": "2026-03-06T10:00:00Z"}]
+    made = load(write(first))
+    assert made.code == 0 and "each document's seen is copied" in made.err
+    assert ok(opensearch, "GET", f"/{index}/_count?q=@timestamp:2026-03-05")["count"] == 1
+
+    ok(opensearch, "POST", f"/{index}/_rollover")
+    more = load(write([*first, {"text": "c", "seen": "2026-03-07T10:00:00Z"}]), "--append", "--json")
+    assert (more.code, more.json["loaded"], more.json["skipped"]) == (0, 1, 2), more.err
+    assert "cannot be overwritten" in load(write(first), "--update").err
+    assert "needs a @timestamp" in load(write([{"text": "undated"}]), "--replace").err
+    assert held() == ["a", "b", "c"]
+
+    assert load(write([{"text": "d", "@timestamp": "2026-03-08T10:00:00Z"}]), "--replace").code == 0
+    assert held() == ["d"]
+
+
+def test_a_refused_request_stops_the_load(run, write):
+    def answer(request):
+        if request.path.endswith("_bulk"):
+            return reply(403, {"error": {"reason": "no right to write"}})
+        return reply(404 if request.method == "HEAD" else 200, {"version": {}})
+
+    with stand_in(answer) as server:
+        outcome = run("load", write([{"text": "a"}]), "--upstream", server.url, "--index", "news")
+    assert outcome.code == 3 and "no right to write" in outcome.err and "rejected" not in outcome.err
 
 
 def test_check_needs_no_upstream(run, tmp_path):

@@ -29,6 +29,7 @@ def test_a_sound_index(run, opensearch, index):
     outcome = run("doctor", "--upstream", opensearch, "--index", index)
     assert outcome.code == 0
     assert all(words in outcome.out for words in ("166 documents", "from date", "from title^2, text", "such as"))
+    assert "the cluster has " in run("doctor", "--upstream", opensearch).out
 
 
 def test_indices_that_will_disappoint(run, opensearch, make_index, index):

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import opensearchpy
 import pytest
-from elasticsearch import AsyncElasticsearch, Elasticsearch, NotFoundError
+from elasticsearch import AsyncElasticsearch, Elasticsearch, ElasticsearchWarning, NotFoundError
 
-from es_cluster.client import Client, Connection, UpstreamError
+from es_cluster.client import Client, UpstreamError, connect
 from es_cluster.options import OptionError
 from tests.support.corpus import QUERY, search_body, timeless, warnings
 from tests.support.http import ok
@@ -68,6 +68,8 @@ def test_errors(client, kind, guides):
             call(index=f"{guides}-absent", q="tea", **({"clustering": {}} if call == client.search else {}))
     with pytest.raises(OptionError, match="windw"):
         client.search(index=guides, clustering={"windw": 1})
+    with pytest.raises(OptionError, match="aggs"):
+        client.search(index=guides, clustering={"aggs": {"n": {"no_such_kind": {}}}})
     with pytest.raises(OptionError, match=r"pass it as clustering=\{'context'"):
         client.search(index=guides, q="tea", context="kettle")
     found = client.search(index=guides, clustering={"fields": ["absent"]})
@@ -91,17 +93,50 @@ def test_rules(opensearch, guides):
     assert client.search(index=guides, clustering={})["ext"]["clustering"]["window"] == 5
 
 
-def test_a_connection_logs_in_and_names_no_password():
+def test_a_url_logs_in_asks_for_plain_json_and_names_no_password():
     with stand_in(lambda _: reply()) as upstream:
-        Connection(upstream.url.replace("//", "//ann:secret@") + "/prefix").send("GET", "/_doc/..")
-        Connection(upstream.url, api_key="abc").send("GET", "/", {"a&": "b c+é,*"})
-    sent = [(request.target, request.headers["Authorization"]) for request in upstream.requests]
-    assert sent == [("/prefix/_doc/..", "Basic YW5uOnNlY3JldA=="), ("/?a%26=b%20c%2B%C3%A9,*", "ApiKey abc")]
+        Client(upstream.url.replace("//", "//ann:secret@") + "/prefix").search(index="n")
+        connect(upstream.url, api_key="abc").bulk(operations=[{}])
+    sent = [
+        (request.target, request.headers["Authorization"], request.headers["Content-Type"])
+        for request in upstream.requests
+    ]
+    assert sent == [
+        ("/prefix/n/_search", "Basic YW5uOnNlY3JldA==", "application/json"),
+        ("/_bulk", "ApiKey abc", "application/x-ndjson"),
+    ]
     with pytest.raises(UpstreamError) as raised:
         Client(f"http://ann:secret@127.0.0.1:{free_port()}").search(index="n", clustering={})
     assert raised.value.status is None and "secret" not in str(raised.value)
 
 
-def test_an_async_client_is_refused():
-    with pytest.raises(TypeError, match="synchronous"):
-        Client(AsyncElasticsearch("http://127.0.0.1:1"))
+@pytest.mark.parametrize("kind", ["elasticsearch", "opensearch"])
+def test_an_asynchronous_client_is_awaited(kind, opensearch, elasticsearch, guides):
+    plain = Client(opensearch, word_vectors="off")
+    search = {"index": guides, "query": QUERY, "clustering": {}}
+
+    async def calls():
+        async with (
+            AsyncElasticsearch(elasticsearch, request_timeout=100)
+            if kind == "elasticsearch"
+            else opensearchpy.AsyncOpenSearch(opensearch, timeout=100)
+        ) as wrapped:
+            client = Client(wrapped, word_vectors="off")
+            with pytest.raises(NOT_FOUND[kind]):
+                await client.search(index=f"{guides}-absent", clustering={})
+            return await asyncio.gather(
+                client.search(**search), client.search(index=guides, size=0), client.expand(index=guides, q="magma")
+            )
+
+    expected = [plain.search(**search), plain.search(index=guides, size=0), plain.expand(index=guides, q="magma")]
+    assert timeless(asyncio.run(calls())) == timeless(expected)
+
+
+def test_the_field_topic_and_its_warnings(client, proxy, guides):
+    search = {"query": QUERY, "aggs": {"topics": {"terms": {"field": "_topic"}}}}
+    found = client.search(index=guides, **search)
+    assert found["aggregations"]["topics"]["buckets"]
+    assert timeless(found) == timeless(ok(proxy, "POST", f"/{guides}/_search", search))
+    with pytest.warns(ElasticsearchWarning, match="no such label"):
+        gone = client.search(index=guides, query=QUERY, post_filter={"term": {"_topic": "no such label"}})
+    assert not gone["hits"]["hits"]
