@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from es_cluster.search.request import SearchRequest, fits
 from es_cluster.search.steps import Fetch, Reply, Steps, TooLarge
@@ -13,6 +13,9 @@ TEXT_TYPES = frozenset(("text", "match_only_text", "search_as_you_type", "annota
 STRING_TYPES = TEXT_TYPES | {"keyword", "wildcard", "semantic_text"}
 DATE_TYPES = frozenset(("date", "date_nanos"))
 _CONTAINERS = frozenset(("object", "nested", "flattened", "flat_object", "passthrough"))
+# `_field_caps` lists a multi-field, such as `error.text`, just as it lists `error.message` beside a keyword `error`
+# under `subobjects: false`. A multi-field is named for how it is indexed, and these names say what a field holds.
+_NEVER_MULTI_FIELDS = frozenset(("message", "msg", "body", "content", "description", "summary", "title", "reason"))
 
 
 class Field(Struct, frozen=True, gc=False):
@@ -99,26 +102,43 @@ def list_fields(request: SearchRequest, *, fresh: bool = False) -> Steps[Catalog
 class _Capability(Struct, gc=False):
     searchable: bool = False
     metadata_field: bool = False
+    inference: bool = False  # from Elasticsearch 9.5: it is semantic_text in every index
+    non_inference_indices: Sequence[str] = ()  # given if it is so in some indices only
 
 
 class _Capabilities(Struct):
     fields: dict[str, dict[str, _Capability]] = {}
+    failures: Sequence[Raw] = ()
 
 
 @functools.lru_cache(maxsize=16)
 def read_catalogue(body: bytes) -> Catalogue:
-    listed = loads(body, _Capabilities).fields
+    """The fields in a reply of `_field_caps`. If some indices did not answer it is empty, as it could mislead."""
+    capabilities = loads(body, _Capabilities)
+    listed = {} if capabilities.failures else capabilities.fields
     fields: dict[str, Field] = {}
     for name, by_type in sorted(listed.items()):
         # OpenSearch does not mark its own fields, but their names give them away.
         if any(kind.startswith("_") or found.metadata_field for kind, found in by_type.items()) or name == "_seq_no":
             continue
-        parent_name = name.rpartition(".")[0]
+        parent_name, _, last_name = name.rpartition(".")
         parent = fields.get(parent_name)
+        is_multi_field = parent and not parent.types & _CONTAINERS and last_name not in _NEVER_MULTI_FIELDS
         fields[name] = Field(
-            types=frozenset(by_type),
+            types=_types(by_type, has_embeddings=f"{name}.inference.chunks.embeddings" in listed),
             searchable=any(found.searchable for found in by_type.values()),
-            source=parent.source if parent and not parent.types & _CONTAINERS else name,
+            source=parent.source if parent and is_multi_field else name,
             nested=(parent_name if "nested" in parent.types else parent.nested) if parent else None,
         )
     return Catalogue(fields, body)
+
+
+def _types(by_type: Mapping[str, _Capability], *, has_embeddings: bool) -> frozenset[str]:
+    """Since 8.18, Elasticsearch lists a semantic_text field as `text`, although no phrase can be found in it.
+
+    Versions 8.18 and 9.0 list its embeddings too, and 9.5 marks it. The versions between give no sign.
+    """
+    types, text = frozenset(by_type), by_type.get("text")
+    if text and (text.inference or has_embeddings):
+        return types - {"text"} | {"semantic_text"}
+    return types | {"semantic_text"} if text and text.non_inference_indices else types

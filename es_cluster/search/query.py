@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from es_cluster.documents import values_at
 from es_cluster.search.request import as_list
 
 CONTEXT_NAME = "es_cluster.context:"
@@ -30,7 +31,7 @@ _BY_FIELD = {  # {"match": {"text": "oil"}}, or {"match": {"text": {"query": "oi
     **dict.fromkeys(("term", "span_term", "fuzzy", "prefix"), "value"),
     **dict.fromkeys(("neural", "neural_sparse"), "query_text"),
 }
-_WITH_QUERY = ("multi_match", "combined_fields", "semantic", "sparse_vector")
+_WITH_QUERY = ("multi_match", "combined_fields", "semantic", "sparse_vector", "rrf", "linear")
 WITH_SYNTAX = ("query_string", "simple_query_string")
 _SCORE_BOUND = ("min_score", "knn", "retriever", "rank", "sub_searches")
 _UNRANKED = {
@@ -66,6 +67,8 @@ def clause_words(kind: str, content: Mapping[str, Any]) -> list[str]:
     if kind in _BY_FIELD:
         values = (value for field, value in content.items() if not field.startswith("_"))
         texts = [value.get(_BY_FIELD[kind]) if isinstance(value, dict) else value for value in values]
+    elif kind == "knn":
+        texts = values_at(content, "query_vector_builder.text_embedding.model_text")
     else:
         texts = [content.get("query")] if kind in (*_WITH_QUERY, *WITH_SYNTAX) else []
     words = [text[:_MAX_WORDS] for text in texts if isinstance(text, str)]
@@ -92,7 +95,8 @@ def _unparsed(text: str) -> Iterator[str]:
 
 def query_words(body: Mapping[str, Any]) -> str:
     """The words that a search looks for, filters included."""
-    leaves = clauses([body.get("query"), body.get("post_filter"), body.get("retriever")])
+    nearest = [{"knn": search} for search in as_list(body.get("knn"))]
+    leaves = clauses([body.get("query"), body.get("post_filter"), body.get("retriever"), *nearest])
     words = " ".join(dict.fromkeys(word for leaf in leaves for word in clause_words(*leaf)))
     return _clean(words)
 
