@@ -1,6 +1,6 @@
 """The library's calls, and the two-step forms that a server drives. Light to import: numpy loads on first use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from os import environ
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -34,6 +34,7 @@ def cluster(
     query: str = "",
     context: str | Sequence[str] = "",
     *,
+    baseline: Iterable[Record] | None = None,
     word_vectors: str | None = None,
     encoder: str | None = None,
     **options: Any,
@@ -42,18 +43,21 @@ def cluster(
 
     A document is a string, or a mapping with any of `title`, `text`, `date` (ISO 8601) and `vector`; a search's
     hits are read by their `_source`, and a data frame by its rows. `query` is what found them, and `context` a second
-    query to regroup them along.
+    query to regroup them along. `baseline` is an earlier list to compare with.
     `word_vectors` and `encoder` are each a hub name, a folder or "off". The other options are `ClusterOptions`.
     """
     chosen = parse(ClusterOptions, {"query_hint": query, "context": context or "", "graph": True} | options)
     read = read_records(documents, chosen)
-    if len(read) > chosen.largest_window:
-        raise OptionError(f"[documents]: at most {chosen.largest_window} for {chosen.method}, not {len(read)}")
-    if _takes_for_logs(read, chosen):
-        return _find_statements(read, chosen)
-    return cast(
-        Clustering, _cluster_prose(read, chosen, named_resources(word_vectors, encoder=encoder), ask_index=False)
-    )
+    resources = partial(named_resources, word_vectors, encoder=encoder)
+    if baseline is None:
+        return _cluster_list(read, chosen, resources)
+    if isinstance(baseline, str | Mapping):
+        raise OptionError("option [baseline]: here it is a list of earlier documents; a time span needs a search")
+    from es_cluster import change
+
+    earlier = read_records(baseline, chosen)
+    pooled = _cluster_list(read + earlier, change.pooled_options(chosen), resources)
+    return change.compare_lists(pooled, len(read), len(earlier), chosen)
 
 
 def expand(
@@ -168,6 +172,15 @@ def _analyse(documents: Sequence[Document], options: ClusterOptions) -> "Corpus"
         most_text=_MAX_CLUSTERED,
     )
     return corpus if options.preset == "paper" else without_boilerplate(corpus)
+
+
+def _cluster_list(documents: list[Document], options: ClusterOptions, resources: Callable[[], Resources]) -> Clustering:
+    """Logs need no model, so none is looked for until it is known that these are not logs."""
+    if _takes_for_logs(documents, options):
+        return _find_statements(documents, options)
+    if len(documents) > options.largest_window:
+        raise OptionError(f"[documents]: at most {options.largest_window} for {options.method}, not {len(documents)}")
+    return cast(Clustering, _cluster_prose(documents, options, resources(), ask_index=False))
 
 
 def _takes_for_logs(documents: Sequence[Document], options: ClusterOptions) -> bool:

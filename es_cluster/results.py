@@ -145,7 +145,8 @@ class Clustering(Struct, frozen=True, kw_only=True):
     def _rows(self) -> Iterator[tuple[str, str, str]]:
         def walk(clusters: Iterable[Cluster], indent: str) -> Iterator[tuple[str, str, str]]:
             for cluster in clusters:
-                marks = [cluster.change or "", "error" * cluster.error, "rare" * cluster.rare]
+                change = f"{cluster.change} (was {cluster.baseline_total})" if cluster.change else ""
+                marks = [change, "error" * cluster.error, "rare" * cluster.rare]
                 terms = [term.term for term in cluster.terms[:5] if cluster.template is None]
                 yield str(cluster.size), indent + cluster.label, ", ".join(filter(None, marks + terms))
                 yield from walk(cluster.clusters, indent + "· ")

@@ -136,7 +136,7 @@ def test_a_headline_that_never_ends_is_no_label():
 
 def test_half_a_character_in_a_headline_reaches_no_label():
     (cluster,) = es_cluster.cluster([{"title": "Police shut a\ud800 road"}], method="events").clusters
-    assert cluster.label == "Police shut a? road"
+    assert cluster.label == "Police shut a\ufffd road"
 
 
 def test_hits_are_read_by_their_source():
