@@ -15,7 +15,8 @@ from es_cluster.search.wire import Json, dumps
 _MAX_GROUPS = 100  # of three clauses each, which leaves most of the default limit of 1,024 to the caller
 _SLACK = 0.005  # half a step of the weights, which the engine sums as single floats
 _SCORED = b'{"constant_score":{"filter":%b,"boost":%.2f}}'
-_SUMMED = b'{"function_score":{"query":{"bool":{"must":{"bool":{"should":[%b]}},"should":[%b]}},"min_score":%.3f}}'
+_ENOUGH = b'{"function_score":{"query":{"bool":{"should":[%b]}},"min_score":%.3f}}'
+_STILL_ENOUGH = b'{"function_score":{"query":{"bool":{"must":%b,"should":[%b]}},"min_score":%.3f}}'
 
 Clause = Json | Raw
 
@@ -53,7 +54,7 @@ def rule_clause(rule: Rule, scopes: Scopes) -> Raw:
     """A clause for the documents in which the weights of the rule's words sum to 1 or more.
 
     A score cannot be negative, so a word against scores by its absence, and the bar rises by as much. Those words
-    are optional clauses, which the engine looks at only in documents that hold a word in favour.
+    are optional clauses, which the engine looks at only in documents whose words in favour are enough.
     """
     around = _around_phrase(scopes)
     favouring, opposing, bar = [], [], 1 - _SLACK
@@ -65,7 +66,8 @@ def rule_clause(rule: Rule, scopes: Scopes) -> Raw:
         else:
             opposing.append(_SCORED % (b'{"bool":{"must_not":[%b]}}' % b",".join(forms), -word.weight))
             bar -= word.weight
-    return Raw(_SUMMED % (b",".join(favouring), b",".join(opposing), bar))
+    enough = _ENOUGH % (b",".join(favouring), 1 - _SLACK)
+    return Raw(_STILL_ENOUGH % (enough, b",".join(opposing), bar) if opposing else enough)
 
 
 @functools.lru_cache(maxsize=16)
