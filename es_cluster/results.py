@@ -200,6 +200,7 @@ class Lookup(Struct, frozen=True):
 
     phrases: tuple[str, ...]
     beside_query: bool = False  # count among the search's matches, not in the whole index
+    leads: tuple[Term, ...] = ()  # for expansion: also bring some texts that hold these words, and do not match
 
 
 class Counts(Struct, frozen=True):
@@ -208,6 +209,7 @@ class Counts(Struct, frozen=True):
     total: int
     counts: tuple[int, ...]
     sampled: bool = False  # there are more documents than were looked at, so a count of 0 proves nothing
+    texts: tuple[str, ...] = ()  # those that the `leads` found, if the one who answers can search
 
 
 class Pending(Struct, Generic[Result], frozen=True):
