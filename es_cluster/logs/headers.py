@@ -107,32 +107,36 @@ def _header_lengths(layouts: Counter[str]) -> dict[str, int]:
     formats = [(dict(lengths), "")]
     while formats:
         read, found = formats.pop()
-        varied = len(read) >= TUNING.varied
-        begun = TIME in found or LEVEL in found or (varied and found.count(VALUE) >= 3)
-        if begun and (found[-1] != VALUE or varied):  # or else the value may be the message's first
-            lengths.update(read)
-        kind, moved = _next_field(read, found, layouts)
-        if moved:
-            formats.append((moved, found + kind))
-        if moved and (others := {layout: at for layout, at in read.items() if layout not in moved}):
+        kind, moved, usual = _next_field(read, found, layouts)
+        if not moved:
+            continue
+        formats.append((moved, found + kind))
+        if others := {layout: at for layout, at in read.items() if layout not in moved}:
             formats.append((others, found))
+        # A value may be the message's first, unless many different messages all follow one.
+        certain = usual and len(moved) >= TUNING.varied
+        if kind == VALUE and not certain:
+            continue
+        if TIME in found + kind or LEVEL in found + kind or (certain and (found + kind).count(VALUE) >= 3):
+            lengths.update(moved)
     return lengths
 
 
-def _next_field(read: dict[str, int], found: str, layouts: Counter[str]) -> tuple[str, dict[str, int]]:
-    """The nearest kind of field that nearly all these lines have next, or else one that is a header's in any line."""
+def _next_field(read: dict[str, int], found: str, layouts: Counter[str]) -> tuple[str, dict[str, int], bool]:
+    """The nearest kind of field that nearly all these lines have next, or else one that is a header's in any line.
+    Also returns the layouts that have it, each read past it, and whether they are nearly all."""
     needed = TUNING.usual * sum(map(layouts.__getitem__, read))
     usual = []
     for kinds, skips in _usual_steps(found, varied=len(read) >= TUNING.varied).items():
         moved = _advanced(read, kinds, skips)
         if sum(map(layouts.__getitem__, moved)) >= needed:
-            usual.append((kinds[0], moved))
+            usual.append((kinds[0], moved, True))
     if usual:
         return min(usual, key=lambda step: fmean(at - read[layout] for layout, at in step[1].items()))
     for kinds, skips in _sure_steps(found).items():
         if moved := _advanced(read, kinds, skips):
-            return kinds[0], moved
-    return "", {}
+            return kinds[0], moved, False
+    return "", {}, False
 
 
 def _usual_steps(found: str, *, varied: bool) -> dict[str, int]:

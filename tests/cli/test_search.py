@@ -113,8 +113,8 @@ def test_expansion_is_shown_and_takes_its_own_options(run):
 
 def test_warnings_go_to_standard_error(run):
     outcome = run("search", "fire", *SAMPLE, "--json", "--word-vectors", "./absent")
-    [warning] = outcome.json["ext"]["clustering"]["warnings"]
-    assert outcome.code == 0 and f"warning: {warning['reason']}\n" in outcome.err
+    warnings = outcome.json["ext"]["clustering"]["warnings"]
+    assert outcome.code == 0 and warnings and all(f"warning: {one['reason']}\n" in outcome.err for one in warnings)
 
 
 @pytest.mark.parametrize(
@@ -184,3 +184,19 @@ def test_text_is_neither_markup_nor_control(run, hostile):
     ]
     assert all("[red]a[/blue] :cat:" in text and not CONTROL.search(text) for text in printed)
     assert "\\u009b2J" in printed[-1]
+
+
+def test_a_log_file_is_shown_as_errors_rare_statements_and_the_others(run, tmp_path):
+    lines = [f"10:00:{n % 60:02} INFO job {n} finished" for n in range(1500)]
+    lines += ["10:01:00 FATAL disk 3 is gone", "10:01:01 INFO Accepted password for ada"]
+    (tmp_path / "app.log").write_text("\n".join(lines))
+    assert run("search", "--file", tmp_path / "app.log", "--titles", 0).out.splitlines()[1:] == [
+        *("", "Errors", "    1  fatal  disk <*> is gone  rare"),
+        *("", "Rare", "    1  info   Accepted password for ada"),
+        *("", "Others", "1,500  info   job <*> finished"),
+    ]
+
+
+def test_a_baseline_says_what_changed(run):
+    outcome = run("search", *SAMPLE, "--from", "2026-04", "--to", "2026-04", "--baseline", "2026-03", "--titles", 0)
+    assert ", against 79 from 2026-03-01" in outcome.out and re.search(r"  steady: \d+ → \d+", outcome.out)
