@@ -57,16 +57,23 @@ class Comparer:
         tuning = self._tuning
         rows = cover(first, second, sizes, self._columns, self._rarity(sum(sizes)), self._factors, *self._room)
         degree, worst = 0.0, [0.0] * len(self._by_sort)
-        for bucket, *sums in rows.tolist():
+        for bucket, mass, covered, other_mass, other_covered in rows.tolist():
             if bucket < N_ROLES:
-                degree += self._by_role[int(bucket)] * _agreement(sums, tuning.usual_cover, tuning.doubt)
-            elif (sort := self._sort[int(bucket) - N_ROLES]) == PEOPLE:
-                # One report may quote anyone; it takes several to show whom an event is about.
-                worst[sort] = _conflict(sums, tuning.person_cover, tuning.person_doubt) * (1 - 1 / witnesses)
+                agreement = _agreement(mass, covered, tuning) + _agreement(other_mass, other_covered, tuning)
+                degree += self._by_role[int(bucket)] * agreement / 2
+                continue
+            # Two groups conflict as far as both fall short of full cover: each has members that the other lacks.
+            sort = self._sort[int(bucket) - N_ROLES]
+            full, doubt = (tuning.person_cover, tuning.person_doubt) if sort == PEOPLE else (1.0, tuning.family_doubt)
+            own = (full * mass - covered) / (mass + doubt)
+            other = (full * other_mass - other_covered) / (other_mass + doubt)
+            conflict = own if own < other else other
+            if sort == PEOPLE:  # one report may quote anyone; it takes several to show whom an event is about
+                worst[sort] = conflict * (1 - 1 / witnesses)
             elif sort == DATES:
-                worst[sort] += _conflict(sums, 1, tuning.family_doubt)
-            else:
-                worst[sort] = max(worst[sort], _conflict(sums, 1, tuning.family_doubt))
+                worst[sort] += conflict
+            elif conflict > worst[sort]:
+                worst[sort] = conflict
         return degree + sum([weight * conflict for weight, conflict in zip(self._by_sort, worst, strict=True)])
 
     def _rarity(self, inside: int) -> Floats:
@@ -76,15 +83,6 @@ class Comparer:
         return self._rarities[inside]
 
 
-def _agreement(sums: list[float], usual: float, doubt: float) -> float:
-    """The logarithm of how far the groups cover each other, next to the usual; near 0 if they say little."""
-    mass, covered, other_mass, other_covered = sums
-    return log((covered / usual + doubt) / (mass + doubt) * (other_covered / usual + doubt) / (other_mass + doubt)) / 2
-
-
-def _conflict(sums: list[float], expected: float, doubt: float) -> float:
-    """How far both groups fall short of the `expected` cover: each has members of the family that the other lacks."""
-    mass, covered, other_mass, other_covered = sums
-    return min(
-        (expected * mass - covered) / (mass + doubt), (expected * other_mass - other_covered) / (other_mass + doubt)
-    )
+def _agreement(mass: float, covered: float, tuning: Tuning) -> float:
+    """The logarithm of how far a group is covered, next to the usual; near 0 if it says little."""
+    return log((covered / tuning.usual_cover + tuning.doubt) / (mass + tuning.doubt))

@@ -17,7 +17,7 @@ _SHORTEST, _SHORT, _LONGEST = 5, 9, 14  # tokens: a headline past `_SHORT` is cu
 _MOST_CHARACTERS = 300
 _TICKER = re.compile(r" ?<[\w.]{1,8}(>|$)| \([A-Z]{1,4}\)|[<>]")
 _LETTER = re.compile(r"(?<![\w'’.-])[b-z](?![\w'’])")  # as in "P and O"
-_OPENERS, _CLOSERS = frozenset("$€£<(\"'‘“"), frozenset("%>)\"'’”")
+_OPENERS, _CLOSERS = frozenset("$€£<([\"'‘“"), frozenset("%>)]\"'’”")
 
 
 def find_headlines(

@@ -43,6 +43,7 @@ def agglomerate(link: Floats, about: Sparse, concepts: Concepts, day: Floats, li
             return groups.root
         bar = max(tuning.cut, tuning.step * best.max())
         for proposer in top_k(best, np.count_nonzero(best > bar)).tolist():
+            groups.stale[proposer] = groups.root[proposer] == proposer  # so that no proposal is made twice
             a, b = int(groups.root[proposer]), int(groups.root[partner[proposer]])
             if a != b and groups.affinity(a, b) > bar:  # either may have grown since the round began
                 groups.join(a, b)
@@ -64,15 +65,15 @@ class _Groups:
         self._comparer, self._usual_lateness = Comparer(about, concepts, tuning), _usual_lateness(day, tuning)
         self._known: dict[tuple[int, int, int, int], float] = {}  # affinities, by both groups and their sizes
         self._best, self._partner = np.zeros(n), np.zeros(n, int)
-        self._stale = np.ones(n, bool)  # has the group, or one of its candidates, changed since it chose?
+        self.stale = np.ones(n, bool)  # has the group, or one of its candidates, changed since it chose?
         self._last_link = np.zeros(n, np.float32)  # its link to the last of its candidates
 
     def proposals(self) -> tuple[Floats, Ints]:
         """By group: its highest affinity to one of its nearest groups, and which that is."""
-        stale, least = np.flatnonzero(self._stale), self._tuning.faintest * self._tuning.cut
+        stale, least = np.flatnonzero(self.stale), self._tuning.faintest * self._tuning.cut
         nearest = top_k(self._link[stale], self._tuning.candidates)
         links = self._link[stale[:, None], nearest]
-        self._last_link[stale], self._stale[stale] = np.maximum(links[:, -1], least), False
+        self._last_link[stale], self.stale[stale] = np.maximum(links[:, -1], least), False
         for a, others, strengths in zip(stale.tolist(), nearest.tolist(), links.tolist(), strict=True):
             offers = [(self.affinity(a, b), b) for b, link in zip(others, strengths, strict=True) if link > least]
             self._best[a], self._partner[a] = max(offers, default=(0, a))
@@ -101,15 +102,16 @@ class _Groups:
     def join(self, a: int, b: int) -> None:
         link, first, second = self._link, self._groups[a], self._groups.pop(b)
         self._groups[a] = _joined(first, second, link.item(a, b), self._tuning)
-        links = np.maximum(link[a], link[b])
-        self._stale |= links >= self._last_link
+        self.stale |= np.maximum(link[:, a], link[:, b]) >= self._last_link
         if self._linkage == "average":
             links = (link[a] * first.size + link[b] * second.size) / (first.size + second.size)
         elif self._linkage == "complete":
             links = np.minimum(link[a], link[b])
+        else:
+            links = np.maximum(link[a], link[b])
         link[a] = link[:, a] = links
         link[b] = link[:, b] = link[a, a] = 0
-        self._stale[a], self._stale[b], self._best[b] = True, False, 0
+        self.stale[a], self.stale[b], self._best[b] = True, False, 0
         self.root[self.root == b] = a
 
 

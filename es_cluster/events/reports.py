@@ -16,7 +16,7 @@ from es_cluster.events.tuning import Emphasis, Tuning
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.names import Names
-from es_cluster.text.numbering import number, tally
+from es_cluster.text.numbering import number, pair_ids, tally
 from es_cluster.text.tokens import GLUED, LOWER, PUNCTUATION
 
 # A family's key is its sort in the high half and one of these, a hypernym or a unit in the low half.
@@ -99,9 +99,6 @@ def read(corpus: Corpus, names: Names, query: Ints, tuning: Tuning) -> Reports:
 
     role = np.select([often(fact), often(named)], [FACT, NAME], WORDING)
     family = _families(corpus, date, entries["hypernym"] * noun, mentions, place, fact)
-    families = np.full(n_concepts, -1)
-    at = np.flatnonzero((family >= 0) & (concept >= 0))
-    families[concept[at]] = family[at]
     weight = np.where(beside, np.float32(tuning.beside_headline), corpus.weight)
     lead = np.maximum(np.exp(corpus.place.astype(np.float32) / -tuning.opening), corpus.weight > 1)
     return Reports(
@@ -121,12 +118,24 @@ def read(corpus: Corpus, names: Names, query: Ints, tuning: Tuning) -> Reports:
         kind=entries["kind"],
         demonym=np.bincount(corpus.stem.compress(entries["demonym"]), minlength=corpus.n_stems).take(corpus.stem) > 0,
         role=role,
-        family=np.where(often(family >= 0), families, -1),
+        family=np.where(often(family >= 0), _commonest(concept, family, n_concepts), -1),
         famous=(role == NAME) & often(named & (entries["name"] > 0) & ~mentions.personal, tuning.famous_share),
         ordinary=(role == NAME) & often(named & entries["common"] & _generic(mentions, entries)),
         action=often(verb | (entries["happening"] > wordnet.HALF)),
         asked=concepts_of(corpus, concept, query),
     )
+
+
+def _commonest(item: Ints, value: Ints, n_items: int) -> Ints:
+    """By item: the value that most of its tokens have, or the lowest of several such. -1 is none."""
+    at = np.flatnonzero((item >= 0) & (value >= 0))
+    ids, first = pair_ids(item[at], number(value[at].astype(np.int64))[0])
+    item, value = item[at[first]], value[at[first]]
+    order = np.lexsort((value, -np.bincount(ids)))
+    best = order[number(item[order].astype(np.int64))[1]]
+    commonest = np.full(n_items, -1)
+    commonest[item[best]] = value[best]
+    return commonest
 
 
 def _entries(corpus: Corpus, english: Bools) -> Entries:
@@ -164,7 +173,7 @@ def _families(corpus: Corpus, date: Ints, hypernym: Ints, mentions: Mentions, pl
     family[mentions.personal & mentions.core] = PEOPLE << 32
     family[place] = PLACES << 32
     figures, units = _measures(corpus, fact & (family < 0))
-    family[figures] = MEASURES << 32 | units.astype(np.int64)
+    family[figures] = MEASURES << 32 | corpus.keys[units] & 0xFFFFFFFF
     return family
 
 
@@ -202,15 +211,12 @@ def _in_pairs(corpus: Corpus, key: Ints) -> Ints:
 
 def _synonyms(key: Ints, n_keys: int, entries: Entries, place: Bools, noun: Bools, verb: Bools) -> Ints:
     """By token: one key for all the stems that have one synset. A stem moves whole, as noun and as verb."""
-    read_as = np.arange(n_keys, dtype=np.int32)
     for tokens, synset in (
         (place & (entries["name_kind"] == wordnet.PLACE), entries["name"]),
         (noun & (entries["shares"][:, _NOUN] >= wordnet.HALF), entries["noun"]),
         (verb, entries["verbs"][:, 0]),
     ):
-        at = np.flatnonzero(tokens & (synset > 0))
-        ids, first = number(synset[at].astype(np.int64))
-        keys, moved = read_as.take(key[at]), np.arange(n_keys, dtype=np.int32)
-        moved[keys] = keys[first].take(ids)
-        read_as = moved.take(read_as)
-    return read_as.take(key)
+        meaning = _commonest(key, np.where(tokens & (synset > 0), synset, -1), n_keys)
+        ids, first = number(meaning)
+        key = np.where(meaning >= 0, first[ids], np.arange(n_keys)).take(key)
+    return key

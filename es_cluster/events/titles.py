@@ -7,9 +7,10 @@ from es_cluster.events.arrays import share
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import spread
 from es_cluster.text.tokens import DASH, LOWER, PASSAGE, SENTENCE
+from es_cluster.text.vocabulary import code_points
 
 _LONGEST_BARE = 20  # tokens; a document of one sentence that is no longer is a headline, whatever its field
-_LONGEST_PREFIX = 3
+_LONGEST_AFFIX = 3
 
 
 def read_titles(corpus: Corpus, named: Bools, happens: Bools) -> tuple[Bools, Bools, Bools]:
@@ -27,12 +28,12 @@ def read_titles(corpus: Corpus, named: Bools, happens: Bools) -> tuple[Bools, Bo
     part = np.cumsum((tokens.gap[at] == PASSAGE) | (tokens.gap[at] == DASH))
     length, longest = np.bincount(part)[part], np.zeros(tokens.passage[-1] + 1, np.int64)
     np.maximum.at(longest, tokens.passage[at], length)
-    beside, prefix = length < longest[tokens.passage[at]], _prefixes(corpus, at)
+    beside, (prefix, suffix) = length < longest[tokens.passage[at]], _affixes(corpus, at)
 
-    part = 2 * part + prefix
+    part = 3 * part + prefix + 2 * suffix
     term = corpus.term[at] >= 0
     thing = term & ~named[at] & ((tokens.case[at] == LOWER) | happens[at])
-    aside = beside | (prefix & ~((share(part, named[at]) > 0) & (share(part, thing) > 0)))
+    aside = beside | suffix | (prefix & ~((share(part, named[at]) > 0) & (share(part, thing) > 0)))
     stems = corpus.stem[at[aside]]
     tagging = 2 * np.bincount(stems, minlength=corpus.n_stems) > np.bincount(corpus.stem, minlength=corpus.n_stems)
     tagging &= spread(corpus.doc[at[aside]], stems, corpus.n_stems) > 1
@@ -43,12 +44,13 @@ def read_titles(corpus: Corpus, named: Bools, happens: Bools) -> tuple[Bools, Bo
     return marks[0], marks[1], marks[2]
 
 
-def _prefixes(corpus: Corpus, at: Ints) -> Bools:
-    """Which of these tokens are among the few before a colon at the start of a title?"""
-    tokens, place = corpus.tokens, corpus.place[at]
-    colon = np.isin(tokens.chars[tokens.end[at]], [ord(":"), ord("：")]) & (place < _LONGEST_PREFIX)
-    colon &= np.append(place[1:] > 0, False)  # the title goes on
-    last = np.full(tokens.passage[-1] + 1, -1)
-    last[tokens.passage[at[colon]]] = place[colon]
-    prefix: Bools = place <= last[tokens.passage[at]]
-    return prefix
+def _affixes(corpus: Corpus, at: Ints) -> tuple[Bools, Bools]:
+    """Which of these tokens open a title as "Live:" and "[Video]" do? Which close it as "(Reuters)" does?"""
+    tokens, place, passage = corpus.tokens, corpus.place[at], corpus.tokens.passage[at]
+    n_titles, left = tokens.passage[-1] + 1, np.bincount(passage)[passage] - place - 1  # tokens after it
+    opener, closer = tokens.chars[tokens.start[at] - 1], tokens.chars[tokens.end[at]]
+    ends = np.isin(closer, code_points(":：]】")) & (place < _LONGEST_AFFIX) & (left > 0)
+    begins = np.isin(opener, code_points("([（")) & (left < _LONGEST_AFFIX) & (place > 0)
+    last, first = np.full(n_titles, -1), np.full(n_titles, len(at))
+    last[passage[ends]], first[passage[begins]] = place[ends], place[begins]
+    return place <= last[passage], place >= first[passage]
