@@ -22,6 +22,7 @@ from es_cluster.evaluation.scores import score
 from es_cluster.events import find_events
 from es_cluster.events.tuning import NO_EPISODES, NO_FAMILIES, NO_PENALTY, NO_TIME, Emphasis, Tuning
 from es_cluster.options import ClusterOptions, Resources
+from es_cluster.records import read_records
 from es_cluster.results import Clustering
 
 SAMPLES = 10  # of each size
@@ -46,7 +47,7 @@ STEP = 1.25  # between the cuts that are tried
 def run(hits: HitList, tuning: Tuning | None = None, linkage: str = "average") -> Clustering:
     """As `es_cluster.cluster`, which has no way to set the constants."""
     options = ClusterOptions(method="events", query_hint=hits.query, linkage=linkage)
-    documents = api._read([doc.record() for doc in hits.docs], options)
+    documents = read_records([doc.record() for doc in hits.docs], options)
     corpus = api._analyse(documents, options)
     return api._answer(find_events(corpus, documents, options, Resources(), lambda: corpus, tuning=tuning), corpus)
 
