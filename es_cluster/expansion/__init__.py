@@ -1,8 +1,4 @@
-"""Query expansion: TermRank on the Query-Summarize graph of the top hits.
-
-`counting`, `wording` and `candidates` pick the hits' terms that the index is asked about, and `feedback` weighs the
-hits. `ranking` walks the graph from the query's terms, and `floor` says what lets a document match without them.
-"""
+"""Query expansion: TermRank on the Query-Summarize graph of the top hits. `method` lists the stages."""
 
 from es_cluster.expansion.library import top_hits
 from es_cluster.expansion.method import expand_query

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.arrays import Floats, Ints
 
 _K1 = 2.0  # Lucene has 1.2, but a word in a title counts twice here
 _B = 0.75

@@ -1,24 +1,24 @@
 """The words and phrases of the top hits that are worth asking the index about."""
 
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 
-from es_cluster.compiled import Bools, Floats, Ints
-from es_cluster.documents import Document
+from es_cluster.arrays import Bools, Floats, Ints, top_k
 from es_cluster.expansion import wording
-from es_cluster.expansion.counting import FIRST_HIT, QUERY, by_node, count_phrases
-from es_cluster.results import Notice
+from es_cluster.expansion.tuning import TUNING
 from es_cluster.text import lexicon
-from es_cluster.text.boilerplate import without_boilerplate
-from es_cluster.text.corpus import Corpus, analyse
-from es_cluster.text.numbering import number
-from es_cluster.text.phrases import find_phrases
+from es_cluster.text.corpus import Corpus
+from es_cluster.text.names import find_names
+from es_cluster.text.phrases import Phrases, find_phrases
+from es_cluster.text.spelling import Speller
 
-_OWN = 60  # of the query's words and pairs of words
-_FORMS = 20
+QUERY, CONTEXT, FIRST_HIT = range(3)  # the documents of the corpus
+_MOST_OWN = 60  # of the query's words and pairs of words
+_MOST_FORMS = 20
 
 
 @dataclass(frozen=True)
@@ -27,66 +27,97 @@ class Candidates:
 
     counts: Floats  # hits by nodes; a use counts as much as its field weighs
     # By hit:
-    lengths: Floats  # the sum of all its terms' counts
-    rest: Floats  # the squared length of its vector over the terms that are no node, before idf
+    lengths: Floats  # the sum of the counts of all its words
+    rest: Floats  # the squared length of its vector over the words that are no node, before idf
     # By node:
     words: list[str]  # as written
-    ends: Ints  # the stems of its first and last word
     asked: Floats  # how often the query says it
     steers: Bools  # the context says it
     size: Ints  # in words
-    name: Bools  # it is a name of several words, which stands in for some of them
-    naming: Floats  # 1 for a noun or a name, less for a verb
+    name: Bools  # it is a name of several words, which stands in for them
     forms: list[tuple[int, str]]  # other forms of the query's words that the hits have, each with its node
-    language: str
-    warnings: tuple[Notice, ...]
+
+    @cached_property
+    def new(self) -> Bools:
+        """By node: the query does not say it."""
+        new: Bools = self.asked == 0
+        return new
 
     @cached_property
     def query_word(self) -> Bools:
         """By node: it is one of the query's single words."""
-        return (self.asked > 0) & ~self.phrase
+        return ~self.new & ~self.phrase
 
     @cached_property
     def phrase(self) -> Bools:
-        """By node: it repeats words that are nodes too."""
+        """By node: it repeats words that may be nodes too."""
         return (self.size > 1) & ~self.name
 
 
-def find_candidates(
-    query: str, context: Sequence[str], hits: Sequence[Document], language: str | None, n_new: int
-) -> Candidates:
-    """The query's terms and `n_new` more.
+def find_candidates(corpus: Corpus, prior: Floats, n_new: int) -> Candidates:
+    """The query's terms and `n_new` more. `prior` is how much each hit counts, before anything is known of its words.
 
-    The query and the context are analysed as documents, so that a phrase shared with one hit is found.
+    The query and the context are the first documents of the corpus, so that a phrase shared with one hit is found.
     """
-    asking = [Document(((query, 1.0),)), Document(tuple((phrase, 1.0) for phrase in context))]
-    corpus = _with_query_numbers(without_boilerplate(analyse([*asking, *hits], language)))
-    phrases = find_phrases(corpus)
-    cells, (asked, steers, mass, backed) = count_phrases(corpus.text, phrases, len(hits))
+    corpus = _with_query_numbers(corpus)
+    phrases, names = find_phrases(corpus), find_names(corpus)
+    cells = corpus.weight[phrases.at], (corpus.doc[phrases.at], phrases.phrase)
+    uses = sp.csr_array(cells, shape=(corpus.n_docs, len(phrases.length)))
+    asked, steers = uses[:FIRST_HIT].toarray()
+    counts = uses[FIRST_HIT:]
+    held, damped, squared = (
+        sp.csr_array((data, counts.indices, counts.indptr), counts.shape)
+        for data in (np.ones_like(counts.data), damp(counts.data), damp(counts.data) ** 2)
+    )
+    single = phrases.length == 1
+    squares = squared @ single
+
+    query_word = single & (asked > 0)
+    covered = coverage(held @ query_word, int(query_word.sum()))
+    mass = damped.T @ (prior * np.sqrt(covered / np.maximum(squares, 1)) + 1e-30)
+    fitting = covered > TUNING.complete
+    backed = held.T @ fitting + (steers > 0) >= (2 if fitting.sum() >= TUNING.few_hits else 1)
 
     own: Ints = np.flatnonzero((asked > 0) & (mass > 0) & (phrases.length <= 2))
-    own = _best(own[corpus.term[phrases.first[own] + phrases.length[own] - 1] >= 0], mass, _OWN)
-    new, names = wording.offered(corpus, phrases, backed & (asked == 0), asked)
-    nodes = np.concatenate([own, _best(np.flatnonzero(new), mass, n_new * 5 // 4)])
-    words = wording.spell(corpus, phrases, nodes, len(own))
-    naming = np.array([1.0] * len(own) + [wording.naming(word, corpus.language) for word in words[len(own) :]])
-    kept = np.flatnonzero(naming)[: len(own) + n_new]
-    nodes = nodes[kept]
+    own = own[corpus.term[phrases.first[own] + phrases.length[own] - 1] >= 0]
+    own = own[top_k(mass[own], _MOST_OWN)]
+    offered, is_name = wording.offered(corpus, phrases, names, asked > 0)
+    new = np.flatnonzero(offered & backed & (mass > 0))
+    new = new[top_k(mass[new] + (steers[new] > 0), n_new * 5 // 4)]  # some of them will prove to name nothing
+    spelt = Speller(corpus, names).phrases(phrases, new) if len(new) else []
+    kept = [place for place, word in enumerate(spelt) if wording.names_something(word, corpus.language)][:n_new]
 
-    length, first = phrases.length[nodes], phrases.first[nodes]
+    nodes = np.concatenate([own, new[kept]])
+    dense = counts[:, nodes].toarray()
     return Candidates(
-        *by_node(cells, phrases.length, nodes, len(hits)),
-        words=[words[position] for position in kept.tolist()],
-        ends=corpus.stem[np.column_stack([first, first + length - 1])],
+        counts=dense,
+        lengths=counts @ single,
+        rest=np.maximum(squares - damp(dense) ** 2 @ single[nodes], 0),
+        words=[*(_as_in_query(corpus, phrases, node) for node in own), *(spelt[place] for place in kept)],
         asked=asked[nodes],
-        steers=steers[nodes] & (asked[nodes] == 0),
-        size=np.where(corpus.kind[first] == lexicon.SYLLABLE, 1, length),
-        name=names[nodes],
-        naming=naming[kept],
+        steers=(steers[nodes] > 0) & (asked[nodes] == 0),
+        size=np.where(corpus.kind[phrases.first[nodes]] == lexicon.SYLLABLE, 1, phrases.length[nodes]),
+        name=is_name[nodes],
         forms=_other_forms(corpus, own),
-        language=corpus.language,
-        warnings=corpus.warnings,
     )
+
+
+def damp(counts: Floats) -> Floats:
+    """Each further use of a word says less."""
+    damped: Floats = np.log(np.maximum(counts, 1)) + (counts > 0)
+    return damped
+
+
+def coverage(held: Floats, n_words: int) -> Floats:
+    """By hit, from 0 to 1, given how much of the query each holds.
+
+    Each word of a short query is meant: a hit with "oil" alone says nothing of an "oil spill". A long query is a
+    description, of which any hit holds only a part.
+    """
+    if not held.any():  # they matched through a synonym, or in another field
+        return np.ones(len(held))
+    covered: Floats = (held / held.max()) ** TUNING.strictness[min(n_words, len(TUNING.strictness) - 1)]
+    return covered
 
 
 def _with_query_numbers(corpus: Corpus) -> Corpus:
@@ -99,17 +130,17 @@ def _with_query_numbers(corpus: Corpus) -> Corpus:
     return replace(corpus, term=np.where(wanted, corpus.stem, corpus.term))
 
 
-def _best(chosen: Ints, mass: Floats, n: int) -> Ints:
-    return chosen[np.argsort(-mass[chosen], kind="stable")[:n]]
+def _as_in_query(corpus: Corpus, phrases: Phrases, phrase: int) -> str:
+    tokens, first = corpus.tokens, phrases.first[phrase]  # the query comes first in the corpus
+    return " ".join(tokens.text[tokens.start[first] : tokens.end[first + phrases.length[phrase] - 1]].split())
 
 
 def _other_forms(corpus: Corpus, own: Ints) -> list[tuple[int, str]]:
     """Commonest first. `own` are the query's nodes, which for single words are their stems."""
-    place = np.full(corpus.n_stems + 1, -1)
-    place[own[own < corpus.n_stems]] = np.flatnonzero(own < corpus.n_stems)
-    at = np.flatnonzero((place >= 0).take(corpus.term))
-    form, first = number(corpus.tokens.word[at].astype(np.int64))
-    at = at[first[np.argsort(-np.bincount(form), kind="stable")]]
-    at = at[corpus.doc[at] != QUERY][: 2 * _FORMS]
-    forms = corpus.tokens.vocabulary.spell(corpus.tokens.numbers[corpus.tokens.word[at]])
-    return [pair for pair in zip(place[corpus.term[at]].tolist(), forms, strict=True) if pair[1].isalpha()][:_FORMS]
+    node_of = {stem: node for node, stem in enumerate(own.tolist())}
+    tokens, at = corpus.tokens, np.flatnonzero(np.isin(corpus.term, own))
+    typed = set(tokens.word[: corpus.doc.searchsorted(np.int32(CONTEXT))].tolist())
+    uses = Counter(zip(corpus.term[at].tolist(), tokens.word[at].tolist(), strict=True))
+    others = [pair for pair, _ in uses.most_common() if pair[1] not in typed][:_MOST_FORMS]
+    forms = tokens.vocabulary.spell(tokens.numbers[[word for _, word in others]]) if others else []
+    return [(node_of[stem], form) for (stem, _), form in zip(others, forms, strict=True) if form.isalpha()]

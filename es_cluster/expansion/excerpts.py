@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from es_cluster.documents import Document
+from es_cluster.expansion.tuning import TUNING
 from es_cluster.text.markup import plain
 
-_LENGTH = 2_000  # characters
 _STEM = 5  # letters of a word that its other forms are likely to share
 _SOUGHT = 5  # of the query's words, the longest
 
@@ -22,11 +22,12 @@ def excerpts(query: str, hits: Sequence[Document]) -> list[Document]:
 
 
 def _excerpt(text: str, sought: Sequence[str]) -> str:
-    if len(text) <= _LENGTH or len(text := plain([text])[0]) <= _LENGTH:  # a cut must not fall inside a tag
+    length = TUNING.excerpt
+    if len(text) <= length or len(text := plain([text])[0]) <= length:  # a cut must not fall inside a tag
         return text
     small = text.lower()
     at = next((at for word in sought if (at := small.find(word)) >= 0), 0)
-    start = min(max(at - _LENGTH // 2, 0), len(text) - _LENGTH)
+    start = min(max(at - length // 2, 0), len(text) - length)
     start = max(text.find(" ", start, start + 40), start) if start else 0
-    end = start + _LENGTH
+    end = start + length
     return text[start : max(text.find(" ", end, end + 40), end)]

@@ -2,63 +2,53 @@
 
 import numpy as np
 
-from es_cluster.compiled import Floats, Ints
+from es_cluster.arrays import Floats, Ints
 from es_cluster.expansion.candidates import Candidates
+from es_cluster.expansion.tuning import TUNING
 from es_cluster.results import Counts
 
-_GROWTH = 3  # times the query's matches
-_LIKENESS = 0.7  # the share that a document must hold of the anchors that a top hit holds
-_ACCIDENTS = 0.02  # documents that may pass by chance
+_STEPS = 20  # points of the best term; every term gets a whole number of them
 
 
-def choose_anchors(candidates: Candidates, new: Ints, trusted: Floats, counts: Counts) -> tuple[Ints, int]:
-    """Some of the `new` nodes, and how many of them a document must hold.
+def set_floor(candidates: Candidates, new: Ints, weight: Floats, counts: Counts) -> Floats:
+    """For each of the `new` nodes, its share of the floor: a document passes if its terms' shares sum to 1.
 
-    Each set of the most telling terms gets the floor that it needs, and the set whose floor most top hits pass wins.
-    The floor is strict for one or two words. It falls for a longer query, which any one of its words already matches.
+    A term earns points for its `weight`, and for being seldom found outside the query's matches. The floor is the
+    lowest number of points that keeps the expected number of new matches within bounds.
     """
-    held, trusted = candidates.counts > 0, trusted / trusted.sum()
+    held = candidates.counts[:, new] > 0
     df = np.maximum(counts.counts[: len(candidates.words)], 0.5)
-    words = candidates.query_word
-    looseness = float(np.clip(np.count_nonzero(words) / 2, 1, 4))
-    matches = df[words].max(initial=1 if counts.sampled else np.count_nonzero(trusted))  # at least
-    support = trusted @ held
-    telling = support * matches / df  # about the share of a term's documents that match the query
-    # Its documents that do not match. Only a term that nearly all the hits hold is taken to be in the unread matches.
-    elsewhere = df if counts.sampled else df - held.sum(0) - support**4 * max(matches - len(held), 0)
-    new = new[(telling[new] * _GROWTH * looseness >= 1) & (elsewhere[new] >= 0.5) & ~candidates.phrase[new]]
-    order = _distinct(candidates, new[np.argsort(-telling[new], kind="stable")])
-    if len(order) < 2:
-        return order[:0], 2
+    absent = np.prod(1 - np.minimum(df[candidates.query_word] / max(counts.total, 1), 1))
+    matches = max(counts.total * (1 - absent), 0 if counts.sampled else len(held), 1)
+    others = max(counts.total - matches, 1)
+    precision = np.minimum(held.mean(0) * matches / (df[new] + 2), 1)  # the share of a term's documents that match
+    chance = np.minimum(df[new] * (1 - precision) / others, 1)  # that any other document holds it
 
-    fewest = _floors(support[order], elsewhere[order], matches, looseness, counts)
-    passing = (trusted @ (np.cumsum(held[:, order], axis=1) >= fewest)).round(6)
-    best = len(order) - 1 - int(passing[::-1].argmax())
-    return (order[: best + 1], int(fewest[best])) if passing[best] else (order[:0], 2)
-
-
-def _floors(support: Floats, elsewhere: Floats, matches: float, looseness: float, counts: Counts) -> Floats:
-    """For the first term, the first two and so on: how many of them a document must hold."""
-    uses, total = np.cumsum(elsewhere), max(counts.total, 1)
-    like_hits = _LIKENESS / looseness * np.cumsum(support)
-    # Lengths differ so much that the anchors which an unrelated document holds are about geometric, not Poisson.
-    chance = np.log(max(total - matches, 1) / (_ACCIDENTS * looseness**6)) / np.log1p(total / uses)
-    needed = np.maximum(np.maximum(like_hits, chance), 2 + 1 / looseness)
-    if not counts.sampled:
-        # In a small index whose hits agree on the terms, those uses are no accidents. There it is enough to bound the
-        # growth: at most uses / m documents can hold m anchors.
-        disagreement = 1 - np.cumsum(support * elsewhere) / uses
-        doubt = np.maximum(np.cbrt(uses / 2) * disagreement, np.log10(total / 2))
-        needed = np.minimum(needed, np.max([uses / ((_GROWTH - 1) * matches), doubt, like_hits / 2], axis=0))
-    fewest: Floats = np.maximum(np.ceil(needed), 2)
-    return fewest
+    merit = np.sqrt(weight[new] * precision) * ~candidates.phrase[new] * (held.mean(0) >= TUNING.telling * chance)
+    if not merit.any():
+        return merit
+    points = np.round(merit / merit.max() * _STEPS).astype(int)
+    allowed = TUNING.growth * matches + TUNING.allowance * counts.total
+    floor = max(
+        np.count_nonzero(_chance_of_at_least(points, chance) * others > allowed),
+        float(points @ chance) * others / (TUNING.worst_case * allowed),  # if they all occur together, as in a form
+        TUNING.lowest_floor * _STEPS,
+        TUNING.like_hits * float(np.median(held @ points)),
+    )
+    shares: Floats = np.minimum(points / floor, 1) * (points.sum() >= floor)
+    return shares
 
 
-def _distinct(candidates: Candidates, nodes: Ints) -> Ints:
-    """Without terms that share a word with an earlier one or with the query: "Getty Oil" is no second "oil"."""
-    taken, kept = set(candidates.ends[candidates.asked > 0].ravel().tolist()), []
-    for node, ends in zip(nodes.tolist(), candidates.ends[nodes].tolist(), strict=True):
-        if taken.isdisjoint(ends):
-            kept.append(node)
-            taken.update(ends)
-    return np.array(kept, np.int64)
+def _chance_of_at_least(points: Ints, chance: Floats) -> Floats:
+    """For 0 points, 1 point and so on: the chance that a document has as many, if its terms were independent.
+
+    They are not, so about twice as many documents pass as this expects.
+    """
+    exactly = np.zeros(points.sum() + 1)
+    exactly[0] = 1
+    for earned, likely in zip(points.tolist(), chance.tolist(), strict=True):
+        if earned:
+            moved = exactly[:-earned] * likely
+            exactly *= 1 - likely
+            exactly[earned:] += moved
+    return np.cumsum(exactly[::-1])[::-1]

@@ -1,31 +1,33 @@
-"""The stages of an expansion, before and after the index has been asked."""
+"""The stages of an expansion, before and after the index has been asked how common the words are."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
-from es_cluster.compiled import Bools, Floats
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.documents import Document
-from es_cluster.expansion.bm25 import rarity
+from es_cluster.expansion import ranking, trust
+from es_cluster.expansion.bm25 import rarity, saturate
 from es_cluster.expansion.candidates import Candidates, find_candidates
 from es_cluster.expansion.excerpts import excerpts
-from es_cluster.expansion.feedback import closeness, completeness, term_weights, trust
-from es_cluster.expansion.floor import choose_anchors
-from es_cluster.expansion.ranking import rank_terms
+from es_cluster.expansion.floor import set_floor
+from es_cluster.expansion.tuning import TUNING
 from es_cluster.options import ExpandOptions, Resources
-from es_cluster.results import Counts, Expansion, Lookup, Notice, Pending, Term
+from es_cluster.results import AddedTerm, Counts, Expansion, Lookup, Notice, Pending, Term
+from es_cluster.text.boilerplate import without_boilerplate
+from es_cluster.text.corpus import analyse
+from es_cluster.text.encoder import encoder_for, openings
 from es_cluster.text.vectors import missing_vectors, word_vectors
 
-_FEWEST_HITS = 3
-_CANDIDATES = 70  # counting them is most of what an expansion costs the index
-_COMPLETE = 0.3
-_OTHER_FORM = 0.5  # of the weight of the query's own word
+_TO_SUGGEST, _TO_WIDEN = 2, 3  # the fewest hits
+_PROTECTED, _LEADING = 10, 30  # the first ten hits stay among the first thirty
 
 _NO_HITS = Notice("no_hits", "Nothing matches the query, so there is nothing to learn terms from.")
-_TOO_FEW = Notice("too_few_hits", f"Fewer than {_FEWEST_HITS} hits share any words to learn terms from.")
+_TOO_FEW = Notice("too_few_hits", f"Fewer than {_TO_SUGGEST} hits have any other words to learn terms from.")
 _FEW_COMPLETE = Notice(
-    "few_full_matches", f"Fewer than {_FEWEST_HITS} hits hold all of the query, so the terms add no new matches."
+    "few_full_matches", f"Fewer than {_TO_WIDEN} hits hold all of the query, so the terms add no new matches."
 )
 _NO_CONTEXT = Notice("context_unmatched", "None of the top hits is about the context, so it was ignored.")
 
@@ -36,14 +38,30 @@ def expand_query(
     """`documents` are the query's top hits, best first. The lookup asks how common their terms are."""
     if not documents:
         return Expansion(terms=(), warnings=(_NO_HITS,))
-    if not any(text.strip() for document in documents for text, _ in document.passages):
+    fewest = min(_TO_SUGGEST, options.window)
+    if sum(any(text.strip() for text, _ in document.passages) for document in documents) < fewest:
         return Expansion(terms=(), warnings=(_TOO_FEW,))
-    n_new = max(_CANDIDATES, options.max_terms)
-    candidates = find_candidates(query, context_phrases(options), excerpts(query, documents), options.language, n_new)
-    if not _enough(candidates.counts @ (candidates.asked == 0), options):
-        return _nothing(candidates)
-    finish = partial(_finish, candidates, np.array(scores, float), options, resources)
-    return Pending(Lookup((*candidates.words, *(form for _, form in candidates.forms))), finish)
+    context, hits = context_phrases(options), excerpts(query, documents)
+    asking = [Document(((query, 1.0),)), Document(tuple((phrase, 1.0) for phrase in context))]
+    corpus = without_boilerplate(analyse([*asking, *hits], options.language))
+    encoder, warnings = encoder_for(options.reading, hits, corpus.language, resources)
+    empty = Expansion(
+        terms=(),
+        language=corpus.language,
+        reading="meaning" if encoder else "words",
+        warnings=(*corpus.warnings, *warnings, *missing_vectors(resources)),
+    )
+
+    meaning = None
+    if encoder:
+        vectors = encoder.encode([" ".join([query, *context]), *openings(hits)])
+        meaning = trust.meaning_fit(vectors[0], vectors[1:])
+    prior = 1 / np.arange(1, len(hits) + 1) if meaning is None else trust.by_meaning(meaning)
+    candidates = find_candidates(corpus, prior, max(TUNING.candidates, options.max_terms)) if len(corpus.doc) else None
+    if not candidates or not candidates.new.any():
+        return _warned(empty, _TOO_FEW)
+    halfway = _Halfway(query, candidates, np.array(scores, float), meaning, empty, options, resources)
+    return Pending(Lookup((*candidates.words, *(form for _, form in candidates.forms))), halfway.finish)
 
 
 def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
@@ -51,47 +69,69 @@ def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
     return tuple(phrase for phrase in phrases if phrase.strip())
 
 
-def _enough(usable: Floats | Bools, options: ExpandOptions) -> bool:
-    return bool(np.count_nonzero(usable) >= min(_FEWEST_HITS, options.window))
+@dataclass(frozen=True)
+class _Halfway:
+    query: str
+    candidates: Candidates
+    scores: Floats  # by hit
+    meaning: Floats | None  # by hit: how near it is to the query, if meaning is read
+    empty: Expansion
+    options: ExpandOptions
+    resources: Resources
 
+    def finish(self, counts: Counts | None) -> Expansion:
+        candidates, options, result = self.candidates, self.options, self.empty
+        vectors = word_vectors(self.resources) if result.language == "en" else None
+        idf = _idf(candidates, counts)
+        rows = trust.term_weights(candidates, idf)
 
-def _nothing(candidates: Candidates) -> Expansion:
-    return Expansion(terms=(), language=candidates.language, warnings=(*candidates.warnings, _TOO_FEW))
+        # Which hits to trust
+        fit, complete = trust.word_fit(candidates, idf, self.scores), trust.completeness(candidates, idf)
+        if self.meaning is None:
+            trusted = trust.by_rank(fit) * np.maximum(complete, 1e-3)
+            lifts = np.zeros(len(fit))
+        else:
+            fit = trust.both_fits(self.meaning, fit)
+            trusted, lifts = trust.by_meaning(fit), TUNING.lift * np.maximum(fit + 1, 0)
+        trusted = trust.among_the_others(trusted, candidates, rows)
+        if context := " ".join(context_phrases(options)):
+            steered = trusted * trust.closeness(candidates, rows, context, vectors)
+            trusted, result = (steered, result) if steered.any() else (trusted, _warned(result, _NO_CONTEXT))
+        trusted /= trusted.sum()
 
+        # Which terms to add
+        graph, rank = ranking.walk(candidates, rows * np.sqrt(trusted)[:, None], options.similarity, self.resources)
+        sense = ranking.senses(candidates, graph)
+        weight = ranking.spread(candidates, ranking.weigh(candidates, rank, idf, self.query, vectors), sense)
+        weight[candidates.new] *= ranking.agreement(candidates, weight, trusted)
+        new = top_k(weight * candidates.new, min(options.max_terms, int(np.count_nonzero(weight[candidates.new]))))
+        if not len(new):
+            return _warned(result, _TOO_FEW)
+        weight[np.setdiff1d(np.flatnonzero(candidates.new), new)] = 0
+        weight /= weight.sum()
 
-def _finish(
-    candidates: Candidates, scores: Floats, options: ExpandOptions, resources: Resources, counts: Counts | None
-) -> Expansion:
-    idf = _idf(candidates, counts)
-    weights = term_weights(candidates, idf)
-    trusted = trust(candidates, idf, scores)
-    if not _enough(trusted, options):
-        return _nothing(candidates)
-    complete = completeness(candidates, idf)
-    trusted, warnings = trusted * np.maximum(complete, 1e-3), candidates.warnings
-    warnings += missing_vectors(resources)
-    if context := " ".join(context_phrases(options)):
-        steered = trusted * closeness(candidates, weights, context, word_vectors(resources))
-        trusted, warnings = (steered, warnings) if steered.any() else (trusted, (*warnings, _NO_CONTEXT))
+        # Which documents may match, and which lead
+        floor = np.zeros(len(new))
+        if np.count_nonzero(complete > TUNING.complete) < min(_TO_WIDEN, options.window):
+            result = _warned(result, _FEW_COMPLETE)
+        elif counts:
+            floor = set_floor(candidates, new, weight * idf, counts)
+        return replace(
+            result,
+            terms=_added_terms(candidates.words, new, weight, sense),
+            query_terms=_query_terms(candidates, weight, counts),
+            floor=tuple(Term(candidates.words[n], _rounded(s)) for n, s in zip(new, floor, strict=True) if s),
+            leading=tuple(self._leading(weight * idf, lifts).tolist()),
+            lifts=tuple(lifts.tolist()) if lifts.any() else (),
+        )
 
-    rank = rank_terms(candidates, weights * np.sqrt(trusted)[:, None], idf, options.similarity, resources)
-    order = np.argsort(-rank, kind="stable")[: np.count_nonzero(rank)]
-    own, new = order[candidates.asked[order] > 0], order[candidates.asked[order] == 0][: options.max_terms]
-    anchors, fewest = new[:0], 2
-    if not _enough(complete > _COMPLETE, options):
-        warnings += (_FEW_COMPLETE,)
-    elif counts:
-        anchors, fewest = choose_anchors(candidates, new, trusted, counts)
-    share = rank / (rank[own].sum() + rank[new].sum())
-    forms = [(form, share[node] * _OTHER_FORM) for node, form in _distinct_forms(candidates, counts)]
-    return Expansion(
-        terms=_terms([(candidates.words[node], share[node]) for node in new]),
-        query_terms=_terms([(candidates.words[node], share[node]) for node in own] + forms),
-        anchors=tuple(candidates.words[node] for node in anchors),
-        fewest_anchors=fewest,
-        language=candidates.language,
-        warnings=warnings,
-    )
+    def _leading(self, worth: Floats, lifts: Floats) -> Ints:
+        """The first hits, and with them the others that the expanded query is expected to score highest."""
+        added = saturate(self.candidates.counts, self.candidates.lengths) @ worth
+        share = self.options.weight
+        expected = (1 - share) * _relative(self.scores) + share * _relative(added) + lifts
+        expected[:_PROTECTED] = np.inf
+        return top_k(expected, _LEADING)
 
 
 def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
@@ -102,14 +142,28 @@ def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
     return rarity(df, counts.total) * (counts.sampled | (df > 0))
 
 
-def _distinct_forms(candidates: Candidates, counts: Counts | None) -> list[tuple[int, str]]:
-    """The forms that the index tells from the query's own. Where it stems, they have the same count."""
-    if counts is None:
-        return []
-    counted = zip(candidates.forms, counts.counts[len(candidates.words) :], strict=True)
-    return [(node, form) for (node, form), count in counted if count not in (0, counts.counts[node])]
+def _added_terms(words: Sequence[str], new: Ints, weight: Floats, sense: Ints) -> tuple[AddedTerm, ...]:
+    names: dict[int, str] = {}  # `new` has the heaviest first
+    return tuple(AddedTerm(words[n], _rounded(weight[n]), names.setdefault(sense[n], words[n])) for n in new)
 
 
-def _terms(shares: list[tuple[str, float]]) -> tuple[Term, ...]:
-    heaviest = sorted(shares, key=lambda pair: -pair[1])
-    return tuple(Term(word, max(round(float(share), 4), 0.0001)) for word, share in heaviest if share)
+def _query_terms(candidates: Candidates, weight: Floats, counts: Counts | None) -> tuple[Term, ...]:
+    """With the other forms that the index tells from the query's own. Where it stems, they have the same count."""
+    weighted = [(candidates.words[node], weight[node]) for node in np.flatnonzero(~candidates.new)]
+    if counts:
+        for (node, form), count in zip(candidates.forms, counts.counts[len(candidates.words) :], strict=True):
+            if count not in (0, counts.counts[node]):
+                weighted.append((form, weight[node] * TUNING.other_form))
+    return tuple(Term(word, _rounded(share)) for word, share in sorted(weighted, key=lambda pair: -pair[1]) if share)
+
+
+def _warned(expansion: Expansion, warning: Notice) -> Expansion:
+    return replace(expansion, warnings=(*expansion.warnings, warning))
+
+
+def _relative(values: Floats) -> Floats:
+    return values / max(float(values.mean()), 1e-12)
+
+
+def _rounded(share: float) -> float:
+    return max(round(float(share), 4), 0.0001)

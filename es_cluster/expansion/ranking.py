@@ -1,37 +1,65 @@
-"""Grows the term graph on the trusted hits, and walks it from the query's terms."""
+"""Grows the term graph on the trusted hits, and weighs the terms by a walk from the query's."""
+
+from dataclasses import replace
 
 import numpy as np
+import scipy.sparse as sp
 
-from es_cluster.compiled import Floats
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.expansion.candidates import Candidates
-from es_cluster.graph.growth import grow
+from es_cluster.expansion.tuning import TUNING
+from es_cluster.graph.growth import Graph, grow
+from es_cluster.graph.modules import find_modules
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import Resources
-from es_cluster.text.rows import Rows
-
-_NEIGHBOURS = 30
-_DAMPING = 0.8
-_BLEND = 0.3  # the word vectors' share of an edge
-_OWN_PAIR, _PHRASE = 0.6, 0.3  # their words may be terms too
+from es_cluster.text.vectors import WordVectors
 
 
-def rank_terms(candidates: Candidates, rows: Floats, idf: Floats, similarity: str, resources: Resources) -> Floats:
-    """By node: its TermRank, raised if it is rare. `rows` is hits by nodes, scaled by the root of each hit's trust."""
+def walk(candidates: Candidates, rows: Floats, similarity: str, resources: Resources) -> tuple[Graph, Floats]:
+    """The graph, and each node's TermRank. `rows` is hits by nodes, scaled by the root of each hit's trust."""
     rows = rows.astype(np.float32)
     words = [word.lower() for word in candidates.words]
-    blend = _BLEND if candidates.language == "en" else 0.0
-    hit, node = np.nonzero(rows)
-    weights = Rows.summing(hit, node, rows[hit, node], (len(rows), len(words)))
-    similar = term_similarity(similarity, weights, np.arange(len(words)), words, resources, blend)
+    similar = term_similarity(similarity, sp.csr_array(rows), np.arange(len(words)), words, resources)
     # Bare cosines would favour the terms of one or two hits, which always occur together.
-    strength = np.sqrt(np.linalg.norm(rows, axis=0))
+    strength = np.linalg.norm(rows, axis=0)
     similar = similar * strength * strength[:, None]
     similar /= max(similar.max(), np.float32(1e-12))
     restart = (candidates.asked + candidates.steers) * (strength > 0)
-    graph = grow(similar, np.flatnonzero(restart), _NEIGHBOURS, _NEIGHBOURS)
-    # With no term of the query among them, the hits matched through a synonym or a misspelling.
-    rank = term_rank(graph, restart if restart.any() else strength, _DAMPING)
-    pair = np.where(candidates.asked > 0, _OWN_PAIR, _PHRASE)
-    ranked: Floats = rank * np.sqrt(idf) * candidates.naming * np.where(candidates.phrase, pair, 1)
-    return ranked
+    graph = grow(similar, np.flatnonzero(restart), TUNING.neighbours, TUNING.neighbours)
+    # If no hit has a term of the query, the hits matched through a synonym or another field.
+    return graph, term_rank(graph, restart if restart.any() else strength, TUNING.damping) * (strength > 0)
+
+
+def weigh(candidates: Candidates, rank: Floats, idf: Floats, query: str, vectors: WordVectors | None) -> Floats:
+    """By node: its rank, raised if it is rare, and if its word vector is near the query's."""
+    pair = np.where(candidates.new, TUNING.new_phrase, TUNING.own_pair)
+    weight: Floats = rank * np.sqrt(idf) * np.where(candidates.phrase, pair, 1)
+    if vectors:
+        meanings = vectors.of([query.lower(), *(word.lower() for word in candidates.words)])
+        usual, most = TUNING.kinship_range
+        near = np.clip(meanings[1:] @ meanings[0], 0, most) - usual
+        weight *= np.exp(TUNING.kinship * near * (candidates.new & ~candidates.phrase))
+    return weight
+
+
+def senses(candidates: Candidates, graph: Graph) -> Ints:
+    """By node: its module, in the graph without the query's terms, which are tied to every sense."""
+    kept = candidates.new[graph.source] & candidates.new[graph.target]
+    module = find_modules(
+        replace(graph, source=graph.source[kept], target=graph.target[kept], weight=graph.weight[kept])
+    )
+    return np.where(module < 0, len(module) + np.arange(len(module)), module)
+
+
+def spread(candidates: Candidates, weight: Floats, sense: Ints) -> Floats:
+    """Lower each term for the heavier ones of its sense, so that one sense does not fill the list."""
+    ahead = ((sense == sense[:, None]) & (weight > weight[:, None])).sum(1)
+    lowered: Floats = weight * TUNING.crowding**ahead
+    return lowered
+
+
+def agreement(candidates: Candidates, weight: Floats, trusted: Floats) -> float:
+    """From 0 to 1: how far the trusted hits agree on the best new terms."""
+    best = top_k(weight * candidates.new, 3)
+    return min(1.0, float(trusted @ candidates.counts[:, best].any(1)) / TUNING.agreeing)

@@ -38,6 +38,17 @@ def test_with_no_hits_the_query_is_the_plain_one(proxy, direct, news):
     assert (terms(reply), warned(reply), ids(direct(reply["query"]))) == ([], ["no_hits"], [])
 
 
+@pytest.mark.parametrize("kind", ["text", "keyword"])
+def test_a_name_is_found_in_a_field_of_authors_and_is_not_widened(proxy, direct, make_index, kind):
+    by = {True: ["Ona Gambitt", "B. Lund"], False: ["Ona Vesk"]}
+    documents = [d | {"authors": by[d["subject"] == "spill" and d["named"]]} for d in texts.documents()]
+    index = make_index(documents, {"properties": {"authors": {"type": kind}}})
+    reply = ok(proxy, "GET", f"/{index}/_expand?q=Ona+Gambitt")
+    assert "spill" in terms(reply, 3)
+    assert warned(reply) == ["not_widened"]
+    assert sources(direct(reply["query"], index=index), "subject") == ["spill"] * texts.NAMED
+
+
 def test_text_inside_nested_objects_is_expanded(proxy, direct, make_index):
     mappings = {"properties": {"parts": {"type": "nested", "properties": {"text": {"type": "text"}}}}}
     index = make_index([{"parts": [{"text": d["text"]}], "subject": d["subject"]} for d in texts.documents()], mappings)

@@ -79,8 +79,35 @@ def test_a_context_that_nothing_matches_is_ignored_with_a_warning():
     ("query", "warning"), [("zeppelin", "no_hits"), ("", "no_hits"), ("the", "no_hits"), ("airship", "too_few_hits")]
 )
 def test_without_enough_hits_there_are_no_terms(query, warning):
-    expansion = expand(query, [*DOCUMENTS, "An airship over the reef", "The airship and the reef"])
+    expansion = expand(query, [*DOCUMENTS, "An airship over the reef"])
     assert (expansion.terms, warned(expansion)) == ((), [warning])
+
+
+def test_two_hits_are_enough_to_suggest_from_but_not_to_widen():
+    expansion = expand("airship", [*DOCUMENTS, "An airship over the reef", "The airship, a hangar and the reef"])
+    assert (set(words(expansion)), expansion.floor) == ({"reef", "hangar"}, ())
+
+
+def test_each_term_names_its_sense_and_both_senses_are_among_the_first():
+    expansion = expand("jaguar", max_terms=20)
+    senses = {term.sense: set() for term in expansion.terms[:6]}
+    for term in expansion.terms:
+        senses.get(term.sense, set()).add(term.term)
+    assert all(name in members for name, members in senses.items())
+    found = {(len(s & texts.vocabulary("car")) > 5, len(s & texts.vocabulary("cat")) > 5) for s in senses.values()}
+    assert found == {(True, False), (False, True)}
+
+
+def test_near_copies_count_as_one_voice():
+    packs = [f"ocr language pack with trained files for tongue{n}" for n in range(60)]
+    tools = mixed(
+        ["scanner", "page", "image", "engine", "layout", "font", "fax", "photo", "print", "sheet"],
+        " and ",
+        15,
+        0,
+        "ocr",
+    )
+    assert not {"language", "pack", "trained", "files"} & set(words(expand("ocr", packs + tools + DOCUMENTS), 3))
 
 
 def test_a_hit_of_stop_words_is_skipped_and_accented_words_stay():
@@ -102,7 +129,7 @@ def test_a_failed_lookup_gives_terms_but_nothing_to_widen_by():
     pending = start("spill", [document["text"] for document in DOCUMENTS if document["subject"] == "spill"])
     expansion = pickle.loads(pickle.dumps(pending.finish))(None)
     assert "tanker" in words(expansion)
-    assert expansion.anchors == ()
+    assert expansion.floor == ()
 
 
 def test_the_floor_admits_the_subject_and_nothing_else():
@@ -111,8 +138,7 @@ def test_the_floor_admits_the_subject_and_nothing_else():
         document["subject"]
         for document in DOCUMENTS
         if not document["named"]
-        and sum(anchor in f"{document['title']} {document['text']}".split() for anchor in expansion.anchors)
-        >= expansion.fewest_anchors
+        and sum(t.weight for t in expansion.floor if t.term in f"{document['title']} {document['text']}".split()) >= 1
     ]
     assert passing == ["spill"] * texts.UNNAMED
 
@@ -122,7 +148,7 @@ def test_a_template_that_many_others_share_is_no_way_in():
     tables = mixed(template, " and ", 5, 0, "Norvik") + mixed(template, " and ", 100, 1)
     expansion = expand("norvik", tables + DOCUMENTS * 5)
     assert set(words(expansion)) == set(template)
-    assert expansion.anchors == ()
+    assert expansion.floor == ()
 
 
 def test_names_stay_whole_and_particles_and_signatures_stay_out():
@@ -160,7 +186,7 @@ def test_hits_with_one_word_of_two_do_not_lead_the_terms_astray():
     spills = mixed(["tanker", "slick", "reef", "booms", "hull"], " and ", 2, 0, "oil spill")
     expansion = expand("oil spill", palm + spills + mixed(sorted(texts.vocabulary("chess")), " and ", 99, 0))
     assert set(words(expansion)) == {"tanker", "slick", "reef", "booms", "hull"}
-    assert (expansion.anchors, warned(expansion)) == ((), ["few_full_matches"])
+    assert (expansion.floor, warned(expansion)) == ((), ["few_full_matches"])
 
 
 def test_a_long_text_is_read_around_the_querys_words():
@@ -204,10 +230,10 @@ _TEXT = st.lists(st.sampled_from(["reef", "Reef", "hull", "the", "7", "Ê∏Ø", "Âè
 
 
 @given(_TEXT, st.lists(_TEXT, max_size=8), _TEXT, st.integers(0, 50), st.booleans())
-def test_any_text_gives_finite_weights_and_anchors_among_the_terms(query, hits, context, count, sampled):
+def test_any_text_gives_finite_weights_and_a_floor_among_the_terms(query, hits, context, count, sampled):
     outcome = start(" ".join(query), [" ".join(hit) for hit in hits], context=" ".join(context))
     if isinstance(outcome, Pending):
         outcome = outcome.finish(Counts(20, (count,) * len(outcome.lookup.phrases), sampled))
     assert all(0 < term.weight <= 1 for term in outcome.terms + outcome.query_terms)
-    assert set(outcome.anchors) <= set(words(outcome))
+    assert {term.term for term in outcome.floor} <= set(words(outcome))
     assert outcome.terms or outcome.warnings

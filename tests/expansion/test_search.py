@@ -4,11 +4,12 @@ import pytest
 
 from tests.expansion import texts
 from tests.expansion.replies import expansion, ids, sources, terms, warned
-from tests.support.http import call, ok
+from tests.support.http import call, ok, point_in_time
 
 SPILL = {"match": {"text": "spill"}}
 NORTH = {"term": {"region": "north"}}
-TWO_SPILLS = [str(n) for n, document in enumerate(texts.documents()) if "spill" in document["text"]][:2]
+ONE_SPILL = [str(n) for n, document in enumerate(texts.documents()) if "spill" in document["text"]][:1]
+GRAMS = pytest.param("grams", marks=pytest.mark.only_on("opensearch", "needs the ngram tokenizer"))
 ALL_SPILLS = texts.NAMED + texts.UNNAMED
 
 
@@ -117,21 +118,18 @@ def test_pages_continue_each_other_over_shards_and_indices(search, make_index):
 
 
 def test_a_point_in_time_is_expanded(proxy, opensearch, news):
-    pit = ok(opensearch, "POST", f"/{news}/_search/point_in_time?keep_alive=1m")["pit_id"]
-    try:
+    with point_in_time(opensearch, news) as pit:
         body = {"size": 50, "pit": {"id": pit}, "ext": {"expansion": {}}}
         assert len(ids(ok(proxy, "POST", "/_search", body | {"query": SPILL}))) == ALL_SPILLS
         exact = ok(proxy, "POST", "/_search", body | {"query": {"match": {"region": "north"}}})
         assert set(sources(exact, "region")) == {"north"}
-    finally:
-        ok(opensearch, "DELETE", "/_search/point_in_time", {"pit_id": [pit]})
 
 
 @pytest.mark.parametrize(
     ("query", "warning"),
     [
         ({"match": {"text": "zeppelin"}}, "no_hits"),
-        ({"bool": {"must": SPILL, "filter": {"ids": {"values": TWO_SPILLS}}}}, "too_few_hits"),
+        ({"bool": {"must": SPILL, "filter": {"ids": {"values": ONE_SPILL}}}}, "too_few_hits"),
         ({"match_all": {}}, "no_query_words"),
         ({"match": {"subject": "spill"}}, "no_query_words"),
     ],
@@ -157,11 +155,8 @@ def test_a_field_that_matches_whole_values_is_not_widened_even_under_a_point_in_
     }
     index = make_index(documents, {"properties": properties})
     query, options = {"match": {field: "the great spill"}}, {"fields": ["title", "text", "whole"]}
-    pit = ok(opensearch, "POST", f"/{index}/_search/point_in_time?keep_alive=1m")["pit_id"]
-    try:
+    with point_in_time(opensearch, index) as pit:
         pinned = ok(proxy, "POST", "/_search", {"query": query, "pit": {"id": pit}, "ext": {"expansion": options}})
-    finally:
-        ok(opensearch, "DELETE", "/_search/point_in_time", {"pit_id": [pit]})
     for reply in (pinned, search(query, options, index=index)):
         assert expansion(reply)["mode"] != "widen"
         assert reply["hits"]["total"]["value"] == (3 if field == "text.raw" else texts.NAMED)
@@ -190,16 +185,53 @@ def test_huge_documents_are_cut_by_the_upstream(start_proxy, opensearch, make_in
     assert "tanker" in terms(reply)
 
 
+@pytest.mark.parametrize(
+    ("typed", "word", "subject"),
+    [("sourdogh", "sourdough", "bread"), ("bakary", "bakery", "bread"), ("tanker gambitt", "gambit", "chess")],
+)
+def test_a_misspelt_word_is_corrected_as_the_documents_spell_it(search, direct, typed, word, subject):
+    reply = search({"match": {"text": typed}})
+    assert (terms(reply, 1), warned(reply)) == ([word], ["corrected"])
+    assert set(ids(reply)) == set(ids(direct({"match": {"text": f"{typed} {word}"}})))
+    assert subject in sources(reply, "subject")
+
+
+def test_a_correction_comes_only_from_documents_that_the_search_may_see(search, opensearch, news):
+    misspelt, chess = {"match": {"text": "sourdogh"}}, {"term": {"subject": "chess"}}
+    ok(opensearch, "PUT", f"/{news}/_alias/{news}-chess", {"filter": chess})
+    for reply in (
+        search(misspelt, index=f"{news}-chess"),
+        search(misspelt, post_filter=chess),
+        search({"bool": {"must": misspelt, "filter": chess}}),
+    ):
+        assert (terms(reply), warned(reply)) == ([], ["no_hits"])
+
+
+def test_a_misspelt_category_is_not_widened(search):
+    assert not ids(search({"match": {"desk": "foreing"}}))
+
+
+def test_the_first_ten_hits_stay_in_the_first_thirty(search, direct, make_index):
+    tools = [f"ocr tool {name}" for name in ["amber", "birch", "cedar"]]
+    packs = [f"ocr language pack with trained files for tongue{n}" for n in range(150)]
+    others = [f"driver for printer model{n}" for n in range(1_000)]
+    index = make_index([{"text": text} for text in [*packs, *tools, *others]])
+    query = {"match": {"text": "ocr"}}
+    reply = search(query, {"weight": 1}, index=index, size=30)
+    assert "language" in terms(reply)
+    assert set(ids(direct(query, index=index, size=10))) <= set(ids(reply))
+
+
 def test_a_weight_of_zero_changes_nothing(search, direct):
     assert search(SPILL, {"weight": 0})["hits"] == direct(SPILL)["hits"]
 
 
-@pytest.mark.parametrize("analyzer", ["english", "standard", "whitespace", "grams"])
+@pytest.mark.parametrize("analyzer", ["english", "standard", "whitespace", GRAMS])
 def test_each_term_is_a_whole_word_that_matches_under_any_analyzer(search, direct, make_index, analyzer):
     grams = {"type": "ngram", "min_gram": 3, "max_gram": 3, "token_chars": ["letter"]}
     analysis = {"tokenizer": {"grams": grams}, "analyzer": {"grams": {"tokenizer": "grams", "filter": ["lowercase"]}}}
     mappings = {"properties": {"text": {"type": "text", "analyzer": analyzer}}}
-    index = make_index(texts.documents(), mappings, {"analysis": analysis})
+    index = make_index(texts.documents(), mappings, {"analysis": analysis} if analyzer == "grams" else {})
     reply = search({"match": {"text": "charger"}}, index=index)
     assert "batteries" in terms(reply, 10)
     assert all(ids(direct({"match_phrase": {"text": term}}, index=index)) for term in terms(reply))

@@ -1,7 +1,7 @@
 """`_expand` and `ext.expansion`.
 
-`keywords` finds a query's words and the one clause, if any, that may be widened. `feedback` learns terms from its top
-hits, `rewriting` puts them into the query, and `routes` joins the three.
+`keywords` finds a query's words, and the one clause, if any, that may be widened. `feedback` learns terms from the top
+hits, `corrections` mends misspelt words, `rewriting` puts the terms into the query, and `routes` joins them.
 """
 
 from es_cluster.search.expansion.routes import Expanded, expand_search, expand_words

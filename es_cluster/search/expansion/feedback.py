@@ -1,4 +1,4 @@
-"""The first scan: the top hits by score under the caller's filters, and the terms learnt from them."""
+"""The first two trips to the upstream: the top hits under the caller's filters, then questions about their words."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,15 +8,17 @@ from msgspec.structs import replace
 
 from es_cluster import api
 from es_cluster.options import ExpandOptions, Resources
-from es_cluster.results import Expansion, Notice
+from es_cluster.results import AddedTerm, Expansion, Notice, Term
 from es_cluster.search import lookup
 from es_cluster.search.catalogue import Catalogue, Scopes
+from es_cluster.search.expansion.corrections import Corrections, correct, doubtful_words
 from es_cluster.search.expansion.fields import any_word, likely_prose, own_prose, share_holding, weighted_scopes
 from es_cluster.search.expansion.keywords import Keywords, first_words
-from es_cluster.search.hits import Window
+from es_cluster.search.expansion.rewriting import TopHits
+from es_cluster.search.hits import Listed, Window
 from es_cluster.search.request import SearchRequest
-from es_cluster.search.steps import Failure, Steps
-from es_cluster.search.window import Wanted, over_window
+from es_cluster.search.steps import Failure, Steps, together
+from es_cluster.search.window import Wanted, open_window
 from es_cluster.search.wire import Json
 
 _STEERING_FIELDS, _STEERING_WORDS = 10, 30  # the clause limit counts words times fields
@@ -29,10 +31,15 @@ _NO_WORDS = Notice("no_query_words", "The search has no words to expand.")
 class Feedback(Struct, frozen=True, kw_only=True):
     expansion: Expansion
     total: int  # the original search's matches
-    window: int  # hits read
+    top: TopHits
     fields: Sequence[tuple[str, float]]  # where their text was
     scopes: Scopes  # where the terms are to be searched
-    in_prose: bool  # those are the caller's own fields; if not, it searched for names or categories
+    in_prose: bool  # the query's words were matched in those; if not, it searched for names or categories
+
+
+class _FirstTrip(Struct, frozen=True):
+    feedback: Feedback | lookup.Parked[Feedback]
+    doubtful: Sequence[str]  # words that may be misspelt
 
 
 def learn(request: SearchRequest, keywords: Keywords, options: ExpandOptions, catalogue: Catalogue) -> Steps[Feedback]:
@@ -40,13 +47,18 @@ def learn(request: SearchRequest, keywords: Keywords, options: ExpandOptions, ca
     body = {key: value for key, value in request.body.items() if key not in _NOT_FEEDBACK}
     if keywords.words and not keywords.never_rerank:
         body["query"] = _steered(body.get("query", {"match_all": {}}), keywords, options, catalogue)
-    wanted = Wanted(
-        size=options.window if keywords.words else 1,
-        sample="top",
-        fields=options.fields,
-    )
-    work = partial(_expand, keywords, options, catalogue)
-    return (yield from over_window(replace(request, body=body), wanted, work, catalogue))
+    wanted = Wanted(size=options.window if keywords.words else 1, sample="top", fields=options.fields)
+    reader = yield from open_window(replace(request, body=body), wanted, catalogue)
+    first = yield from reader.read(partial(_expand, keywords, options))
+    second: list[Steps[Feedback | Corrections]] = [lookup.finish(request, first.feedback)]
+    if first.doubtful:
+        second.append(correct(request, keywords, first.doubtful, reader.plan))
+    feedback, *corrections = yield from together(second)
+    assert isinstance(feedback, Feedback)
+    for found in corrections:
+        if isinstance(found, Corrections) and found.words:
+            feedback = _corrected(feedback, found, options.max_terms)
+    return feedback
 
 
 def _steered(query: Json, keywords: Keywords, options: ExpandOptions, catalogue: Catalogue) -> Json:
@@ -58,26 +70,48 @@ def _steered(query: Json, keywords: Keywords, options: ExpandOptions, catalogue:
     return {"bool": {"must" if keywords.ranked else "filter": [query], "should": should}} if should else query
 
 
-def _expand(
-    keywords: Keywords, options: ExpandOptions, catalogue: Catalogue, resources: Resources, window: Window
-) -> Feedback | lookup.Parked[Feedback]:
+def _expand(keywords: Keywords, options: ExpandOptions, resources: Resources, window: Window) -> _FirstTrip:
     if gaps := [warning for warning in window.warnings if warning.type == "partial_results"]:
         raise Failure("partial_results", f"no terms were learnt: {gaps[0].reason}")
-    own = own_prose(keywords, window, catalogue)
+    own = own_prose(keywords, window, window.catalogue)
     feedback = Feedback(
         expansion=Expansion(terms=(), warnings=tuple(window.warnings)),
         total=window.total,
-        window=len(window.hits),
+        top=TopHits([Listed(*hit.key) for hit in window.hits], window.scores) if keywords.words else TopHits(),
         fields=window.fields,
         scopes=own or window.scopes,
-        in_prose=bool(own and share_holding(keywords.words, window.documents)),
+        in_prose=bool(own) and share_holding(keywords.words, window.documents) >= 0.5,
     )
     if not keywords.words:
-        return _with(replace(feedback, window=0), Expansion(terms=()), [_NO_WORDS])
+        return _FirstTrip(_with(feedback, Expansion(terms=()), [_NO_WORDS]), ())
     outcome = api.start_expansion(keywords.words, window.documents, window.scores, options, resources)
-    return lookup.park(outcome, partial(_with, feedback), feedback.scopes, window.shards)
+    parked = lookup.park(outcome, partial(_with, feedback), feedback.scopes, window.shards)
+    return _FirstTrip(parked, doubtful_words(keywords, window))
 
 
 def _with(feedback: Feedback, expansion: Expansion, notices: Sequence[Notice]) -> Feedback:
     warnings = (*feedback.expansion.warnings, *notices, *expansion.warnings)
     return replace(feedback, expansion=replace(expansion, warnings=warnings))
+
+
+def _corrected(feedback: Feedback, corrections: Corrections, max_terms: int) -> Feedback:
+    """The corrections come first. The top hits were found without those words, so they lose their lead."""
+    learnt, words = feedback.expansion, list(dict.fromkeys(corrections.words.values()))
+    share = round(1 / (len(words) + bool(learnt.terms)), 4)
+    terms = [AddedTerm(word, share, word) for word in words]
+    terms += [replace(term, weight=round(term.weight * share, 5)) for term in learnt.terms if term.term not in words]
+    notices = [
+        Notice("corrected", f"No document has [{typed}], so [{word}] is added.")
+        for typed, word in corrections.words.items()
+    ]
+    expansion = replace(
+        learnt,
+        terms=tuple(terms[:max_terms]),
+        query_terms=tuple(replace(term, weight=term.weight * share) for term in learnt.query_terms),
+        floor=tuple(Term(word, 1) for word in words),
+        leading=(),
+        warnings=(*notices, *(warning for warning in learnt.warnings if warning.type != "no_hits")),
+    )
+    return replace(
+        feedback, expansion=expansion, scopes=corrections.prose or feedback.scopes, in_prose=bool(corrections.prose)
+    )

@@ -1,5 +1,6 @@
 """The fields in which a query's words, and the terms added to it, are searched."""
 
+import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -14,6 +15,7 @@ from es_cluster.search.wire import Json
 
 TIE_BREAKER = 0.3  # a word that is in the title and in the text says less than two words do
 _MAX_FIELDS = 5  # that a term is searched in
+_PEOPLE = re.compile("author|byline|creator|writer|artist|maintainer", re.IGNORECASE)
 _SAMPLE = 10  # hits
 _STEM = 4  # letters of a word that its other forms are likely to share
 _LABEL = 40  # characters; a field with shorter values holds names or categories
@@ -30,6 +32,18 @@ def likely_prose(given: Sequence[str] | None, catalogue: Catalogue) -> list[str]
         return catalogue.searched_as(discovery.candidates(catalogue) or ())
     parts = (field.partition("^") for field in given)
     return [name + caret + weight for pattern, caret, weight in parts for name in catalogue.matching(pattern)]
+
+
+def name_fields(prose: Sequence[str], catalogue: Catalogue) -> list[str]:
+    """The other fields in which people look for a name: those of type text, and keywords that list authors."""
+    taken = set(map(catalogue.source_of, prose))
+    names = [
+        name
+        for name, field in catalogue.fields.items()
+        if field.searchable and field.source not in taken
+        if is_text(name, catalogue) or (field.types == {"keyword"} and _PEOPLE.search(name))
+    ]
+    return sorted(names, key=lambda name: not _PEOPLE.search(name))[:_MAX_FIELDS]
 
 
 def weighted_scopes(fields: Sequence[str], catalogue: Catalogue) -> Scopes:
@@ -50,9 +64,9 @@ def own_prose(keywords: Keywords, window: Window, catalogue: Catalogue) -> Scope
     return weighted_scopes([written_field(name, weights[name]) for name in names], catalogue)
 
 
-def share_holding(words: str, documents: Sequence[Document]) -> float:
-    """The share of the documents that hold one of the words, or a word that begins like one."""
-    starts = [word[:_STEM] for word in split_words(words.casefold())]
+def share_holding(words: str, documents: Sequence[Document], letters: int = _STEM) -> float:
+    """The share of the documents that hold one of the words, or a word that begins with `word[:letters]`."""
+    starts = [word[:letters] for word in split_words(words.casefold())]
     texts = (" ".join(text for text, _ in document.passages).casefold() for document in documents)
     return sum(any(start in text for start in starts) for text in texts) / max(len(documents), 1)
 

@@ -11,9 +11,9 @@ from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpa
 from es_cluster.results import Notice
 from es_cluster.search.catalogue import Catalogue, any_of, holds, list_fields
 from es_cluster.search.expansion.feedback import learn
-from es_cluster.search.expansion.fields import any_word, likely_prose, weighted_scopes
+from es_cluster.search.expansion.fields import any_word, likely_prose, name_fields, weighted_scopes
 from es_cluster.search.expansion.keywords import Keywords, Leaf, Mode, Slot, choose_mode, count_words, find_keywords
-from es_cluster.search.expansion.rewriting import CLAUSE_LIMIT, count_clauses, rewrite, within_limit
+from es_cluster.search.expansion.rewriting import CLAUSE_LIMIT, bonuses, count_clauses, rewrite, within_limit
 from es_cluster.search.hits import Window
 from es_cluster.search.query import named_context
 from es_cluster.search.request import SearchRequest, as_list, read_request
@@ -22,6 +22,7 @@ from es_cluster.search.window import Wanted, over_window
 from es_cluster.search.wire import Json
 
 _MAX_Q = 10_000  # characters
+_LONGEST_NAME = 5  # words
 _HELD_BACK = {
     "rerank": ("not_widened", "The search was only reranked, because {}."),
     "suggest": ("not_expanded", "The search ran unchanged, because {}."),
@@ -29,12 +30,12 @@ _HELD_BACK = {
 
 
 class Expanded(Struct, frozen=True):
-    query: Json | None  # for the second scan; None if the search is to run as it is
+    query: Json | None  # for the page; None if the search is to run as it is
     reply: Json  # for `ext.expansion`
 
 
 def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps[Expanded]:
-    """`ext.expansion`, up to the second scan, which is the caller's own page."""
+    """`ext.expansion`, up to the third trip, which is for the caller's own page."""
     started = time.perf_counter()
     options = replace(options, context=named_context(request.body) or options.context)
     catalogue = yield from list_fields(request)
@@ -66,10 +67,12 @@ def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any])
         fields = yield from over_window(request, Wanted(size=options.window, sample="top"), _prose_fields, catalogue)
     if len(fields) * count_words(words) > CLAUSE_LIMIT:
         raise OptionError(f"option [q]: too many words; {len(fields)} fields allow {CLAUSE_LIMIT // len(fields)}")
-    clause = any_of(any_word(words, weighted_scopes(fields or ["*"], catalogue)))
+    names = name_fields(fields, catalogue) if not options.fields and count_words(words) <= _LONGEST_NAME else []
+    clauses = any_word(words, weighted_scopes(fields or ["*"], catalogue))
+    clause = any_of(clauses + any_word(words, weighted_scopes(names, catalogue), operator="and"))
     request = read_request(index, params, {"query": {"bool": {"must": [clause], "filter": filters}}})
     # The clause is ours, so it may be widened even where it is nested.
-    leaves = [Leaf(words, fields or ["*"], boost=1, strict=False, syntax=False)]
+    leaves = [Leaf(words, [*fields, *names] or ["*"], boost=1, strict=False, syntax=False)]
     slot = Slot(("bool", "must", 0), leaves)
     keywords = replace(
         find_keywords({"query": clause}, catalogue), words=words, leaves=leaves, slot=slot, never_widen=""
@@ -97,16 +100,18 @@ def _expand(
         )
     mode, reason = choose_mode(keywords, asked)
     query = request.body.get("query", {"match_all": {}})
-    expansion = within_limit(feedback.expansion, feedback.scopes, count_clauses(query, catalogue))
+    raised = bonuses(keywords, feedback.expansion, feedback.top, feedback.scopes, options.weight)
+    expansion = within_limit(feedback.expansion, feedback.scopes, count_clauses([query, *raised], catalogue))
     if expansion.terms and feedback.scopes and options.weight and not keywords.never_rerank:
         # What is only suggested is the query that the default mode would run under a sort by score.
         widen = mode == "widen" or (mode == "suggest" and not (keywords.never_widen or keywords.rather_not_widen))
         query = rewrite(query, keywords, expansion, feedback.scopes, options.weight, widen=widen)
+        query = {"bool": {"must": [query], "should": raised}} if raised else query
     warnings = list(expansion.warnings)
     if reason and expansion.terms:
         kind, sentence = _HELD_BACK[mode]
         warnings.append(Notice(kind, sentence.format(reason)))
-    terms: list[Json] = [{"term": term.term, "weight": term.weight} for term in expansion.terms]
+    terms: list[Json] = [{"term": term.term, "weight": term.weight, "sense": term.sense} for term in expansion.terms]
     if mode == "suggest":  # for a dashboard, where a click on a term adds a filter
         plain = [(nested, [field.partition("^")[0] for field in fields]) for nested, fields in feedback.scopes]
         terms = [
@@ -116,9 +121,10 @@ def _expand(
         "took": round((time.perf_counter() - started) * 1000),
         "mode": mode,
         "original_total": feedback.total,
-        "window": feedback.window,
+        "window": len(feedback.top.hits),
         "fields": [written_field(name, weight) for name, weight in feedback.fields],
         "language": expansion.language,
+        "reading": expansion.reading,
         "terms": terms,
         "query": query,
         "warnings": warnings,
