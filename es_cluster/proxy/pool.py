@@ -176,12 +176,18 @@ class Pool:
             raise error
         return value
 
+    def _may_start(self, job: _Job) -> bool:
+        """Heavy jobs leave one worker to the others, so that a small search does not wait behind large ones."""
+        if not job.heavy:
+            return True
+        long_ago = time.monotonic() - _HEAVY
+        running = [worker.job for worker in self.ready if worker.job]
+        heavy = sum(other.ran_as_heavy or other.usage is job.usage or other.began < long_ago for other in running)
+        return heavy < max(len(self.ready) - 1, 1)
+
     def _hand_out(self) -> None:
-        """Heavy jobs leave one worker to the others, so that a small search never waits behind large ones."""
         while self._idle and self._waiting:
-            heavy = sum(worker.job.ran_as_heavy for worker in self.ready if worker.job)
-            full = heavy >= max(len(self.ready) - 1, 1)
-            allowed = [job for job in self._waiting if not job.reply.done() and not (full and job.heavy)]
+            allowed = [job for job in self._waiting if not job.reply.done() and self._may_start(job)]
             if not allowed:
                 return
             job, worker = min(allowed, key=lambda job: job.turn), self._idle.pop()

@@ -109,9 +109,16 @@ def test_failed_shards_lookups_and_aggregations_are_warnings(scripted, opensearc
     assert_grouped_by_subject(found)
 
 
-def test_a_refused_expansion_gives_the_original_search(scripted, opensearch, guides):
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        {"error": {"type": "too_many_clauses", "reason": "too many clauses"}, "status": 400},
+        {"_shards": {"total": 2, "failed": 1}, "hits": {"hits": []}, "status": 200},
+        {"timed_out": True, "hits": {"hits": []}, "status": 200},
+    ],
+)
+def test_a_refused_or_partial_expansion_gives_the_original_search(scripted, opensearch, guides, refusal):
     search = {"query": {"match": {"text": "lava"}}, "size": 3}
-    refusal = {"error": {"type": "too_many_clauses", "reason": "too many clauses"}, "status": 400}
 
     def answer(request):
         if request.path.endswith("_msearch"):
@@ -121,15 +128,17 @@ def test_a_refused_expansion_gives_the_original_search(scripted, opensearch, gui
                 200, {"responses": [r if b == search else refusal for r, b in zip(responses, bodies, strict=True)]}
             )
         expanded_page = request.body and request.json.get("size") == 3 and request.json != search
-        return reply(400, refusal) if expanded_page else request.relay(opensearch)
+        assert not expanded_page or "filter_path" not in request.params
+        return reply(refusal["status"], refusal) if expanded_page else request.relay(opensearch)
 
     scripted.upstream.script(answer)
     body = search | {"ext": {"expansion": {}}}
-    alone = ok(scripted.url, "POST", f"/{guides}/_search", body)
+    alone = ok(scripted.url, "POST", f"/{guides}/_search?filter_path=hits,ext", body)
     among = ok(scripted.url, "POST", f"/{guides}/_msearch", [{}, search, {}, body])["responses"][1]
     for found in (alone, among):
         assert found["hits"] == ok(opensearch, "POST", f"/{guides}/_search", search)["hits"]
         assert found["ext"]["expansion"]["error"]["type"] == "expansion_refused"
+    assert alone.keys() == {"hits", "ext"}
 
 
 @pytest.mark.parametrize("body", [{"query": QUERY}, search_body()])
@@ -183,6 +192,13 @@ def test_stalls_meet_the_deadline_which_frees_the_worker(opensearch, guides):
             assert fault(proxy.url, guides) == "deadline_exceeded"
         wait_until(lambda: not stuck.is_running())
         wait_until(lambda: ok(proxy.url, "POST", f"/{guides}/_search", search_body())["ext"]["clustering"]["clusters"])
+
+        # A slow asynchronous search goes to the upstream's own route, which answers before Kibana gives up.
+        running = {"id": "abc", "is_running": True}
+        upstream.script(lambda r: reply(200, running) if r.path.endswith("_async_search") else r.wait_for_hang_up())
+        response = call(proxy.url, "POST", f"/{guides}/_async_search?keep_alive=1m", search_body())
+        assert response.json == running and "twice the deadline" in response.headers["Warning"]
+        assert (upstream.requests[-1].json, upstream.requests[-1].params["keep_alive"]) == ({"query": QUERY}, "1m")
 
 
 def test_a_dead_upstream_overload_and_a_restart(opensearch, guides):

@@ -36,6 +36,26 @@ def test_msearch_filters_its_reply_and_fails_whole_where_the_engine_does(proxy, 
     assert ok(proxy, "POST", "/_msearch", [{}, search_body(windw=1)])["responses"][0]["status"] == 400
 
 
+def test_msearch_headers_may_be_in_camel_case(proxy, guides):
+    header = {"index": f"{guides},{guides}-absent", "ignoreUnavailable": True, "searchType": "dfs_query_then_fetch"}
+    body = {"query": {"match": {"text": "lava"}}, "ext": {"expansion": {}, "clustering": {}}}
+    ext = ok(proxy, "POST", "/_msearch", [header, body])["responses"][0]["ext"]
+    assert (
+        ext["expansion"]["terms"] and ext["clustering"]["window"] and not any("error" in ours for ours in ext.values())
+    )
+
+
+def test_the_carrot2_route_finds_events(proxy, guides):
+    request = {
+        "search_request": {"size": 36},
+        "query_hint": "",
+        "field_mapping": MAPPING,
+        "attributes": {"method": "events"},
+    }
+    found = ok(proxy, "POST", f"/{guides}/_search_with_clusters", request)
+    assert found["clusters"] and found["info"]["algorithm"] == "es-cluster events" and "error" not in found["info"]
+
+
 def test_items_past_the_limit_get_their_hits(proxy, guides):
     responses = ok(proxy, "POST", f"/{guides}/_msearch", [{}, search_body(window=3)] * 33)["responses"]
     assert [response["ext"]["clustering"].get("error", {}).get("type") for response in responses] == [None] * 32 + [

@@ -44,6 +44,9 @@ def test_missing_word_vectors_are_reported_and_clustering_goes_on(start_proxy, o
     url = start_proxy(opensearch, word_vectors=str(tmp_path))
     health = ok(url, "GET", "/_es_cluster/health")
     assert health["word_vectors"] == "off" and health["warnings"]
+    assert call(url, "GET", "/_es_cluster/ready").status == 503  # it would answer differently from other replicas
+    expanded = ok(url, "GET", f"/{guides}/_expand?q=lava")
+    assert {"no_word_vectors", "no_encoder"} & {warning["type"] for warning in expanded["warnings"]}
     found = clustering(url, guides)
     assert any("vectors" in warning["type"] for warning in found["warnings"])
     assert_grouped_by_subject(found)
@@ -68,6 +71,8 @@ def test_real_requests_and_replies_fit_the_schema(proxy, guides):
         ("_search", search_body(method="events", context=["lava"])),
         ("_search", search_body(fields=["absent"])),
         ("_async_search", {"query": {"match": {"text": "lava"}}, "ext": {"expansion": {"mode": "rerank"}}}),
+        ("_search", search_body({}, window=20, packed=True, excerpts=40)),
+        ("_parse_query", {"q": "lava -tea"}),
         ("_expand", {"q": "lava", "filter": QUERY, "max_terms": 3}),
         ("_search_with_clusters", {"query_hint": "", "field_mapping": {"title": ["_source.title"]}}),
     ):

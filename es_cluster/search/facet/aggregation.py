@@ -112,6 +112,8 @@ def turned_back(page: bytes | Raw, nodes: Nodes, buckets: Buckets, typed_keys: b
     def as_terms(value: Raw, node: Node, terms: Terms, labels: Sequence[str]) -> Json:
         agg = in_aggregation(value, node)
         counted = dict(zip(labels, agg.pop("buckets"), strict=True))
+        if agg.get("meta") == Raw(b"{}"):  # OpenSearch adds this to a `filters` aggregation that it has rewritten
+            del agg["meta"]
         return agg | terms_reply(terms, counted, typed_keys)
 
     reply: Json = members(page)
