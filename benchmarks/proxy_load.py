@@ -50,6 +50,14 @@ def request(path, body):
     return f"{head}\r\n\r\n".encode() + body
 
 
+async def _chunked(reader):
+    chunks = []
+    while size := int(await reader.readline(), 16):
+        chunks.append((await reader.readexactly(size + 2))[:-2])
+    await reader.readline()
+    return b"".join(chunks)
+
+
 @contextlib.asynccontextmanager
 async def caller(url):
     """Yields `await send(request)`, which gives the seconds taken, the status and the body."""
@@ -60,7 +68,8 @@ async def caller(url):
         started = time.perf_counter()
         writer.write(message)
         head = await reader.readuntil(b"\r\n\r\n")
-        body = await reader.readexactly(int(_LENGTH.search(head)[1]))
+        length = _LENGTH.search(head)
+        body = await (reader.readexactly(int(length[1])) if length else _chunked(reader))
         return time.perf_counter() - started, int(head[9:12]), body
 
     with contextlib.closing(writer):

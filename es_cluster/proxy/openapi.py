@@ -6,7 +6,7 @@ import msgspec
 
 import es_cluster
 from es_cluster.options import ExpandOptions, SearchClusterOptions, SearchExpandOptions
-from es_cluster.results import Notice, Term, TermGraph
+from es_cluster.results import AddedTerm, Notice, Term, TermGraph
 from es_cluster.search.typed import Typed
 from es_cluster.search.wire import Json
 
@@ -65,7 +65,7 @@ def _replies() -> Json:
             {"estimated_total": _INTEGER, "packed_filter": _OBJECT, "baseline_total": _INTEGER},
         ),
         "Expansion": _object(
-            {"terms": _list(_ref("Term")), "warnings": warnings},
+            {"terms": _list(_ref("AddedTerm")), "warnings": warnings},
             {"took": _INTEGER, "mode": _STRING, "original_total": _INTEGER, "window": _INTEGER, "fields": strings}
             | {"language": _STRING, "reading": _STRING, "query": _OBJECT, "error": _ref("Notice")},
         ),
@@ -160,7 +160,7 @@ def _paths(expand_options: Json) -> Json:
 
 @functools.cache
 def document() -> Json:
-    declared = (SearchClusterOptions, SearchExpandOptions, ExpandOptions, Notice, Term, TermGraph, Typed)
+    declared = (SearchClusterOptions, SearchExpandOptions, ExpandOptions, AddedTerm, Notice, Term, TermGraph, Typed)
     _, schemas = msgspec.json.schema_components(declared, ref_template="#/components/schemas/{name}")
     expand_options = schemas.pop("ExpandOptions")["properties"]
     description = "What es-cluster adds to Elasticsearch's API. Any other request is passed on untouched."

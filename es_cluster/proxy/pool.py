@@ -35,7 +35,7 @@ def default_size() -> int:
     return min(cores, 4)
 
 
-@dataclass
+@dataclass(eq=False)
 class Usage:
     """What one request has had of the workers."""
 
@@ -181,8 +181,9 @@ class Pool:
         if not job.heavy:
             return True
         long_ago = time.monotonic() - _HEAVY
+        wanting_more = {waiting.usage for waiting in self._waiting}
         running = [worker.job for worker in self.ready if worker.job]
-        heavy = sum(other.ran_as_heavy or other.usage is job.usage or other.began < long_ago for other in running)
+        heavy = sum(other.ran_as_heavy or other.usage in wanting_more or other.began < long_ago for other in running)
         return heavy < max(len(self.ready) - 1, 1)
 
     def _hand_out(self) -> None:

@@ -197,7 +197,7 @@ def test_heavy_requests_leave_a_worker_to_small_ones(tmp_path):
     gate = tmp_path / "gate"
 
     async def main():
-        pool, resources = Pool(2, Metrics(), longest_job=100), asyncio.Future()
+        pool, resources = Pool(2, Metrics(), longest_job=60), asyncio.Future()
         resources.set_result(Resources())
 
         def start(usage, *arguments, room=lambda _: True):

@@ -131,8 +131,6 @@ def test_aggregations_answer_as_a_real_field_does(site, opensearch, params):
     body = {"query": QUERY, "size": 0, "aggs": aggs}
     real = ok(opensearch, "POST", f"/{site.twin}/_search{params}", body)["aggregations"]
     ours = search(site, body, params)["aggregations"]
-    for name in ("_topic", "filter#_topic"):
-        ours.get(name, {}).pop("meta", None)  # OpenSearch adds an empty one to some [filter] aggregations
     assert ours.keys() == real.keys()
     for name in real:
         assert ours[name] == real[name], name

@@ -102,9 +102,11 @@ def turned_back(page: bytes | Raw, nodes: Nodes, buckets: Buckets, typed_keys: b
         return found
 
     def in_aggregation(value: Raw, node: Node) -> Json:
+        agg = in_bucket(value, node.inside if node.kind in _ONE_BUCKET else {})
+        if agg.get("meta") == Raw(b"{}"):  # OpenSearch adds this to an aggregation that has rewritten filters in it
+            del agg["meta"]
         if node.kind in _ONE_BUCKET:
-            return in_bucket(value, node.inside)
-        agg = members(value)
+            return agg
         if bytes(agg["buckets"]).startswith(b"["):
             return {**agg, "buckets": [in_bucket(bucket, node.inside) for bucket in elements(agg["buckets"])]}
         return {**agg, "buckets": {k: in_bucket(bucket, node.inside) for k, bucket in members(agg["buckets"]).items()}}
@@ -112,8 +114,6 @@ def turned_back(page: bytes | Raw, nodes: Nodes, buckets: Buckets, typed_keys: b
     def as_terms(value: Raw, node: Node, terms: Terms, labels: Sequence[str]) -> Json:
         agg = in_aggregation(value, node)
         counted = dict(zip(labels, agg.pop("buckets"), strict=True))
-        if agg.get("meta") == Raw(b"{}"):  # OpenSearch adds this to a `filters` aggregation that it has rewritten
-            del agg["meta"]
         return agg | terms_reply(terms, counted, typed_keys)
 
     reply: Json = members(page)
