@@ -10,12 +10,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from es_cluster.kernels.cache import Cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        dispatcher.enable_caching()
+    with contextlib.suppress(RuntimeError):  # there is no folder for it, so each process compiles for itself
+        dispatcher._cache = Cache(function)
     return cast(Function, dispatcher)
