@@ -30,17 +30,19 @@ def as_days(dates: Dates) -> Floats:
     return np.array([date.timestamp() / 86_400 if date else np.nan for date in dates], float)
 
 
-def rank_events(root: Ints, link: Floats, wanted: Floats, options: ClusterOptions) -> tuple[Ints, Floats]:
+def rank_events(root: Ints, link: Floats, wanted: Floats, day: Floats, options: ClusterOptions) -> tuple[Ints, Floats]:
     """By document: its event, numbered best first, or -1; and its mean link to the event's other reports.
 
-    Events that are about the context come first, then the largest. `wanted` is by document, and a `root` of -1 is a
-    document without words.
+    Events that are about the context come first, then the largest, then the earliest. `wanted` is by document, and a
+    `root` of -1 is a document without words.
     """
     roots, first, group, size = np.unique(root, return_index=True, return_inverse=True, return_counts=True)
     others = np.einsum("ij,ij->i", link, group[:, None] == group)
     typical = np.where(size[group] > 1, others / np.maximum(size[group] - 1, 1), 1)
     interest = np.bincount(group, wanted) / size
-    order = np.lexsort((first, -size, -size * interest, interest < interest.max() / 2, interest == 0))
+    begins = np.full(len(roots), np.nan)
+    np.fmin.at(begins, group, day)
+    order = np.lexsort((first, begins, -size, -size * interest, interest < interest.max() / 2, interest == 0))
     order = order[(roots[order] >= 0) & (size[order] >= options.smallest_cluster)][: options.max_clusters]
     number = np.full(len(roots), -1)
     number[order] = np.arange(len(order))

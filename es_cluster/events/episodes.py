@@ -7,7 +7,7 @@ That would join any two look-alike events, so it is done only where one follows 
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints, Sparse
+from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.events.arrays import best_of, row_of
 from es_cluster.events.concepts import FACT, NAME
 from es_cluster.events.likeness import averager
@@ -21,14 +21,19 @@ def join_episodes(reports: Reports, root: Ints, link: Floats, day: Floats) -> In
     """`root` and the result give, for each document, one document of its event."""
     tuning = reports.tuning
     about = reports.about(tuning.in_profile, np.where(reports.ordinary, tuning.ordinary, reports.role != FACT))
+    cast = reports.uses.copy()
+    cast.data = (np.where(reports.ordinary, tuning.ordinary, reports.role == NAME) * ~reports.famous)[cast.indices]
+    cast.eliminate_zeros()
     for _ in range(_MOST_ROUNDS):
         roots, group = np.unique(root, return_inverse=True)
         means = averager(group)
         story, episode = _in_a_row(group, means, link, day, tuning)
         if not len(story):
             break
-        goes_on = _go_on(reports, means @ about, story, episode, np.bincount(group)[episode])
-        if not len(goes_on):
+        size = np.bincount(group)
+        goes_on = _go_on(reports, means @ about, story, episode, size[episode]) & (size[story] >= tuning.story)
+        goes_on |= _same_cast(means @ cast, story, episode, tuning)
+        if not goes_on.any():
             break
         joins = np.arange(len(roots))
         joins[episode[goes_on]] = story[goes_on]
@@ -42,19 +47,19 @@ def _in_a_row(group: Ints, means: Sparse, link: Floats, day: Floats, tuning: Tun
     """Stories and episodes: each group that is like a larger one close in time, with the one that it is most like."""
     size, days, starts = np.bincount(group), day[means.indices], means.indptr[:-1]
     first, last = np.fmin.reduceat(days, starts), np.fmax.reduceat(days, starts)
-    stories = np.flatnonzero((size >= tuning.story) & ~np.isnan(first))
+    stories = np.flatnonzero(~np.isnan(first))
     mean = means @ (means[stories] @ link).T  # groups by stories
     episode, column = np.nonzero(mean > tuning.episode_link * tuning.cut)
     story = stories[column]
     pause = np.maximum(first[story] - last[episode], first[episode] - last[story])
-    kept = pause <= tuning.pause + (last - first)[story] * (1 - tuning.story / size[story])
+    kept = pause <= tuning.pause + (last - first)[story] * np.maximum(1 - tuning.story / size[story], 0)
     kept &= (size[episode] < size[story]) | ((size[episode] == size[story]) & (episode > story))
     best = best_of(episode, mean[episode, column] * kept, len(size))
     return story[best[best >= 0]], episode[best[best >= 0]]
 
 
-def _go_on(reports: Reports, about: Sparse, story: Ints, episode: Ints, size: Ints) -> Ints:
-    """The pairs that open with the same things, and whose episode has no subject of its own.
+def _go_on(reports: Reports, about: Sparse, story: Ints, episode: Ints, size: Ints) -> Bools:
+    """For each pair: do they open with the same things, and has the episode no subject of its own?
 
     `about` is groups by concepts, and `size` the episodes'. A bank strike is far more about banks than the seamen's
     strike of the same week is.
@@ -74,9 +79,20 @@ def _go_on(reports: Reports, about: Sparse, story: Ints, episode: Ints, size: In
 
     main_name, own_subject = best_of(pair, said * named[concept], n), np.zeros(n, np.float32)
     np.maximum.at(own_subject, pair, said - told)
-    return np.flatnonzero(
+    goes_on: Bools = (
         (alike(np.ones(len(named))) > tuning.episodes)
         & (alike(named.astype(float)) > tuning.episode_names)
         & (np.append(told, 0)[main_name] > tuning.mentioned)
         & (own_subject < tuning.own_subject + tuning.by_chance / size)
     )
+    return goes_on
+
+
+def _same_cast(cast: Sparse, story: Ints, episode: Ints, tuning: Tuning) -> Bools:
+    """For each pair: do they share several names that are not well known, such as a ship's, its owner's and a port's?
+
+    `cast` is groups by names: the share of the group's reports that have the name anywhere.
+    """
+    shared, total = cast[story].minimum(cast[episode]).sum(1), cast.sum(1)
+    same: Bools = (shared >= tuning.cast) & (shared >= tuning.cast_share * np.minimum(total[story], total[episode]))
+    return same

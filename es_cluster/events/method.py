@@ -22,7 +22,7 @@ from es_cluster.results import CONTEXT_UNMATCHED, Cluster, Clustering, Counts, N
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.terms import term_matrix
 
-_TOPICS_ONLY = {"levels": 1, "overlap": False, "assignment": "strong"}  # with their defaults
+_TOPICS_ONLY = {"levels": 1, "overlap": False, "assignment": None}  # with their defaults
 _NO_PAIRS = np.zeros((0, 2), np.int64)
 
 
@@ -83,7 +83,7 @@ def _events(job: _Job, corpus: Corpus, coordinate: Ints) -> tuple[Clustering, no
     question = nouns.ask(reports, root, link, about)
     root[terms.lengths == 0] = -1
     wanted = _about_context(reports, options.context)
-    event, typical = rank_events(root, link, wanted, options)
+    event, typical = rank_events(root, link, wanted, day, options)
     del link  # the largest array by far
 
     clusters: tuple[Cluster, ...] = ()

@@ -1,6 +1,7 @@
 """Every fitted number of the event method. None is an option; the benchmark switches parts off to see what they add."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 
@@ -86,7 +87,9 @@ class Tuning:
     pause: float = 1.5  # it follows within this many days, or about as long as a long story has run,
     mentioned: float = 0.05  # the story is this much about its main name,
     own_subject: float = 0.72  # and it is not this much more about anything than the story is,
-    by_chance: float = 0.25  # plus this, divided by its size
+    by_chance: float = 0.25  # plus this, divided by its size.
+    cast: float = 3  # In place of the likeness of openings and names, they may share this many rare names,
+    cast_share: float = 0.3  # which are this share of those of one of them.
 
     # Stages
     in_stage: Emphasis = Emphasis(12, 12)
@@ -144,7 +147,7 @@ class Tuning:
 NO_FAMILIES: dict[str, Any] = dict.fromkeys(["dates", "places", "people", "measures", "hypernyms", "lookup"], 0.0)
 NO_PENALTY: dict[str, Any] = NO_FAMILIES | dict.fromkeys(["wording", "names", "facts"], 0.0)
 NO_TIME: dict[str, Any] = dict.fromkeys(["days", "months", "recurrence"], 0.0)
-NO_EPISODES: dict[str, Any] = {"episodes": 2.0}
+NO_EPISODES: dict[str, Any] = {"episodes": inf, "cast": inf}
 
 BY_GRANULARITY = {
     "coarse": Tuning(cut=0.07, **NO_PENALTY, **NO_TIME),  # coordinate events stay together

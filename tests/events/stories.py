@@ -18,6 +18,11 @@ def groups(result):
     return sorted(sorted(cluster.members) for cluster in result.clusters)
 
 
+def in_order(result):
+    """The events by their first report in the list."""
+    return sorted(result.clusters, key=lambda cluster: min(cluster.members))
+
+
 def school_shooting(town, school, gunman, age, weekday, chief):
     return report(
         f"Student killed in shooting at {school} High School",

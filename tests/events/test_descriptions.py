@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.events.stories import FERRY, FERRY_STAGES, QUAKES, SHOOTINGS, START, STRIKE, report, undated
+from tests.events.stories import FERRY, FERRY_STAGES, QUAKES, SHOOTINGS, START, STRIKE, in_order, report, undated
 
 
 def stages(cluster):
@@ -12,7 +12,7 @@ def stages(cluster):
 
 
 def test_a_label_says_where_and_what(events):
-    first, second = events(SHOOTINGS, "shooting").clusters
+    first, second = in_order(events(SHOOTINGS, "shooting"))
     assert (first.label, second.label) == ("Tarnwick shooting", "Pellam shooting")
     assert first.entities[:3] == ("Tarnwick", "Ellsmere High School", "Dorian Vask")
     assert first.phrases[0] == first.label

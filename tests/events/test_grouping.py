@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.events.stories import FERRY, GERMAN, QUAKES, SEAMEN, SHOOTINGS, STRIKE, groups, report, undated
+from tests.events.stories import FERRY, GERMAN, QUAKES, SEAMEN, SHOOTINGS, STRIKE, groups, in_order, report, undated
 
 MIXED = FERRY + STRIKE + SHOOTINGS + QUAKES
 MIXED_EVENTS = [list(range(12)), [12, 13], [14, 16], [15, 17], [18, 19], [20]]
@@ -55,7 +55,7 @@ def test_text_in_capitals(events):
     shouted = [{key: value.upper() for key, value in one.items()} for one in SHOOTINGS]
     result = events(shouted, "shooting")
     assert groups(result) == [[0, 2], [1, 3]]
-    assert [cluster.label for cluster in result.clusters] == ["Tarnwick shooting", "Pellam shooting"]
+    assert [cluster.label for cluster in in_order(result)] == ["Tarnwick shooting", "Pellam shooting"]
 
 
 def test_headlines_alone_in_capitals(events):
@@ -67,14 +67,14 @@ def test_headlines_alone_in_capitals(events):
     ]
     result = events([{"title": headline} for headline in headlines], "earthquake")
     assert groups(result) == [[0, 2], [1, 3]]
-    assert [cluster.label for cluster in result.clusters] == ["Chile earthquake", "Japan earthquake"]
+    assert [cluster.label for cluster in in_order(result)] == ["Chile earthquake", "Japan earthquake"]
 
 
 def test_german_nouns_are_not_names(events):
     result = events(GERMAN, "Brand")
     assert (result.language, groups(result)) == ("de", [[0, 2], [1, 3]])
-    assert [cluster.entities for cluster in result.clusters] == [("Wendlau", "Korbach"), ("Ostrach", "Lindner")]
-    assert [cluster.label for cluster in result.clusters] == ["Wendlau: Brand", "Ostrach: Brand"]
+    assert [cluster.entities for cluster in in_order(result)] == [("Wendlau", "Korbach"), ("Ostrach", "Lindner")]
+    assert [cluster.label for cluster in in_order(result)] == ["Wendlau: Brand", "Ostrach: Brand"]
 
 
 def test_a_german_weekday_is_not_what_happened(events):
