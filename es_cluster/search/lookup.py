@@ -19,6 +19,7 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 _DOCUMENTS = 20_000  # looked at over all shards, so that the cost does not grow with the index
+# A frozen shard is read from a snapshot, which is slow, and the caller's own search may well skip it.
 _NOT_FROZEN = {"bool": {"must_not": {"term": {"_tier": "data_frozen"}}}}
 
 
@@ -49,10 +50,11 @@ def finish(request: SearchRequest, outcome: T | Parked[T]) -> Steps[T]:
         counts = yield from count(request, outcome.lookup, outcome.scopes, outcome.shards)
     except Failure as failure:
         notices.append(Notice("lookup_failed", f"words could not be counted in the index: {failure.reason}"))
-    return (yield from compute(_resume, outcome, counts, notices))
+    return (yield from compute(resume, outcome, counts, notices))
 
 
-def _resume(_: Resources, parked: Parked[T], counts: Counts | None, notices: Sequence[Notice]) -> T:
+def resume(_: Resources, parked: Parked[T], counts: Counts | None, notices: Sequence[Notice]) -> T:
+    """Let the method finish. Call this while computing."""
     finish_method, then = pickle.loads(parked.state)
     result: T = then(finish_method(counts), notices)
     return result
@@ -73,39 +75,41 @@ class _Counted(Searched, kw_only=True):
 
 def count(request: SearchRequest, lookup: Lookup, scopes: Scopes, shards: int) -> Steps[Counts]:
     """How many documents hold each phrase, among the first of each shard. It sees just what the caller may see."""
-    if not scopes:
-        raise Failure("unsupported", "the text is in no field that can be searched for words")
-    search = _counting_search([holds(phrase, scopes) for phrase in lookup.phrases], shards)
-    if lookup.beside_query:
-        parts = [request.body[key] for key in ("query", "post_filter") if key in request.body]
-        return (yield from _ask(request, search, {"bool": {"filter": without_inner_hits(parts)}}))
-    # The caller's own filters may keep a search away from the frozen tier, where each shard is read from a snapshot.
-    counts = yield from _ask(request, search, _NOT_FROZEN)
-    if not counts.total:
-        counts = yield from _ask(request, search, {"match_all": {}})
-    if counts.counts and not any(counts.counts) and not counts.sampled:  # although they were taken from the hits
-        raise Failure("unsupported", "the fields find none of their own words, as a semantic_text field does not")
+    search = count_search(request, lookup, scopes, shards)
+    counts = read_counts((yield from request.search(search, optional=True)), lookup)
+    if not counts.total and not lookup.beside_query:  # the frozen tier may be all that there is
+        counts = read_counts((yield from request.search({**search, "query": {"match_all": {}}}, optional=True)), lookup)
     return counts
 
 
-def _counting_search(clauses: Sequence[Json], shards: int) -> Json:
-    """A search whose work `terminate_after` bounds.
+def count_search(request: SearchRequest, lookup: Lookup, scopes: Scopes, shards: int) -> Json:
+    """The body of a search that counts the phrases, and whose work `terminate_after` bounds.
 
     Elasticsearch ignores that limit, and counts the whole index, in two cases: in version 8.17 if `size` is 0, and in
     8.19 and 9 if it can count one filter at a time, which `other_bucket` rules out.
     """
+    if not scopes:
+        raise Failure("unsupported", "the text is in no field that can be searched for words")
+    own = [request.body[key] for key in ("query", "post_filter") if key in request.body]
+    filters = [{"match_all": {}}, *(holds(phrase, scopes) for phrase in lookup.phrases)]
     return {
+        "query": {"bool": {"filter": without_inner_hits(own)}} if lookup.beside_query else _NOT_FROZEN,
         "size": 1,
         "_source": False,
         "track_total_hits": False,
         "terminate_after": max(_DOCUMENTS // shards, 100),
-        "aggs": {"counts": {"filters": {"filters": [{"match_all": {}}, *clauses], "other_bucket": True}}},
+        "aggs": {"counts": {"filters": {"filters": filters, "other_bucket": True}}},
     }
 
 
-def _ask(request: SearchRequest, search: Json, query: Json) -> Steps[Counts]:
-    counted = loads((yield from request.search({**search, "query": query}, optional=True)), _Counted)
+def read_counts(reply: bytes, lookup: Lookup) -> Counts:
+    """The counts in the reply to `count_search`. Raises `Failure` if they cannot be trusted."""
+    counted = loads(reply, _Counted)
     counted.require_whole()
     total, *counts, _other = (bucket.doc_count for bucket in counted.aggregations["counts"].buckets)
-    left_out = query is _NOT_FROZEN and counted.shards.skipped > 0
-    return Counts(total, tuple(counts), sampled=counted.terminated_early or left_out)
+    if lookup.beside_query:
+        return Counts(total, tuple(counts), sampled=counted.terminated_early)
+    sampled = counted.terminated_early or counted.shards.skipped > 0
+    if total and counts and not any(counts) and not sampled:  # although the words were taken from the hits
+        raise Failure("unsupported", "the text fields find none of their own words; they may be semantic_text")
+    return Counts(total, tuple(counts), sampled=sampled)

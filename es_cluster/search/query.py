@@ -26,6 +26,13 @@ _INNER = {
     "linear": ("retrievers", "filter"),
     **dict.fromkeys(("text_similarity_reranker", "rescorer", "diversify"), ("retriever", "filter")),
 }
+_SCORED = {  # of those, the ones whose scores reach the compound clause's own
+    "bool": ("must", "should"),
+    "dis_max": ("queries",),
+    "boosting": ("positive",),
+    "pinned": ("organic",),
+    **dict.fromkeys(("nested", "function_score"), ("query",)),
+}
 _BY_FIELD = {  # {"match": {"text": "oil"}}, or {"match": {"text": {"query": "oil"}}}
     **dict.fromkeys(("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "common"), "query"),
     **dict.fromkeys(("term", "span_term", "fuzzy", "prefix"), "value"),
@@ -50,16 +57,26 @@ _TOKEN = re.compile(
 )
 
 
-def clauses(query: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """The kind and content of every clause that is not negated, outermost first."""
+def clauses(query: Any, *, scoring: bool = False) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """The kind and content of every clause that is not negated, outermost first.
+
+    With `scoring`, only of those that bear on the hits' scores.
+    """
     for clause in as_list(query):
         for kind, content in clause.items() if isinstance(clause, dict) else ():
             if kind == "retriever":
-                yield from clauses(content)
+                yield from clauses(content, scoring=scoring)
             elif isinstance(content, dict):
                 yield kind, content
-                for key in _INNER.get(kind, ()):
-                    yield from clauses(content.get(key))
+                for key in scored_parts(kind, content) if scoring else _INNER.get(kind, ()):
+                    yield from clauses(content.get(key), scoring=scoring)
+
+
+def scored_parts(kind: str, content: Mapping[str, Any]) -> tuple[str, ...]:
+    """The keys under which a compound clause keeps the clauses whose scores reach its own."""
+    if kind == "function_score" and str(content.get("boost_mode")).lower() == "replace":
+        return ()
+    return _SCORED.get(kind, ())
 
 
 def clause_words(kind: str, content: Mapping[str, Any]) -> list[str]:
