@@ -18,6 +18,8 @@ export const dayOfYear = (time) => `${new Date(time).getUTCDate()} ${month(time)
 export const day = (time) => `${dayOfYear(time)} ${year(time)}`;
 export const clock = (time) => iso(time).split("T")[1].slice(0, 5);
 
+export const second = (time) => `${day(time)}, ${iso(time).split("T")[1].slice(0, 8)}`;
+
 /** The day, and the time of day unless that is midnight, as it is when only the day is known. */
 export const moment = (time) => (time % DAY ? `${day(time)}, ${clock(time)}` : day(time));
 

@@ -218,24 +218,31 @@ def test_a_stray_report_does_not_stretch_the_timeline(ui, make_index):
 
 
 def test_suggested_terms_are_accepted_or_dropped(ui, proxy, news, stories):
-    suggested = [term["term"] for term in ok(proxy, "GET", f"/{news}/_expand?q=fire")["terms"]]
+    suggested = ok(proxy, "GET", f"/{news}/_expand?q=fire")["terms"]
     hits = ui.open(index=news, q="fire").ids()
-    offered = ui.texts(".chip .accept")
-    assert offered == suggested[:8]
+    offered = ui.texts("#chips .accept")
+    assert len(offered) == 8 and offered[0] == suggested[0]["term"]
+    by_sense = ui.page.locator("#senses p").evaluate_all(
+        "all => all.map(p => [...p.children].map(chip => chip.textContent))"
+    )
+    senses = dict.fromkeys(term.get("sense") for term in suggested)
+    assert by_sense == [[term["term"] for term in suggested if term.get("sense") == sense] for sense in senses]
 
-    assert ui.press(f"Drop {offered[0]}").texts(".chip .accept")[:7] == offered[1:]
+    assert offered[0] not in ui.press(f"Drop {offered[0]}").texts(".accept")
     assert ui.ids() == hits
 
     others = " ".join(story["text"] for key, story in stories.items() if key not in hits)
-    term = next(term for term in offered[1:] if f" {term} " in others)
-    assert ui.press(term).ids() > hits
-    assert ui.texts(".chip [aria-pressed=true]") == ui.state()["add"] == [term]
+    term = next(term["term"] for term in suggested[1:] if f" {term['term']} " in others)
+    ui.click("#terms summary").click(ui.page.locator("#senses").get_by_role("button", name=term, exact=True))
+    assert ui.ids() > hits
+    ui.page.keyboard.press("Escape")
+    assert ui.texts("#chips [aria-pressed=true]") == ui.state()["add"] == [term]
     assert ui.press(term).ids() == hits
 
 
 def test_clicks_during_a_slow_search_are_kept_or_inert(ui, news, ask):
     page = ui.open(index=news, q="fire").page
-    held, offered = [], ui.texts(".chip .accept")
+    held, offered = [], ui.texts("#chips .accept")
     page.route("**/_search", lambda route: held.append(route))
     for term in offered[:2]:
         page.get_by_role("button", name=term, exact=True).click()
@@ -282,8 +289,9 @@ def test_logs_are_a_table_of_templates_with_rare_ones_marked(ui, make_index):
     lines = [f"Accepted connection {n} from 10.0.{n % 7}.{n % 250}" for n in range(700)]
     lines += [f"Wrote block blk_{n * 7919} of {n * 13} bytes" for n in range(400)] + ["FATAL disk 3 is gone"]
     ui.open(index=make_index({"message": line} for line in lines))
-    assert ui.page.is_checked("[value=logs]") and ui.page.is_visible("table")
+    assert ui.page.is_checked("input[value=logs]") and ui.page.is_visible("table")
     assert sorted(count for _, count in ui.clusters()) == [1, 400, 700]
     assert "disk" in ui.texts("tr:has(.flag.rare) .label")[0] and ui.texts("table var")
-    ui.click("th.count button").click(ui.rows.locator("button"))
+    assert len(ui.press("1 rare").clusters()) == 1
+    ui.press("3 templates").click("th.count button").click(ui.rows.locator("button"))
     assert ui.texts(".facts")[0].startswith("700 matches") and ui.texts("article .text")[0].startswith("Accepted")

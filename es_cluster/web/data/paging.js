@@ -70,7 +70,7 @@ export function groupPager(result, group, firstPage = PAGE) {
 export const queryOver = ({ state, parsed, gathered }, span) =>
   within(parsed.query, rangeClause(dateField(state, parsed), span), ...gathered);
 
-/** A group's matches that hold a `term`, or that are in the span before, or both. */
+/** A group's matches in the search's order: only those that hold a `term`, if given, and in the span on that `side`. */
 export function narrowedPager(result, group, { term, side }) {
   const query = side ? queryOver(result, result.baseline.span) : result.body.query;
   const phrase = { ...result.state, q: `"${term.replace(/["“”\\]/g, " ")}"`, add: [] };

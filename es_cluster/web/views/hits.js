@@ -3,7 +3,7 @@
 import { groupPager, narrowedPager, othersPager, rankedPager } from "../data/paging.js";
 import { PAGE } from "../data/request.js";
 import { byId, el, fill, refill, setStyle } from "../dom.js";
-import { count, moment, number, period } from "../format.js";
+import { count, moment, number, period, second } from "../format.js";
 import { track } from "../store.js";
 import { regroup } from "./gather.js";
 import { finder, marked, passage } from "./marks.js";
@@ -21,7 +21,6 @@ export function drawHits(result, group, state) {
   fill(byId("hits-title"), group ? nameOf(group, true) : result.body.sort ? "Newest hits" : "Top hits");
   byId("close").hidden = !group;
   setStyle(byId("hits-pane"), tint(group));
-  pane.classList.toggle("log-lines", result.logs);
   refill(pane, group ? groupHits(result, group, state) : rankedHits(result));
   [...pane.querySelectorAll(".about button")].find(({ textContent }) => textContent === focused)?.focus();
 }
@@ -43,7 +42,7 @@ function badgeOf(result, hit) {
 function rankedHits(result) {
   const pattern = finderFor(result);
   const first = { hits: result.ranked, total: result.total };
-  return paged(rankedPager(result), (hit) => article(hit, pattern, badgeOf(result, hit)), { first });
+  return paged(rankedPager(result), (hit) => article(result, hit, pattern, badgeOf(result, hit)), { first });
 }
 
 function groupHits(result, group, state) {
@@ -55,13 +54,15 @@ function groupHits(result, group, state) {
     // The reports are in time order, so a stage that overlaps another has its heading more than once.
     const [before, number] = [stage, stages.findIndex(({ hits }) => hits.some(({ key }) => key === hit.key))];
     stage = stages[number];
-    const node = article(hit, pattern, group.parts && badgeOf(result, hit));
+    const node = article(result, hit, pattern, group.parts && badgeOf(result, hit));
     node.classList.toggle("wanted", hit.key === state.hit);
     const heading = stage !== before && stage;
     return [heading && el("h3", { class: "stage", dir: "auto", "data-number": number + 1 }, stage.name), node];
   };
   const reach = Math.max(PAGE, group.hits.findIndex((hit) => hit.key === state.hit) + 1);
-  const next = term || side ? narrowedPager(result, group, { term, side }) : groupPager(result, group, reach);
+  // No log line is a better example of its statement than another, so they come in the search's own order.
+  const plainly = term || side || (result.logs && !state.hit);
+  const next = plainly ? narrowedPager(result, group, { term, side }) : groupPager(result, group, reach);
   const top = !result.counted && result.window < result.total;
   const where = side ? " in the span before" : top ? ` of the ${number(result.window)} read` : "";
   const tally = el("span", {}, "…");
@@ -126,7 +127,7 @@ function about(result, group, tally, { term, side }) {
 
 const badge = (group) => el("button", { class: "badge", tabindex: -1, ...standsFor(group) }, group.name);
 
-function article(hit, pattern, tag) {
+function article({ logs }, hit, pattern, tag) {
   const short = passage(hit.text, pattern);
   const text = el("p", { class: "text", dir: "auto" }, marked(short, pattern));
   const toggle = ({ target }) => {
@@ -145,7 +146,7 @@ function article(hit, pattern, tag) {
       "p",
       { class: "meta" },
       tag,
-      hit.time !== null && el("time", { title: "UTC" }, moment(hit.time)),
+      hit.time !== null && el("time", { title: "UTC" }, (logs ? second : moment)(hit.time)),
       cut && el("button", { class: "plain", "aria-expanded": "false", onclick: toggle }, "More"),
     ),
   );

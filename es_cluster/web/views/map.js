@@ -10,7 +10,7 @@ const GAP = 6;
 const PADDING = 12;
 const LABEL_AREA = 7_500; // what every tile gets for its label, in square pixels, before its share of the rest
 const HEADLINE_WIDTH = 250;
-const NARROW = 135; // a tile narrower than this has its count under its label
+const NARROW = 150; // a narrower tile has its count under its label, unless both fit on a line
 const LETTER_WIDTH = 6.4;
 const TRAY_HEIGHT = 64;
 const DOTS_SHARE = 0.09; // of the map, at most
@@ -85,14 +85,13 @@ function tileNode(result, { box, group, tray }) {
   const lines = tray ? [] : linesOf(group, box.width);
   const size = group.total !== undefined && el("span", { class: "size" }, amount(result, group.total));
   const narrow = box.width < NARROW && !tray;
-  const marks = [narrow && size, group.context && el("span", { class: "flag" }, group.context), ...flags(group)].filter(
-    Boolean,
-  );
+  const context = !group.label.includes(group.context ?? "") && el("span", { class: "flag" }, group.context);
+  const marks = [context, ...flags(group)].filter(Boolean);
   return el(
     "button",
     // The list beside the map is the way in by keyboard; a second stop for each cluster would only slow it.
     { class: tray ? "tile tray" : "tile", tabindex: -1, title: group.name, ...standsFor(group, style) },
-    el("span", { class: "name" }, nameOf(group), !narrow && size),
+    el("span", { class: narrow ? "name narrow" : "name" }, nameOf(group), size),
     el(
       "span",
       { class: "lines" },

@@ -47,6 +47,7 @@ export function showResult(result, state) {
 
   if (fresh) {
     drawSummary(result);
+    results.classList.toggle("of-logs", result.logs);
     byId("clusters-title").textContent = count(result.main.length, result.noun);
   }
   if (changed("open")) drawNotices(result, state, open);
