@@ -50,7 +50,7 @@ const bounds = ({ state, parsed } = shown) => dateBounds(state.index, parsed.que
 
 /** Run a change that needs the dates of the matches. It is dropped if the state has moved on meanwhile. */
 async function withBounds(change) {
-  const key = resultKey(current());
+  const key = resultKey(shown.state);
   try {
     const found = await track(bounds());
     if (found && key === resultKey(current())) change(...found);

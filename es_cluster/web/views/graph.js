@@ -18,8 +18,7 @@ export const graphLacks = (group) => leftOut.has(group);
 
 export function drawGraph(result, width, fullHeight, open) {
   const most = Math.min(MOST_TERMS, Math.floor((width * fullHeight) / AREA_PER_TERM));
-  const ids = new Set(result.graph.nodes.map(({ cluster }) => cluster));
-  const drawable = result.main.filter(({ id }) => ids.has(id));
+  const drawable = result.main.filter(({ terms }) => terms.length);
   const groups = drawable.slice(0, Math.max(1, Math.floor(most / TERMS_PER_CLUSTER.fewest)));
   if (drawable.includes(open) && !groups.includes(open)) groups.splice(-1, 1, open);
   leftOut = new Set(drawable.filter((group) => !groups.includes(group)));
@@ -62,8 +61,13 @@ function chooseNodes({ graph, parsed }, groups, most) {
   const byCluster = Map.groupBy(ranked, ({ cluster }) => cluster ?? null);
   const searched = finder([], parsed.words);
   const own = (byCluster.get(null) ?? []).filter(({ term }) => !term.replace(searched, "").trim());
+  // The graph may hold few of a small cluster's terms. Its others are then drawn without ties.
+  const nodesOf = ({ id, terms }) => {
+    const tied = byCluster.get(id) ?? [];
+    return [...tied, ...terms.slice(0, Math.max(0, TERMS_PER_CLUSTER.fewest - tied.length)).map((term) => ({ term }))];
+  };
   const turns = groups
-    .flatMap((group) => distinct(byCluster.get(group.id) ?? []).map((node, turn) => ({ ...node, group, turn })))
+    .flatMap((group) => distinct(nodesOf(group)).map((node, turn) => ({ ...node, group, turn })))
     .sort((a, b) => a.turn - b.turn);
   return [...own.slice(0, 3), ...turns].slice(0, most);
 }
