@@ -34,23 +34,18 @@ class Namer:
     """Names any number of groupings of one corpus."""
 
     def __init__(
-        self, terms: Terms, exclude: Sequence[str] = (), rarity: Floats | None = None, *,
-        vectors: Floats | None = None, encode: Encode | None = None,
-    ) -> None:  # fmt: skip
+        self, terms: Terms, exclude: Sequence[str] = (), *, vectors: Floats | None = None, encode: Encode | None = None
+    ) -> None:
         """`vectors` are the documents' meanings, or rows of zeros, and `encode` gives those of other texts."""
         self._terms, self._vectors, self._encode = terms, vectors, encode
         self._excluded = {tuple(terms.corpus.keys_of(phrase)) for phrase in exclude}
         self.speller = Speller(terms.corpus, terms.names)
         self.worth = worth_of_stems(terms)
 
-    def name(
-        self, group: Ints, asked: Ints, weight: Floats | None = None, *,
-        typical: Floats | None = None, taken: Iterable[str] = (),
-    ) -> list[Name]:  # fmt: skip
+    def name(self, group: Ints, asked: Ints, *, typical: Floats | None = None, taken: Iterable[str] = ()) -> list[Name]:
         """A name for each group. No two get the same label, or one that is `taken`; earlier groups choose first.
 
-        No label is made of the `asked` stems alone. `weight`, by stem from 0 to 1, favours some words over others.
-        `typical`, by document, is higher for the more typical members of a group.
+        No label is made of the `asked` stems alone. `typical`, by document, is higher for a group's typical members.
         """
         corpus, group = self._terms.corpus, group.astype(np.int64)
         members = best_of_each(group, np.zeros(len(group)) if typical is None else typical, TUNING.members_read)
@@ -58,7 +53,7 @@ class Namer:
         n_read = np.bincount(owner)
         budget = min(TUNING.tokens_read, _MOST_READ // max(len(n_read), 1))
         at = tokens_of(corpus, members, budget // n_read.take(owner))
-        sample = read_sample(self._terms, group, at, self.worth if weight is None else self.worth * weight, asked)
+        sample = read_sample(self._terms, group, at, self.worth, asked)
         depth = TUNING.shortlist * (8 if self._excluded else 1)
         phrases, terms = shortlists(corpus, self.speller, sample, find_uses(self._terms, sample), n_read, depth)
         phrases = [[phrase for phrase in own if self.allows(phrase.text)][: TUNING.shortlist] for own in phrases]

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Ints
+from es_cluster.arrays import Ints
 from es_cluster.text import lexicon
 from es_cluster.text.languages import stop_words
 from es_cluster.text.terms import Terms
@@ -106,7 +106,3 @@ def _english_role(word: str, noun: float, verb: float, adjective: float, adverb:
     if adverb > 0.5:
         return SHORTHAND
     return ADJECTIVE if adjective > verb else NOUN_OR_VERB if noun >= 0.15 else VERB
-
-
-def telling_case(terms: Terms) -> Bools:
-    return terms.names.telling
