@@ -38,8 +38,8 @@ _NUMBER = re.compile(r"(?<!\S)[^\s\d]*+\d\S*+")
 
 def are_logs(documents: Sequence[Document]) -> bool:
     """Reads at most 100 lines, chosen without regard to the documents' order."""
-    titled = sum(1 for document in documents for text, weight in document.passages if text and weight > 1)
-    if titled > len(documents) / 2:
+    titles = [text for document in documents for text, weight in document.passages if weight > 1 and text]
+    if len(titles) > len(documents) / 2:
         return False
     texts = sorted(filter(None, texts_of(documents)))
     if len(texts) < _FEWEST:

@@ -2,17 +2,19 @@
 are compared: they agree everywhere else, and have many different words in that place."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 
 from es_cluster.logs.messages import SLOT, Wording
 from es_cluster.logs.tuning import TUNING
 from es_cluster.logs.vocabulary import BEFORE_NAME, FAULT, OUTCOME
 
+_MOST_COMPARED = 50  # words and values in a line; the cost grows with the square of this
+
 
 def generalise(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
     """Given how many lines have each wording, return each wording with a slot in every place that varies."""
-    general = _open_phrases(lines)
+    general = _open_phrases(lines) | _open_endings(lines)
     values: set[str] = set()
     while True:
         counts: Counter[Wording] = Counter()
@@ -55,6 +57,35 @@ def _open_phrases(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
     return general
 
 
+def _open_endings(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
+    """Find free text at the end of a statement: "search for: <what someone typed>". Very many wordings begin alike,
+    and nearly all are printed once or twice."""
+    families = defaultdict(list)
+    for wording in lines:
+        families[words_of(wording[:6])[:2]].append(wording)
+    general = {}
+    for opening, family in families.items():
+        seldom = [wording for wording in family if lines[wording] <= 2]
+        if len(opening) < 2 or len(seldom) < max(TUNING.endings, 0.9 * len(family)):
+            continue
+        start: Wording = ()
+        while True:
+            longer, count = min(Counter(w[: len(start) + 1] for w in seldom).items(), key=lambda c: (-c[1], c[0]))
+            if longer == start or 2 * count <= len(seldom):
+                break
+            start = longer
+        ended = [wording for wording in family if wording[: len(start)] == start and len(wording) > len(start)]
+        if len(words_of(start)) > 1 and not _share_a_word(ended, start):
+            general |= {wording: start + (SLOT,) * (len(wording) - len(start)) for wording in ended}
+    return general
+
+
+def _share_a_word(wordings: Sequence[Wording], start: Wording) -> bool:
+    """If most do after their start, the statement goes on past its variable."""
+    uses = Counter(word for wording in wordings for word in set(words_of(wording[len(start) :])))
+    return 2 * max(uses.values(), default=0) > len(wordings)
+
+
 def _with_single_slots(wording: Wording) -> Wording:
     return tuple([word for before, word in pairwise(("", *wording)) if word != SLOT or before != SLOT])
 
@@ -69,6 +100,8 @@ def _open_words(lines: Mapping[Wording, int], values: set[str]) -> dict[Wording,
     # Two wordings that differ in one place agree in the other half, which spares looking at most places.
     halves = Counter(chain.from_iterable(map(_halves, lines)))
     for wording, count in sorted(lines.items()):
+        if len(wording) > _MOST_COMPARED:
+            continue
         first, second = _halves(wording)
         middle = len(wording) // 2
         for at in range(0 if halves[second] > 1 else middle, len(wording) if halves[first] > 1 else middle):

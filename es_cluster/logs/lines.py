@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -21,12 +22,10 @@ _EXCEPTION = re.compile(r"^(?:Caused by: )?[\w.$]*(?:Exception|Error)\b.*", re.M
 
 def texts_of(documents: Sequence[Document]) -> list[str]:
     """Each document's text in the field that most of them fill, or failing that in another."""
-    rows = [document.passages for document in documents]
-    columns = [
-        [row[at][0] if at < len(row) else "" for row in rows] for at in range(max(map(len, rows), default=0) or 1)
-    ]
-    if len(columns) == 1:
-        return columns[0]
+    rows = list(map(attrgetter("passages"), documents))
+    if set(map(len, rows)) <= {1}:
+        return [row[0][0] for row in rows]
+    columns = [[row[at][0] if at < len(row) else "" for row in rows] for at in range(max(map(len, rows)) or 1)]
     texts, *others = sorted(columns, key=lambda column: (column.count(""), -sum(map(len, column))))
     for other in others if "" in texts else ():
         texts = [text or fallback for text, fallback in zip(texts, other, strict=True)]

@@ -48,7 +48,19 @@ def read_message(shape: str) -> Message:
             and _is_variable(pieces, wording, at)
         ):
             wording[at] = SLOT
+    if shape.count('"') > 1:
+        _open_quotations(pieces, wording)
     return Message(pieces, tuple(wording))
+
+
+def _open_quotations(pieces: list[str], wording: list[str]) -> None:
+    """Several words in double quotes are a value, such as a user agent, unless they say what happened."""
+    quotes = [at for at, punctuation in enumerate(pieces[::2]) for _ in range(punctuation.count('"'))]
+    for start, end in zip(quotes[::2], quotes[1::2], strict=False):
+        if start and end - start > 1 and not wording[start].isupper():  # as "GET /path" is
+            key = wording[start - 1]
+            if not (TELLING_KEYS.fullmatch(key) or key.lower() in ("err", "error", "reason")):
+                wording[start:end] = [SLOT] * (end - start)
 
 
 @lru_cache(maxsize=20_000)

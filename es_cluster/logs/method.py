@@ -105,7 +105,7 @@ def _cluster(identity: tuple[bool, Wording], variants: list[_Variant], lines: li
         key=hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest(),
         fixed=fixed_text(usual.message, usual.general, shapes),
         level=level,
-        error=logged_as_error or bool(reads_as_error) or any(word.isdigit() for word in words),
+        error=logged_as_error or bool(reads_as_error) or any(word.isdigit() and word[0] == "5" for word in words),
         rare=is_rare(len(members), len(lines)),
     )
 

@@ -15,6 +15,7 @@ _GOES_ON = re.compile(r"[\w/-]|\.\w")
 _STEM = re.compile(r"[^\x01]{3,}[/._=-](?=[^/._=-])")  # "blk_" or "/api/orders/"
 # Slots are shown as one if only spaces, or only the punctuation inside a time or an address, stands between them.
 _SLOTS = re.compile(r"<\*>(?:(?: +|[:,.|=/#+*-]{1,2})<\*>)+")
+_QUOTED_SLOTS = re.compile(r'(?<![\w>])"<\*>[^"\w]*"')
 
 
 def write_template(message: Message, general: Wording, shapes: Sequence[str], lines: Sequence[str]) -> str:
@@ -27,7 +28,7 @@ def write_template(message: Message, general: Wording, shapes: Sequence[str], li
             place = 2 * at + 1
             before, shape, value = message.pieces[place - 1], pieces[place], written[place]
             pieces[place] = value if _is_constant(shape, value, before, lines) else _stem(shape, before, shapes) + SLOT
-    return " ".join(_SLOTS.sub(SLOT, "".join(pieces)).split())
+    return " ".join(_SLOTS.sub(SLOT, _QUOTED_SLOTS.sub(f'"{SLOT}"', "".join(pieces))).split())
 
 
 def _is_constant(shape: str, value: str, before: str, lines: Sequence[str]) -> bool:

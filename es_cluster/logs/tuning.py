@@ -23,6 +23,7 @@ class Tuning:
     words: int = 5
     openings: int = 8  # the first word, or the only word beside one other
     phrases: int = 10  # several words at once
+    endings: int = 50  # any words, from one place to the end of the line
     always: int = 30  # this many are a variable even if they read like a statement's own words
     beside_ids: int = 5  # a lone word is a value if it has at most this many times the lines of the ids in its place
 

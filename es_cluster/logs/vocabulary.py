@@ -38,7 +38,7 @@ NO_FAULT = re.compile(
 # Words that say what happened. Lines that differ in one are different statements: "disk full", "disk ok".
 OUTCOME = re.compile(
     r"(?i:[a-z]{3,}(?:ed|ing)|true|false|yes|no|not|on|off|up|down|in|out|ok|done|start|stop|begin|end|open|close"
-    r"|success(?:ful(?:ly)?)?|complete|ready|lost|sent|found|hit|miss|full|empty|(?:in)?valid|timeout|50[0-4]"
+    r"|success(?:ful(?:ly)?)?|complete|ready|lost|sent|found|hit|miss|full|empty|(?:in)?valid|timeout|[45]\d\d"
     r"|error|failure|fatal|warn(?:ing)?|get|post|put|patch|delete|head|read|write|create|update|insert|select|log(?:in|out|on|off))"
     r"|.*[a-z](?:Error|Exception)|[A-Z_]{4,}"
 )

@@ -198,3 +198,23 @@ def test_masking_agrees_with_a_pattern(line):
         return run[0] if is_name or run[0].isalpha() else MARK
 
     assert lines_by_shape([line]) == {re.sub(r"[a-z0-9]+", masked, line): [0]}
+
+
+def test_an_access_log_groups_by_method_and_failure_and_not_by_browser():
+    agents = ["curl/8.1", "Mozilla/5.0 (X11; Linux) Firefox/120.0", "Mozilla/5.0 (Macintosh) Safari/605.1"]
+    lines = [
+        f'192.0.2.{n} - - [05/Mar/2026:10:00:01 +0000] "GET /p{n} HTTP/1.1" {status} 500 "-" "{agents[n % 3]}"'
+        for status, count in ((502, 3), (200, 9), (404, 6))
+        for n in range(count)
+    ]
+    assert [(cluster.label, cluster.size, cluster.error) for cluster in statements(lines).clusters] == [
+        ('"GET <*> HTTP/<*>" 502 <*> "-" "<*>"', 3, True),
+        ('"GET <*> HTTP/<*>" <*> "-" "<*>"', 9, False),
+        ('"GET <*> HTTP/<*>" 404 <*> "-" "<*>"', 6, False),
+    ]
+
+
+def test_free_text_at_the_end_is_one_variable():
+    draw, words = random.Random(0), ["red", "blue", "tall", "oak", "lamp", "desk", "for", "the", "kids", "sale", "big"]
+    lines = [f"INFO visitor searched: {' '.join(draw.sample(words, draw.randint(2, 5)))}" for _ in range(200)]
+    assert labels(statements([*lines, "INFO visitor left"])) == ["visitor left", "visitor searched: <*>"]
