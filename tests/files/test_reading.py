@@ -154,7 +154,7 @@ def test_one_plain_date_settles_the_order_of_all(read):
         ("a.csv", HEADER, "no documents"),
         ("a.json", " \n", "no documents"),
         ("a.xlsx", "PK", "save it as CSV"),
-        ("a.jsonl.gz", gzip.compress(LINES.encode())[:-12], "ended before"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-12], "ended before"),
         ("a.jsonl", LINES + "{'text': 1}\n", "line 3, column 2: not valid JSON"),
         ("a.json", "// saved by hand\n[]", 'line 1, column 1: not valid JSON .* at "// saved by hand"'),
         ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n', "line 3: the file ends before its array"),
