@@ -10,13 +10,13 @@ permissions:
 
 jobs:
   suite:
-    name: ${{ matrix.elasticsearch && format('Elasticsearch {0}', matrix.elasticsearch) || 'OpenSearch' }}
+    name: ${{ matrix.elasticsearch && format('Elasticsearch {0}', matrix.elasticsearch) || 'OpenSearch and minimal Elasticsearch' }}
     runs-on: ubuntu-latest
     timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
-        elasticsearch: ["", "8.19.5", "9.1.5"] # with none, the suite starts OpenSearch itself
+        elasticsearch: ["", "8.19.5", "9.1.5"] # full distributions; with none, the suite starts its own servers
     services:
       elasticsearch:
         image: ${{ matrix.elasticsearch && format('elasticsearch:{0}', matrix.elasticsearch) || '' }}

@@ -1,4 +1,4 @@
-"""Mappings, settings and queries that are particular to Elasticsearch."""
+"""Mappings and queries that are particular to Elasticsearch."""
 
 import json
 
@@ -8,7 +8,6 @@ from es_cluster.client import Client
 from es_cluster.search.catalogue import read_catalogue
 from es_cluster.search.query import query_words
 from tests.support import corpus
-from tests.support.standin import reply, stand_in
 
 
 def listing(**fields):
@@ -49,23 +48,6 @@ def test_a_field_beside_its_own_prefix_is_no_multi_field(opensearch, make_index)
     found = Client(opensearch, word_vectors="off").search(index=index, clustering={})["ext"]["clustering"]
     assert found["fields"] == ["error.message"]
     corpus.assert_grouped_by_subject(found)
-
-
-def test_nested_text_is_clustered_where_nested_queries_are_forbidden(opensearch, make_index):
-    """`search.allow_expensive_queries: false` forbids them. A test may not change a cluster's settings."""
-
-    def forbidding(request):
-        if b'"nested":' in request.body:
-            return reply(400, {"error": {"reason": "[joining] queries cannot be executed"}})
-        return request.relay(opensearch)
-
-    documents = [{"posts": [{"text": document["text"]}]} for document in corpus.documents()]
-    index = make_index(documents, {"properties": {"posts": {"type": "nested"}}})
-    with stand_in(forbidding) as upstream:
-        found = Client(upstream.url, word_vectors="off").search(index=index, clustering={})
-    assert found["hits"]["hits"]
-    corpus.assert_grouped_by_subject(found["ext"]["clustering"])
-    assert any("[joining]" in warning["reason"] for warning in found["ext"]["clustering"]["warnings"])
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def install(major):
 
 
 @contextlib.contextmanager
-def node(major=9, settings=None, heap="1g", java_options=QUICK_START):
+def node(major=9, settings=None, heap="1g", java_options=QUICK_START, config_files=None):
     """Run one node and yield its URL. `settings` are added to, or replace, those of a lone node."""
     home, java = install(major), java_home()
     options = f"-Xms{heap} -Xmx{heap} {java_options}"
@@ -100,6 +100,8 @@ def node(major=9, settings=None, heap="1g", java_options=QUICK_START):
             command = [java / "bin/java", *options.split(), "--enable-native-access=ALL-UNNAMED"]
             command += ["-cp", f"{home}/lib:{home}/lib/*", "ElasticsearchNode"]
             defaults, variables = {"path.home": home}, {}
+        for name, text in (config_files or {}).items():
+            (work / "config" / name).write_text(text)
         with running(command, lone_node(work) | defaults | (settings or {}), variables, work, home / "logs") as url:
             yield url
 

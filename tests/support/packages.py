@@ -52,3 +52,27 @@ def copy_from_maven(folder, *artifacts):
     )
     command = ["mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=."]
     subprocess.run(command, cwd=folder, check=True)
+
+
+def from_maven(*artifacts):
+    """A class path."""
+    if not shutil.which("mvn"):
+        pytest.skip("needs Maven and Java 17 or later on PATH")
+    return _cached(artifacts, lambda folder: copy_from_maven(folder, *artifacts)) / "*"
+
+
+def built_with_go(source, module):
+    """The executable of a Go file that imports from `module`, given as `PATH@VERSION`."""
+    if not shutil.which("go"):
+        pytest.skip("needs Go on PATH")
+
+    def fetch(folder):
+        folder.mkdir()
+        subprocess.run(["go", "mod", "init", "tests"], cwd=folder, check=True, capture_output=True)
+        subprocess.run(["go", "get", module], cwd=folder, check=True)
+
+    program = source.with_suffix("")
+    unoptimised = f"-gcflags={module.partition('@')[0]}/...=-N -l -dwarf=false"  # which compiles much sooner
+    build = ["go", "build", "-mod=mod", unoptimised, "-ldflags=-s -w", "-o", program, source]
+    subprocess.run(build, cwd=_cached([module], fetch), check=True)
+    return program
