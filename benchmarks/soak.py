@@ -7,6 +7,7 @@ python -m benchmarks.soak --upstream URL --index INDEX [--seconds 90] [--calm]
 
 import asyncio
 import contextlib
+import itertools
 import json
 import random
 import re
@@ -18,7 +19,7 @@ from urllib.parse import urlsplit
 import psutil
 import uvloop
 
-from benchmarks.proxy_load import arguments, caller, load, percentile, request, search
+from benchmarks.proxy_load import arguments, caller, load, percentile, request, search, succeeded
 from es_cluster.settings import Settings
 from tests.support.http import call
 from tests.support.process import proxy_process
@@ -116,13 +117,15 @@ async def soak(given):
         loading = asyncio.create_task(
             load(proxy.url, mixed(given, 2), 4, given.seconds, lambda *reply: ordinary.update([outcome(*reply)]), 0.1)
         )
+        direct = itertools.repeat(request(f"/{given.index}/_search", search(given.words[0])))
+        beside = asyncio.create_task(load(given.upstream, direct, 1, given.seconds, succeeded, 0.2))
         while time.monotonic() < ends:
             await asyncio.sleep(0.02)
             sizes.append(main.memory_info().rss)
             if len(sizes) % 25 == 0:
                 metrics = await asyncio.to_thread(call, proxy.url, "GET", "/_es_cluster/metrics")
                 held.append(float(re.search(rb"\nes_cluster_buffer_bytes (\S+)", metrics.body)[1]))
-        times = await loading
+        times, upstream_times = await loading, await beside
         workers = max(worker.memory_info().rss for worker in main.children())
         for task in tasks:
             if task.done():
@@ -131,6 +134,7 @@ async def soak(given):
         restarts = sum(line["message"] == "a worker ended" for line in proxy.lines())
 
     print(f"Ordinary callers: {dict(ordinary)}; median {percentile(times, 0.5):.2f} s, slowest {max(times):.2f} s")
+    print(f"A plain search sent straight to the upstream meanwhile: slowest {max(upstream_times):.2f} s")
     print(f"Abusive callers that read their replies: {dict(abusive)}")
     print(f"Forwarding process: {at_start / MB:.0f} MB at the start, {max(sizes) / MB:.0f} MB at most")
     print(

@@ -1,6 +1,7 @@
 """Carries out the steps of one request, as its caller, under one deadline and within its share of memory."""
 
 import asyncio
+import contextlib
 import hashlib
 import re
 import time
@@ -27,6 +28,7 @@ _OF_THE_BODY = ("Content-Length", "Content-Encoding", "Content-MD5", "Content-Di
 _TRACING = {"x-opaque-id", "traceparent", "tracestate", "elastic-apm-traceparent", "x-request-id", "x-amzn-trace-id"}
 _COMPATIBLE = re.compile(r"compatible-with=\d+")
 _AT_ONCE = 4  # items of one `_msearch`
+_LARGE = 4 * 2**20  # bytes of a window
 _ALWAYS_SENT = 2**18  # bytes of a page's body
 _REMEMBERED = 256  # lists of fields; together they take at most an eighth of the budget
 
@@ -95,6 +97,7 @@ class Driver:
         self._admitted = shared.pending < shared.settings.max_pending
         self._deadline = self._loop.time() + shared.settings.deadline
         self._usage = Usage()
+        self._has_large_windows = False
         self._page_bytes = _Branch(share)
 
     async def answer(self, steps: Steps[T]) -> T:
@@ -130,8 +133,8 @@ class Driver:
         if isinstance(step, Beside):
             return self._beside(step)
         if isinstance(step, Together):
-            turns = asyncio.Semaphore(_AT_ONCE)
-            return self._all([self._loop.create_task(self._in_turn(turns, steps)) for steps in step.each])
+            turns, alone = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
+            return self._all([self._loop.create_task(self._in_turn(turns, alone, steps)) for steps in step.each])
         return self._page(step)
 
     @staticmethod
@@ -142,8 +145,9 @@ class Driver:
             for task in tasks:  # if one has failed, the others must not outlive the request
                 task.cancel()
 
-    async def _in_turn(self, turns: asyncio.Semaphore, steps: Steps[T]) -> T:
-        async with turns:
+    async def _in_turn(self, turns: asyncio.Semaphore, alone: asyncio.Lock, steps: Steps[T]) -> T:
+        """Large windows are fetched one at a time. Several at once would burden the upstream, and then find no room."""
+        async with turns, alone if self._has_large_windows else contextlib.nullcontext():
             return await self._drive(steps)
 
     async def _beside(self, step: Beside) -> tuple[Reply, Any]:
@@ -225,6 +229,7 @@ class Driver:
         async with await shared.upstream.send(method, target, self._fetch_headers, fetch.body) as reply:
             body, whole = await read_reply(reply, room, limit)
         self._loop.call_soon(shared.metrics.extra_seconds.observe, time.perf_counter() - started)
+        self._has_large_windows |= not whole or len(body) > _LARGE
         if not whole:
             failure = TooLarge(limit, body) if len(body) > limit else NoRoom()
             del body  # a traceback would keep it

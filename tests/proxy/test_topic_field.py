@@ -117,6 +117,7 @@ def test_aggregations_answer_as_a_real_field_does(site, opensearch, params):
         "listed": terms(include=[first, second, "absent"], exclude=[second]),
         "matching": terms(include='.*[aeiou]"c".*|\\^?tea.*', exclude=f"{first[:2]}.+"),
         "nothing": terms(include=["absent"]),
+        "some_and_rest": terms(missing="(none)", exclude=[first]),
         "with_rest": terms(missing="(none)"),
         "monthly": monthly | {"aggs": {"t": terms(METRICS, size=2)}},
         "early": METRICS["early"] | {"aggs": {"buckets": terms({"m": monthly}, min_doc_count=0)}},

@@ -12,6 +12,7 @@ from es_cluster.search.request import as_list
 from es_cluster.search.wire import Json, dumps, elements, members
 
 KEYS = ("aggs", "aggregations")
+OTHERS = object()  # as the last filter: whatever no other finds, which the upstream counts at no further cost
 
 _OTHER_DOCUMENTS = ("global", "nested", "reverse_nested", "children", "parent")  # they leave the query's matches
 _ONE_BUCKET = ("filter", "missing", "sampler", "diversified_sampler", "random_sampler")
@@ -73,7 +74,9 @@ def rewritten(aggs: Json, nodes: Nodes, buckets: Buckets, filter_for: Callable[[
         settings = agg[node.kind]
         if node.terms and (filters := buckets.get(node.path)):
             del agg["terms"]
-            agg["filters"] = {"filters": list(filters.values())}
+            agg["filters"] = {"filters": [found for found in filters.values() if found is not OTHERS]}
+            if any(found is OTHERS for found in filters.values()):
+                agg["filters"]["other_bucket"] = True
         elif node.terms:
             agg["terms"] = {key: value for key, value in settings.items() if key != "missing"}
         elif node.kind == "filter":

@@ -1,7 +1,7 @@
 """Replaces each use of `_topic` in a search by the filters of the clusters that it refers to."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -188,15 +188,15 @@ class Facet:
                 if terms.missing in topics.filters:
                     raise OptionError(f"[missing]: [{terms.missing}] is the label of a topic")
                 labels = [*topics.filters, *([] if terms.missing is None else [terms.missing])]
-                labels = (
-                    (yield from compute(chosen, terms, labels)) if terms.has_patterns else chosen(None, terms, labels)
-                )
-                filters: Mapping[str, Any] = {
-                    label: filter_for(Choice((label,)))
-                    if label in topics.filters
-                    else {"bool": {"must_not": [filter_for(Choice(None))]}}
-                    for label in labels
-                }
+                if terms.has_patterns:
+                    labels = yield from compute(chosen, terms, labels)
+                else:
+                    labels = chosen(None, terms, labels)
+                filters = {label: filter_for(Choice((label,))) for label in labels if label in topics.filters}
+                if terms.missing is not None and terms.missing in labels:
+                    has_all = filters and len(filters) == len(topics.filters)
+                    rest = aggregation.OTHERS if has_all else {"bool": {"must_not": [filter_for(Choice(None))]}}
+                    filters[terms.missing] = rest
                 if filters:
                     buckets[node.path] = filters
         return buckets
