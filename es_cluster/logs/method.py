@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from es_cluster.logs.messages import SLOT, Message, Wording, read_message
 from es_cluster.logs.shapes import lines_by_shape
 from es_cluster.logs.templates import fixed_text, write_template
 from es_cluster.logs.tuning import TUNING
-from es_cluster.logs.vocabulary import FAULT, GRAVITY, LEVELS, NO_FAULT, is_error_level
+from es_cluster.logs.vocabulary import FAULT, GRAVITY, LEVELS, NO_FAULT, SERVER_ERROR, is_error_level
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Cluster, Clustering, Notice, Term
 
@@ -64,6 +64,17 @@ def is_rare(count: int, total: int) -> bool:
     return count <= TUNING.rare * total or (count == 1 and total >= 50)
 
 
+def gravest(spellings: Iterable[str]) -> str | None:
+    return min(filter(None, (LEVELS.get(spelling.lower()) for spelling in spellings)), key=GRAVITY.index, default=None)
+
+
+def is_error(template: str, level: str | None) -> bool:
+    """The level decides, but for a warning or where there is none: then words such as "failed" do."""
+    if is_error_level(level or "") or SERVER_ERROR.search(template):
+        return True
+    return level not in ("info", "debug") and bool(FAULT.search(NO_FAULT.sub("", template)))
+
+
 def urgency(level: str | None, error: bool, rare: bool, count: int) -> tuple[int, int, int]:
     """A sort key: errors, the gravest and rarest first; then rare statements; then the others, the commonest first."""
     if error:
@@ -88,13 +99,12 @@ def _statements(members: dict[Headed, list[int]]) -> dict[tuple[bool, Wording], 
 
 def _cluster(identity: tuple[bool, Wording], variants: list[_Variant], lines: list[str]) -> Cluster:
     """The commonest variant stands for the statement."""
-    logged_as_error, words = identity
+    _, words = identity
     usual = variants[0]
     members = tuple(chain.from_iterable(sorted(variant.members) for variant in variants))
     shapes = ["".join(variant.message.pieces) for variant in variants]
     template = write_template(usual.message, usual.general, shapes, [lines[member] for member in members])
-    level = min(filter(None, (LEVELS.get(v.level.lower()) for v in variants)), key=GRAVITY.index, default=None)
-    reads_as_error = level not in ("info", "debug") and FAULT.search(NO_FAULT.sub("", template))
+    level = gravest(variant.level for variant in variants)
     return Cluster(
         id="",
         label=template,
@@ -105,7 +115,7 @@ def _cluster(identity: tuple[bool, Wording], variants: list[_Variant], lines: li
         key=hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest(),
         fixed=fixed_text(usual.message, usual.general, shapes),
         level=level,
-        error=logged_as_error or bool(reads_as_error) or any(word.isdigit() and word[0] == "5" for word in words),
+        error=is_error(template, level),
         rare=is_rare(len(members), len(lines)),
     )
 

@@ -31,6 +31,7 @@ FAULT = re.compile(
     r"|couldn't|unable|timed out|crash(?:ed)?|corrupt(?:ed|ion)?|out of memory|segfault|deadlock)\b)"
     r"|[a-z](?:Error|Exception)\b|\b50[0-4]\b"
 )
+SERVER_ERROR = re.compile(r"[ =:]50[0-4]\b")  # the only numbers that a template keeps are HTTP statuses
 NO_FAULT = re.compile(
     r"(?i)\b(?:no|without) (?:error|fail)|\b(?:errors?|failed|failures)\"?[=:] ?(?:<\*>|null|none|false)"
 )
