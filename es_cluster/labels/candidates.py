@@ -48,8 +48,10 @@ def read_sample(terms: Terms, group: Ints, at: Ints, worth: Floats, asked: Ints)
     stem, role, own = corpus.stem.take(at), wording.roles(terms, at), group.take(corpus.doc.take(at))
     worth, is_asked = worth.take(stem), np.bincount(asked, minlength=corpus.n_stems).take(stem) > 0
     role[(worth == 0) & (role < wording.SYLLABLE)] = wording.OTHER
-    vague = terms.vague.take(stem) & (_next(role) != wording.PARTICLE)  # "top" is, but "top up" is not
-    can_name = (role <= wording.SYLLABLE) & ~is_asked & ~vague
+    vague = terms.vague.take(stem)
+    phrasal = vague & _next((role == wording.PARTICLE) | (corpus.tokens.gap.take(at) == HYPHEN))  # "top up"
+    worth[phrasal] /= TUNING.vague
+    can_name = (role <= wording.SYLLABLE) & ~is_asked & (phrasal | ~vague)
     holders, size, fit = count_words(terms, group, at)
     cover, by_chance = holders / size, (holders == 2) & (size > TUNING.few_members) & (role < wording.NEGATION)
     merit = np.sqrt(cover * fit) * worth * ~is_asked

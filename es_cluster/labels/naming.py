@@ -12,7 +12,7 @@ from es_cluster.labels.choice import choose_label, other_phrases, says_too_littl
 from es_cluster.labels.scores import Encode, best_of_each, by_meaning, shortlists
 from es_cluster.labels.titles import short_title
 from es_cluster.labels.tuning import TUNING
-from es_cluster.labels.words import tokens_of, worth_of_stems
+from es_cluster.labels.words import find_tables, tokens_of, worth_of_stems
 from es_cluster.results import Term
 from es_cluster.text.spelling import Speller
 from es_cluster.text.terms import Terms
@@ -40,7 +40,8 @@ class Namer:
         self._terms, self._vectors, self._encode = terms, vectors, encode
         self._excluded = {tuple(terms.corpus.keys_of(phrase)) for phrase in exclude}
         self.speller = Speller(terms.corpus, terms.names)
-        self.worth = worth_of_stems(terms)
+        self._in_table = find_tables(terms.corpus)
+        self.worth = worth_of_stems(terms, self._in_table)
 
     def name(self, group: Ints, asked: Ints, *, typical: Floats | None = None, taken: Iterable[str] = ()) -> list[Name]:
         """A name for each group. No two get the same label, or one that is `taken`; earlier groups choose first.
@@ -60,6 +61,7 @@ class Namer:
         if self._vectors is not None and self._encode:
             phrases = by_meaning(phrases, group, self._vectors, self._encode)
         covers = highest(sample.group, sample.cover * (sample.fit > 0) * (sample.merit >= TUNING.key_word), len(n_read))
+        tabular = np.bincount(sample.group, self._in_table.take(at) - TUNING.only_tables, len(n_read)) > 0
 
         used, names = {label.casefold() for label in taken}, []
 
@@ -69,7 +71,7 @@ class Namer:
         for g, cover in enumerate(covers[: len(n_read)].tolist()):
             chosen = choose_label(phrases[g], is_free)
             label, stems = (chosen.text, chosen.stems) if chosen else ("", frozenset())
-            if not chosen or says_too_little(chosen, n_read[g]):
+            if not chosen or tabular[g] or says_too_little(chosen, n_read[g]):
                 poor = (phrase.text for phrase in phrases[g])
                 label = next(filter(is_free, chain(self._titles(members[owner == g], asked), poor)), "")
             used.add(label.casefold())
@@ -88,12 +90,10 @@ class Namer:
 
     def _titles(self, docs: Ints, asked: Ints) -> Iterator[str]:
         """Those of the first documents. If siblings have them all, a number tells the labels apart."""
-        worth, first = self.worth.copy(), ""
-        worth[asked] = 0
+        first = ""
         for doc in docs[:_TITLES_TRIED, None]:
-            title = short_title(
-                self._terms, self.speller, tokens_of(self._terms.corpus, doc, TUNING.tokens_read), worth
-            )
+            at = tokens_of(self._terms.corpus, doc, TUNING.tokens_read)
+            title = short_title(self._terms, self.speller, at, asked)
             if title and self.allows(title):
                 first = first or title
                 yield title

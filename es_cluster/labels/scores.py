@@ -17,6 +17,7 @@ from es_cluster.results import Term
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number, pair_ids
 from es_cluster.text.spelling import Speller
+from es_cluster.text.tokens import HYPHEN
 
 Encode = Callable[[Sequence[str]], Floats]
 _MOST_ENCODED = 40  # groups in one call; a phrase takes about half a millisecond
@@ -49,7 +50,8 @@ def shortlists(
     # Chinese has no spaces, so a run of characters is a word only as far as it recurs.
     syllables = _summed(role == wording.SYLLABLE, first, length)
     says = np.where(syllables > 0, np.sqrt(says * support) * (users > 1), says)
-    n_words = _summed((role != wording.FILLER) & (role != wording.PARTICLE), first, length) - syllables // 2
+    is_word = (role != wording.FILLER) & (role != wording.PARTICLE) & (corpus.tokens.gap.take(sample.at) != HYPHEN)
+    n_words = np.maximum(_summed(is_word, first, length) - syllables // 2, 1)
     alone = (n_words == 1) & (syllables < 2)
     is_bare = alone & (role.take(first) != wording.NAME)
     form = reads * np.take(TUNING.by_length, n_words, mode="clip")
@@ -79,7 +81,7 @@ def shortlists(
 
 
 def by_meaning(phrases: list[list[Phrase]], group: Ints, vectors: Floats, encode: Encode) -> list[list[Phrase]]:
-    """The shortlists again, with the phrases that are nearest to their group's meaning moved up."""
+    """The shortlists again, each led by the phrase that is best once nearness to the group's meaning counts too."""
     (encoded,) = ((group >= 0) & vectors.any(axis=1)).nonzero()
     owner, vectors, reranked = group.take(encoded), vectors[encoded], list(phrases)
     common = TUNING.centring * vectors.sum(axis=0) / max(len(encoded), 1)
@@ -88,9 +90,8 @@ def by_meaning(phrases: list[list[Phrase]], group: Ints, vectors: Floats, encode
         if len(rivals) > 1:
             centre = vectors[owner == g].mean(axis=0) - common
             near = encode([phrase.text for phrase in rivals]) @ centre / np.linalg.norm(centre)
-            gains = np.exp(TUNING.meaning * (near - near[0])).tolist()
-            rescored = (phrase._replace(score=phrase.score * gain) for phrase, gain in zip(rivals, gains, strict=True))
-            reranked[g] = sorted(rescored, key=lambda phrase: -phrase.score)
+            best = rivals[np.argmax(np.log([phrase.score for phrase in rivals]) + TUNING.meaning * near)]
+            reranked[g] = [best._replace(score=rivals[0].score), *(other for other in phrases[g] if other is not best)]
     return reranked
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints
+from es_cluster.arrays import Ints
 from es_cluster.labels import wording
 from es_cluster.labels.tuning import TUNING
 from es_cluster.text import lexicon
@@ -16,15 +16,18 @@ _NOISE = re.compile(r' ?<[\w.]{1,8}(?:>|$)|@\w+:? ?|[<>"“”《》【】]')  #
 _MOST_CHARACTERS = 80
 
 
-def short_title(terms: Terms, speller: Speller, at: Ints, worth: Floats) -> str:
+def short_title(terms: Terms, speller: Speller, at: Ints, asked: Ints) -> str:
     """Of a document's tokens, the first sentence that has telling words. A long one is cut where a phrase ends."""
     gap, role = terms.corpus.tokens.gap.take(at), wording.roles(terms, at)
-    telling = (role <= wording.SYLLABLE) & (worth.take(terms.corpus.stem.take(at)) > 0)
+    telling = (role <= wording.SYLLABLE) & ~np.isin(terms.corpus.stem.take(at), asked)
     if not telling.any():
         return ""
     sentence = np.cumsum(gap >= DASH)
     (own,) = (sentence == np.minimum(np.bincount(sentence, telling), 2).argmax()).nonzero()
-    own = own[np.argmax(telling[own] | (role[own] > wording.NUMBER) & (terms.corpus.kind[at[own]] == lexicon.STOP)) :]
+    figure = lexicon.is_amount(terms.corpus.kind.take(at))
+    own = own[np.argmin(figure[own]) :]  # after any date or time
+    if np.count_nonzero(figure[own[: TUNING.title_words]]) > 2:  # it runs on into a table
+        own = own[: np.argmax(figure[own])]
     words = np.cumsum(np.where(role[own] == wording.SYLLABLE, 0.5, 1))
     whole = words[-1] <= TUNING.title_words + 2
     if not whole:
@@ -32,6 +35,7 @@ def short_title(terms: Terms, speller: Speller, at: Ints, worth: Floats) -> str:
         can_end = telling[own] & (wording.LAST.take(role[own]) == 1)
         at_a_break = can_end & ((gap[own + 1] > SPACE) | (role[own + 1] >= wording.FILLER))
         own = own[: 1 + np.argmax((1 + 4 * can_end + 2 * at_a_break) * np.arange(len(own)))]
-    title = _NOISE.sub("", speller.write(at[own[:1]], np.array([len(own)]))[0]).strip()
+    handle = "@" * (terms.corpus.tokens.text[terms.corpus.tokens.start[at[own[0]]] - 1] == "@")
+    title = _NOISE.sub("", handle + speller.write(at[own[:1]], np.array([len(own)]))[0]).strip()
     title += ")" * (title.count("(") > title.count(")"))
     return title[:_MOST_CHARACTERS] + ("" if whole and len(title) <= _MOST_CHARACTERS else "…")

@@ -30,6 +30,7 @@ class Tuning:
     longest_list: int = 4  # words in a label of several phrases
     least_score: float = 0.03  # below this no phrase names the group, and a title does
     few_members: int = 4  # so few are named by a title rather than by one common word
+    only_tables: float = 0.85  # and so is a group with this share of its text in tables
     title_words: int = 8
 
 

@@ -43,7 +43,15 @@ def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int) -> Ints:
     return ranges(first, np.minimum(stop - first, most))
 
 
-def worth_of_stems(terms: Terms) -> Floats:
+def find_tables(corpus: Corpus) -> Bools:
+    """By token: is its passage full of figures?"""
+    starts = np.flatnonzero(corpus.tokens.gap == PASSAGE)
+    length = np.diff(starts, append=len(corpus.kind))
+    figures = np.add.reduceat(lexicon.is_amount(corpus.kind), starts, dtype=np.int32)
+    return np.repeat((length >= _TABLE_TOKENS) & (figures >= TUNING.table * length), length)
+
+
+def worth_of_stems(terms: Terms, in_table: Bools) -> Floats:
     """From 0 to 1: little for vague words and the words of tables; nothing for units, source tags and handles."""
     corpus, tokens, n_stems = terms.corpus, terms.corpus.tokens, terms.corpus.n_stems
 
@@ -55,23 +63,19 @@ def worth_of_stems(terms: Terms) -> Floats:
     noise = np.maximum(count(handle) / np.maximum(uses, 1), terms.aside[:n_stems])
     worth: Floats = np.clip(1.5 - 2.5 * noise, 0, 1) * np.where(terms.vague[:n_stems], TUNING.vague, 1)
 
-    starts = np.flatnonzero(tokens.gap == PASSAGE)
-    length, figures = (
-        np.diff(starts, append=len(tokens.gap)),
-        np.add.reduceat(lexicon.is_amount(corpus.kind), starts, dtype=np.int32),
+    # Of the words that mostly stand in tables, only real words count, and fully only if titles use them too.
+    in_tables = count(in_table)
+    (tabled,) = (in_tables > uses / 2).nonzero()
+    letters = tokens.vocabulary.look_up(_letters_if_known, tokens.numbers.take(terms.word.take(tabled)))
+    heading = (
+        count(np.roll(lexicon.is_amount(corpus.kind) | (corpus.kind == lexicon.CODE), -1)) >= TUNING.heading * uses
     )
-    is_table = (length >= _TABLE_TOKENS) & (figures >= TUNING.table * length)
-    # A word that titles use too is not just a table's.
-    (tabled,) = (count(is_table.repeat(length)) > uses / 2 + 2 * count(corpus.weight > 1)).nonzero()
-    worth[tabled] *= TUNING.vague * tokens.vocabulary.look_up(
-        _is_plain_word, tokens.numbers.take(terms.word.take(tabled))
-    )
-    before_figure = np.roll(lexicon.is_amount(corpus.kind) | (corpus.kind == lexicon.CODE), -1)
-    worth[tabled] *= count(before_figure).take(tabled) < TUNING.heading * uses.take(tabled)
+    titled = in_tables <= uses / 2 + 2 * count(corpus.weight > 1)
+    worth[tabled] *= np.where(titled[tabled], letters > 0, TUNING.vague * ((letters > 3) & ~heading[tabled]))
     return worth
 
 
-def _is_plain_word(words: list[str]) -> Bools:
-    """As against the codes and abbreviations of a table. Words in other scripts get the benefit of the doubt."""
+def _letters_if_known(words: list[str]) -> Ints:
+    """0 for a word that the dictionary lacks. Words in other scripts get the benefit of the doubt."""
     known = class_shares(words).sum(axis=1) > 0
-    return np.array([not word.isascii() or (found and len(word) > 3) for word, found in zip(words, known, strict=True)])
+    return np.array([len(word) * (found or not word.isascii()) for word, found in zip(words, known, strict=True)])
