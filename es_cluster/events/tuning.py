@@ -54,7 +54,7 @@ class Tuning:
     places: float = 0.17
     people: float = 1.3
     measures: float = 0.4
-    hypernyms: float = 0.04
+    hypernyms: float = 0.08
     lookup: float = 1.5
     # What two groups say, and how far one covers the other:
     in_profile: Emphasis = Emphasis(7, 3)
@@ -88,8 +88,8 @@ class Tuning:
     mentioned: float = 0.05  # the story is this much about its main name,
     own_subject: float = 0.72  # and it is not this much more about anything than the story is,
     by_chance: float = 0.25  # plus this, divided by its size.
-    cast: float = 3  # In place of the likeness of openings and names, they may share this many rare names,
-    cast_share: float = 0.3  # which are this share of those of one of them.
+    cast: float = 3.5  # In place of the likeness of openings and names, they may share this many rare names,
+    cast_share: float = 0.35  # which are this share of those of one of them.
 
     # Stages
     in_stage: Emphasis = Emphasis(12, 12)
