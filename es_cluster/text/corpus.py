@@ -17,7 +17,7 @@ from es_cluster.text.numbering import number, tally
 from es_cluster.text.tokens import PASSAGE, SPACE, UPPER, Tokens, tokenise
 
 MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest fields are cut
-_WORD_LENGTH = 6  # characters with a space; a Chinese character takes as much memory as a word, and counts as this many
+_UNSPACED = 10  # a Chinese or Thai character is a whole term, and takes as much memory as this many others
 _CALM = 3  # a passage with this many words for each one in capitals is not shouted
 
 
@@ -152,8 +152,8 @@ def analyse(
 
 def _within_limit(texts: list[str], limit: int) -> tuple[list[str], tuple[Notice, ...]]:
     total = sum(map(len, texts))
-    if total * _WORD_LENGTH > limit:
-        limit = int(limit / (1 + (_WORD_LENGTH - 1) * shapes.count_unspaced(texts) / total))
+    if total * _UNSPACED > limit:
+        limit = int(limit / (1 + (_UNSPACED - 1) * shapes.count_unspaced(texts) / total))
     if total <= limit:
         return texts, ()
     lengths = np.sort(list(map(len, texts)))

@@ -18,7 +18,10 @@ _BLOCK = (
     "article|aside|blockquote|body|br|button|center|dd|div|dl|dt|figcaption|figure|footer|h[1-6]|head|header|hr"
     "|html|img|li|main|nav|ol|p|pre|section|table|tbody|td|th|thead|title|tr|ul"
 )
-_HIDDEN, _FRAMES = ("script", "style"), ("nav", "footer", "aside", "blockquote")
+_HIDDEN, _FRAMES = ["script", "style"], ["nav", "footer", "aside", "blockquote"]
+# Left open, these would take the rest of the text with them. They are then more likely its subject than its markup.
+_SWALLOWERS = [(f"<{tag}", f"</{tag}") for tag in (*_HIDDEN, "iframe", "template", "textarea", "title")]
+_SWALLOWERS += [("<!--", "-->")]
 # Only what is surely a tag counts: news wires put tickers and company names in angle brackets.
 _TAG = rf"(?:!--|(?:(?:{_BLOCK})\s*|[/!?][^<>]*|[a-z][^<>=]*=[^<>]*|[a-z][\w:-]*\s*/)>)"
 _INLINE_TAG = re.compile(rf"</?(?:{_INLINE})(?:[\s/][^<>=]*=[^<>]*|\s*/?)>", re.IGNORECASE)
@@ -70,13 +73,16 @@ def _without_tags(text: str) -> str:
     if not _ANY_TAG.search(text):
         return text
     # Inline tags go first. They part no words, and a parser copies unclosed ones into every later paragraph.
-    page = LexborHTMLParser(_NO_TAG.sub("&lt;", _INLINE_TAG.sub("", text)))
+    text = _NO_TAG.sub("&lt;", _INLINE_TAG.sub("", text))
     lower = text.lower()
-    hidden, frames = ([tag for tag in tags if f"</{tag}" in lower] for tags in (_HIDDEN, _FRAMES))
-    page.strip_tags(hidden)
-    whole = page.text(separator="\n\n")
-    page.strip_tags(frames)
-    main = page.text(separator="\n\n")
+    for opener, closer in _SWALLOWERS:
+        if opener in lower and closer not in lower:
+            text = re.sub(opener, "&lt;" + opener[1:], text, flags=re.IGNORECASE)
+    page = LexborHTMLParser(text.replace("<", "\n\n<"))  # a tag parts words, even one that is out of place
+    page.strip_tags(_HIDDEN)
+    whole = page.text()
+    page.strip_tags([tag for tag in _FRAMES if f"</{tag}" in lower])
+    main = page.text()
     return main if main.strip() else whole
 
 

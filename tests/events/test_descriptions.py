@@ -95,6 +95,15 @@ def test_a_story_comes_back_in_its_four_stages(events):
     assert (ferry.stages[2].start, ferry.stages[2].end) == (START + timedelta(days=9), START + timedelta(days=10))
 
 
+def test_reports_and_stages_come_in_the_order_of_time(events):
+    hourly = [report(one["title"], one["text"], (7 * number % 12) / 5) for number, one in enumerate(FERRY)]
+    for event in events(hourly, "ferry").clusters:
+        assert [stage.start for stage in event.stages] == sorted(stage.start for stage in event.stages)
+        for part in (event, *event.stages):
+            dates = [hourly[member]["date"] for member in part.members]
+            assert dates == sorted(dates)
+
+
 def test_stages_do_not_depend_on_pauses_or_on_several_reports(events):
     daily = [report(one["title"], one["text"], day) for day, one in enumerate(FERRY)]
     assert stages(events(daily, "ferry").clusters[0]) == FERRY_STAGES

@@ -97,8 +97,40 @@ def test_a_script_without_capitals(events):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_the_list_does_not_matter(events, seed):
     order = random.Random(seed).sample(range(len(MIXED)), len(MIXED))
-    found = groups(events([MIXED[position] for position in order]))
-    assert sorted(sorted(order[position] for position in group) for group in found) == MIXED_EVENTS
+    result = events([MIXED[position] for position in order])
+    assert sorted(sorted(order[position] for position in group) for group in groups(result)) == MIXED_EVENTS
+    assert result.at_positions(order, ()) == events(MIXED)
+
+
+@pytest.mark.parametrize("document", [str, lambda title: {"title": title}], ids=["text", "title"])
+@pytest.mark.parametrize(
+    "form", ["Live Updates: {}", "BBC News: {}", "[Video] {}", "{} - Daily Courier", "{} (Reuters)"]
+)
+def test_prefixes_and_outlets_join_nothing(events, form, document):
+    tagged = ["Wildfire forces thousands from homes", "Senate votes on budget bill", "Cup final kicks off in Paris"]
+    others = ["Firm unveils new laptop", "Drought hits farmers", "Museum returns stolen statues"]
+    result = events(list(map(document, [*map(form.format, tagged), *others])))
+    assert [cluster.label for cluster in in_order(result)] == tagged + others
+
+
+def test_a_prefix_that_names_the_event_joins_its_reports(events):
+    titles = ["Tarnwick ferry: toll rises again", "Tarnwick ferry: captain is held", "Museum returns stolen statues"]
+    assert groups(events([{"title": title} for title in titles])) == [[0, 1], [2]]
+
+
+def test_reports_of_one_day_that_share_several_rare_names_are_one_event(events):
+    texts = [
+        "Police in Quenby said 463 people were aboard the ferry, and salvor Dan Korbeek said that boats were sent. "
+        "The Marigrane, of Holvik Tessaly, sank off Skerrow.",
+        "Police in Ostrane said 345 people were aboard the ferry, and minister Hal Decroix said that boats were late. "
+        "Holvik Tessaly sailed the Marigrane from Skerrow.",
+        "Police in Darrow said 512 people were aboard the ferry, and expert Ida Wennick said that boats were few. "
+        "At Skerrow, Holvik Tessaly defended the Marigrane.",
+    ]
+    titles = ["Ferry reported sinking", "Hundreds feared dead", "Experts had warned of design"]
+    reports = list(map(report, titles, texts, [0, 0.3, 0.6]))
+    assert groups(events(reports, "ferry")) == [[0, 1, 2]]
+    assert len(events(undated(reports), "ferry").clusters) == 3
 
 
 @pytest.mark.parametrize("linkage", ["single", "complete", "average"])

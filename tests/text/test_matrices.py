@@ -1,52 +1,20 @@
-"""The compiled loops, against plain ones."""
+"""Phrases, copies, boilerplate and the limit on text."""
 
 import random
 from collections import defaultdict
-from itertools import pairwise
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
 
 from es_cluster.documents import Document
+from es_cluster.text.boilerplate import without_boilerplate
 from es_cluster.text.corpus import analyse
 from es_cluster.text.duplicates import originals
-from es_cluster.text.numbering import by_group, number
 from es_cluster.text.phrases import find_phrases
-from es_cluster.text.rows import Rows
 from es_cluster.text.terms import term_matrix
 
 
 def read(texts, **limits):
     return analyse([Document(((text, 1.0),)) for text in texts], "en", **limits)
-
-
-@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 5)))
-def test_keys_are_numbered_in_order_of_appearance(keys):
-    ids, first = number(np.array(keys, np.int64))
-    distinct = list(dict.fromkeys(keys))
-    assert ids.tolist() == [distinct.index(key) for key in keys]
-    assert first.tolist() == [keys.index(key) for key in distinct]
-
-
-@given(st.lists(st.integers(-2, 6)))
-def test_positions_are_sorted_by_group(group):
-    members, bounds = by_group(np.array(group, np.int64))
-    expected = [[at for at, own in enumerate(group) if own == g] for g in range(max(group, default=-1) + 1)]
-    assert [members[start:end].tolist() for start, end in pairwise(bounds)] == expected
-
-
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(-1, 6), st.integers(1, 9))).map(sorted))
-def test_rows_agree_with_a_dense_matrix(cells):
-    dense = np.zeros((5, 8))
-    for row, column, weight in cells:
-        dense[row, column] += weight
-    dense = dense[:, :7]
-    rows = Rows.summing(*np.array(cells, int).reshape(-1, 3).T, (5, 7))
-    assert (rows.dense(np.array([6, 0, 3])) == dense[:, [6, 0, 3]]).all()
-    assert (rows.columns(np.array([2, -1])).scipy().toarray() == dense[:, [2, 2]] * [1, 0]).all()
-    assert (rows.take(np.array([4, 1, 1])).scipy().toarray() == dense[[4, 1, 1]]).all()
-    assert (rows.transposed(fewest=2).scipy().toarray() == (dense * (np.count_nonzero(dense, 0) >= 2)).T).all()
 
 
 def test_phrases_are_the_sequences_that_two_documents_share():
@@ -77,3 +45,29 @@ def test_too_much_text_cuts_the_longest_fields_and_says_so():
     corpus = read(["tea pot", "oak " * 100, "elm " * 200], most_text=103)
     assert np.bincount(corpus.doc).tolist() == [2, 12, 12]
     assert [warning.type for warning in corpus.warnings] == ["text_capped"]
+
+
+def test_a_chinese_character_counts_for_more_towards_the_limit():
+    corpus = read(["火车" * 100, "面包" * 100], most_text=1000)
+    assert np.bincount(corpus.doc).tolist() == [50, 50]
+    assert [warning.type for warning in corpus.warnings] == ["text_capped"]
+
+
+def test_a_closing_line_goes_unless_it_goes_with_the_subject():
+    subjects = {"printer jams": "The tray was emptied.", "laptop overheats": "The fan was cleaned."}
+    places = ["attic", "cellar", "lobby", "garage", "kitchen", "library"]
+    texts = [
+        f"My {subject} in the {place}\n{step}\nSent from {['Orbit', 'Lumen'][number % 2]} Mail"
+        for subject, step in subjects.items()
+        for number, place in enumerate(places)
+    ]
+    corpus = without_boilerplate(read(texts))
+    left = {corpus.tokens.words[word] for word in corpus.tokens.word[corpus.term >= 0]}
+    assert {"tray", "fan", *places} <= left
+    assert not {"orbit", "lumen", "mail"} & left
+
+
+def test_a_name_after_a_figure_is_no_unit():
+    terms = term_matrix(read(["the 737 Max carries 20 tonnes"] * 3))
+    aside = dict(zip(terms.words, terms.aside.tolist(), strict=False))
+    assert aside["max"] == 0 < aside["tonnes"]

@@ -54,11 +54,21 @@ def test_tokens_lie_in_order_within_their_passages(passages):
         ("> only\n> a quotation", "> only > a quotation"),
         ("The <script> tag breaks checkout", "The <script> tag breaks checkout"),
         ("cafe\u0301 and cafe&#769;", "café and café"),
+        ("<nav><nav>Home</nav>About</nav><!-- <p>old</p> --><p>Acme <ACM> grows</p>", "Acme <ACM> grows"),
+        ("<footer>All there is</footer>", "All there is"),
+        ("<p>Why does <script src=a.js> not load", "Why does <script src=a.js> not load"),
+        ("<p>The <script> tag breaks checkout</p>", "The <script> tag breaks checkout"),
+        ("<p>if a < b and c <d then</p>", "if a < b and c <d then"),
+        ("<td>One</td><td>two</td>", "One two"),
         ("&lt;p&gt;Escaped&lt;/p&gt;", "Escaped"),
     ],
 )
 def test_only_prose_is_left(text, words):
     assert " ".join(plain([text])[0].split()) == words
+
+
+def test_half_a_surrogate_pair_is_replaced():
+    assert tokenise(["a\ud800 road"]).span(0, 1) == "a\ufffd road"
 
 
 def test_pickled_tokens_carry_no_word_of_another_text():
