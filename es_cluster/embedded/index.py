@@ -3,7 +3,8 @@
 A document's *position* is its place in the file. Fields are typed as `es-cluster load` would map them.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -21,6 +22,7 @@ from es_cluster.search.wire import Json
 
 POSITION, PRESENT = "position", "present"  # tantivy's fields for a document's position, and for the fields that it has
 
+_MAX_REMEMBERED = 50 << 20  # bytes
 _ADD: dict[str, Callable[[Document, str, Any], None]] = {"keyword": Document.add_text, "double": Document.add_float}
 
 Scored = list[tuple[int, float]]  # positions with their scores
@@ -47,6 +49,8 @@ class Index:
         self.ids: list[str] = []
         self.sources: list[Json] = []
         self._columns: dict[str, list[list[Any]]] = {}
+        self._remembered: dict[bytes, Sequence[int]] = {}
+        self._remembered_bytes = 0
         index = tantivy.Index(self.schema)
         index.register_tokenizer("words", self._analyzer)
         # One thread and a large budget make one segment, in which ties keep the file's order.
@@ -103,6 +107,24 @@ class Index:
         """All matches, in the file's order, without scoring them."""
         found = self._searcher.search(query, self.count(query) or 1, False, POSITION, order=Order.Asc)
         return [int(position) for position, _ in found.hits]
+
+    def scoring_at_least(self, query: Query, least: float) -> list[int]:
+        """The matches with this score or more. They are usually few, so the best are fetched until one fails."""
+        limit = max(len(self.ids) // 16, 1)
+        while len(hits := self._searcher.search(query, limit, False).hits) == limit and hits[-1][0] >= least:
+            limit *= 4
+        found: list[Any] = self._searcher.fast_field_values(POSITION, [at for score, at in hits if score >= least])
+        return found
+
+    def remembered(self, key: bytes, find: Callable[[], Iterable[int]]) -> Sequence[int]:
+        """The positions that `find` gives. A cluster's filter is sent again and again, and the index never changes."""
+        if key not in self._remembered:
+            found = array("I", find())
+            if self._remembered_bytes > _MAX_REMEMBERED:
+                self._remembered, self._remembered_bytes = {}, 0
+            self._remembered[key] = found
+            self._remembered_bytes += len(key) + found.itemsize * len(found)
+        return self._remembered[key]
 
     def first(self, query: Query, limit: int) -> Query:
         """`query`, less its matches after the first `limit` in the file."""

@@ -118,7 +118,7 @@ class Queries:
             case "dis_max":
                 return best_of(map(self.build, as_list(body["queries"])), float(body.get("tie_breaker", 0)))
             case "function_score" if not self._scoring:
-                return self.index.at(position for position, _ in self._function_scores(body))
+                return self.index.at(self._function_matches(body))
             case "function_score":
                 groups = defaultdict(list)
                 for position, score in self._function_scores(body):
@@ -179,6 +179,22 @@ class Queries:
             return Query.all_query() if any(fits(self.index.name, as_text(value)) for value in values) else None
         found = (self.index.positions.get(as_text(value)) for value in values)
         return constant(self.index.at(position for position in found if position is not None))
+
+    def _function_matches(self, body: Json) -> Iterable[int]:
+        """What a `function_score` finds, when its scores only matter for reaching `min_score`."""
+
+        def find() -> Iterable[int]:
+            if body.keys() != {"query", "min_score"}:
+                return [position for position, _ in self._function_scores(body)]
+            with self._scores(needed=True):
+                return self.index.scoring_at_least(self.build(body["query"]), float(body["min_score"]))
+
+        key = msgspec.json.encode(body)
+        return (
+            find()
+            if b'"_name"' in key or b'"random_score"' in key or b'"now' in key
+            else self.index.remembered(key, find)
+        )
 
     def _function_scores(self, body: Json) -> Scored:
         own: Json = {key: body[key] for key in ("random_score", "weight") if key in body}
