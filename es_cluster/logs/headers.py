@@ -26,6 +26,7 @@ TAG = "C"  # a word and a colon, which may as well begin the message
 SOURCE = "S"  # a tag that can only be a program or a logger: sshd[12]: or dfs.DataNode:
 
 _MOST_FIELDS = 14
+_MOST_COLUMNS = 8
 _TIME_WITHIN = 5  # fields
 _FIELD = re.compile(r"(?:\[(?:[^\[\]]|\[[^\[\]]*\])*+\]:?|[A-Z]{4,8}:[\w.\x01]+:|[^\s|]+|^)[\s|]*+")
 _TIME = re.compile(
@@ -54,8 +55,9 @@ def split_headers(shapes: Iterable[str]) -> dict[str, Headed]:
         spelling = "" if at < 0 else f"{at} {found[at] if MARK in found[at] else 'by name'}".rstrip()
         by_spelling[spelling][shape] = layout
     split = {}
-    for layouts in by_spelling.values():
-        lengths = _header_lengths(Counter(layouts.values()))
+    for spelling, layouts in by_spelling.items():
+        counts = Counter(layouts.values())
+        lengths = (not spelling and _numbered_header_lengths(counts)) or _header_lengths(counts)
         for shape, layout in layouts.items():
             split[shape] = _split(shape, fields[shape][: lengths[layout]], layout[: lengths[layout]])
     return split
@@ -99,6 +101,21 @@ def _kind(field: str) -> str:
     return NAME if _DOTTED.fullmatch(text) or field.endswith("  ") else WORD
 
 
+def _numbered_header_lengths(layouts: Counter[str]) -> dict[str, int]:
+    """A header with no time of day shows by its columns of numbers: the first, and two or more others."""
+    needed = TUNING.usual * layouts.total()
+    columns = [
+        at
+        for at in range(_MOST_COLUMNS)
+        if sum(n for kinds, n in layouts.items() if kinds[at:-1][:1] == VALUE) >= needed
+    ]
+    if len(layouts) < TUNING.varied or len(columns) < 3 or columns[0] > 0:
+        return {}
+    if sum(count for layout, count in layouts.items() if LEVEL in layout) >= needed:
+        return {}  # a level shows better where the header is
+    return {layout: min(columns[-1] + 1, len(layout) - 1) for layout in layouts}
+
+
 def _header_lengths(layouts: Counter[str]) -> dict[str, int]:
     """For each layout, how many of its fields are header. The counts are of shapes, not of lines, so that a
     statement that is printed often has no more say than another."""
@@ -114,10 +131,8 @@ def _header_lengths(layouts: Counter[str]) -> dict[str, int]:
         if others := {layout: at for layout, at in read.items() if layout not in moved}:
             formats.append((others, found))
         # A value may be the message's first, unless many different messages all follow one.
-        certain = usual and len(moved) >= TUNING.varied
-        if kind == VALUE and not certain:
-            continue
-        if TIME in found + kind or LEVEL in found + kind or (certain and (found + kind).count(VALUE) >= 3):
+        doubtful = kind == VALUE and not (usual and len(moved) >= TUNING.varied)
+        if not doubtful and (TIME in found + kind or LEVEL in found + kind):
             lengths.update(moved)
     return lengths
 
@@ -151,7 +166,7 @@ def _usual_steps(found: str, *, varied: bool) -> dict[str, int]:
         return sure | {NAME: 0, TAG + SOURCE: 0, DASH: int(varied)}
     if TIME in found:
         return sure | {NAME: 0, TIME: 1, TAG + SOURCE: 2 if varied else 1, DASH: 3 if varied else 0}
-    return sure | {NAME: 0, TIME: 3 if varied else 1, VALUE: 3 if varied and found else 0}
+    return sure | {NAME: 0, TIME: 3 if varied else 1}
 
 
 def _sure_steps(found: str) -> dict[str, int]:

@@ -75,6 +75,10 @@ FORMATS = {
     "columns": "{t:%Y-%m-%d %H:%M:%S}, {level:<8} {module:<8}   {message}",
     "tabs": "{t:%Y-%m-%dT%H:%M:%S}.{ms}Z\t{lower}\t{module}/main.go:{ms}\t{message}",
     "pipes": "{t:%Y-%m-%d %H:%M:%S}.{ms} | {level:<8} | {module}:run:{ms} - {message}",
+    "epoch": "{pid}{ms} {machine} {module} {lower} 1772{ms}{ms} 1 {message}",
+    "relayed": "- 1772{ms}{ms} {t:%Y.%m.%d} {machine} {t:%b %d %H:%M:%S} local@{machine} {module}: {message}",
+    "program": "[{t:%m.%d %H:%M:%S}] {module}.exe - {message}",
+    "nested": "{t:%Y-%m-%d %H:%M:%S},{ms} - {level:<5} [{thread}[id=1]/0:0:0:0:{pid}:{module}@{ms}] - {message}",
     "logfmt": 'ts={t:%Y-%m-%dT%H:%M:%S}Z level={lower} caller={module}.go:{ms} msg="{message}" node={machine}',
     "json": '{{"time":"{t:%Y-%m-%dT%H:%M:%S}Z","level":"{lower}","logger":"{logger}","msg":{quoted},"pid":{pid}}}',
 }
