@@ -93,6 +93,7 @@ def _same_cast(cast: Sparse, story: Ints, episode: Ints, tuning: Tuning) -> Bool
 
     `cast` is groups by names: the share of the group's reports that have the name anywhere.
     """
-    shared, total = cast[story].minimum(cast[episode]).sum(1), cast.sum(1)
+    ones = np.ones(cast.shape[1])
+    shared, total = cast[story].minimum(cast[episode]) @ ones, cast @ ones
     same: Bools = (shared >= tuning.cast) & (shared >= tuning.cast_share * np.minimum(total[story], total[episode]))
     return same

@@ -42,7 +42,7 @@ def agglomerate(link: Floats, about: Sparse, concepts: Concepts, day: Floats, li
         if best.max() <= tuning.cut:
             return groups.root
         bar = max(tuning.cut, tuning.step * best.max())
-        for proposer in top_k(best, np.count_nonzero(best > bar)).tolist():
+        for proposer in top_k(best, int((best > bar).sum())).tolist():
             groups.stale[proposer] = groups.root[proposer] == proposer  # so that no proposal is made twice
             a, b = int(groups.root[proposer]), int(groups.root[partner[proposer]])
             if a != b and groups.affinity(a, b) > bar:  # either may have grown since the round began

@@ -27,7 +27,7 @@ def find_stages(reports: Reports, event: Ints, day: Floats) -> Ints:
         for start in np.flatnonzero(np.diff(event[docs], prepend=-1)).tolist():
             own = slice(start, start + size[docs[start]])
             head[docs[own]] = docs[own][_split(alike[own, own], day[docs[own]], reports.tuning)]
-        lateness = _lateness(news, head[docs], len(event))
+        lateness[:] = _lateness(news, head[docs], len(event))
     heads = np.unique(head[event >= 0])
     # By their first dates. Where those do not settle it, a stage comes after the ones whose news it retells.
     begins = np.full(len(event), np.nan)

@@ -1,5 +1,7 @@
 """Numbers the distinct keys of a list with a hash table, which is several times as fast as sorting them."""
 
+from typing import Any
+
 import numpy as np
 
 from es_cluster.arrays import Floats, Ints
@@ -35,7 +37,8 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
     size = 16
     while size < 2 * len(keys):
         size *= 2
-    return enter(keys, np.zeros(size, np.int32), np.empty(len(keys) + 2, np.int64), np.int64(0))
+    count: Any = np.int64(0)  # a plain 0 would compile `enter` again
+    return enter(keys, np.zeros(size, np.int32), np.empty(len(keys) + 2, np.int64), count)
 
 
 @compiled

@@ -40,8 +40,8 @@ def grow_phrases(
         slots, keys, ids = np.zeros(n_slots, np.int32), np.empty(n + 2, np.int64), np.empty(n, np.int32)
         holders, mark, count = np.zeros(n + 1, np.int32), np.zeros(n + 1, np.int32), 0
         for i in range(n):
-            token = np.uint32(at[np.uint32(grown[i])])
-            key = np.int64(phrase[np.uint32(grown[i])]) << 32 | stem[np.uint32(token + size - 1)]
+            begin = np.uint32(at[np.uint32(grown[i])])
+            key = np.int64(phrase[np.uint32(grown[i])]) << 32 | stem[np.uint32(begin + size - 1)]
             keys[0] = keys[count + 1] = key
             slot = np.uint32(((key * -0x61C8864680B583EB) >> 36) & (n_slots - 1))
             while keys[np.uint32(slots[slot])] != key:
@@ -49,8 +49,8 @@ def grow_phrases(
             count += slots[slot] == 0
             slots[slot] += (slots[slot] == 0) * count
             own = np.uint32(slots[slot])
-            holders[own] += mark[own] != doc[token] + 1
-            ids[i], mark[own], grown[i] = own, doc[token] + 1, token
+            holders[own] += mark[own] != doc[begin] + 1
+            ids[i], mark[own], grown[i] = own, doc[begin] + 1, begin
         for new in range(1, count + 1):
             length[total], df[total], head[total], mark[new] = size, holders[new], keys[new] >> 32, total
             total += holders[new] > 1

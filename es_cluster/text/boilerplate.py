@@ -88,7 +88,7 @@ def _banners(corpus: Corpus, lines: _Lines) -> Bools:
     if not (common & lines.opens_passage).any():
         return np.zeros(len(common), bool)
     first = np.flatnonzero(lines.opens_line)
-    banner = lines.opens_passage[first] & np.append(~lines.opens_passage[first[1:]], False)
+    banner: Bools = lines.opens_passage[first] & np.append(~lines.opens_passage[first[1:]], False)
     banner &= np.logical_and.reduceat(common, first) & (np.add.reduceat(lines.n_terms, first) >= _BANNER)
     return banner.repeat(np.diff(first, append=len(common)))
 

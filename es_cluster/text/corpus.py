@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,19 +19,6 @@ from es_cluster.text.tokens import PASSAGE, SPACE, UPPER, Tokens, tokenise
 MAX_TEXT = 100_000_000  # characters in a collection; past it, the longest fields are cut
 _UNSPACED = 10  # a Chinese or Thai character is a whole term, and takes as much memory as this many others
 _CALM = 3  # a passage with this many words for each one in capitals is not shouted
-
-
-class Text(NamedTuple):
-    """The arrays by token of a `Corpus` and its `Tokens`, for compiled code, which indexes faster by unsigned ones."""
-
-    gap: Ints
-    case: Ints
-    word: Ints
-    doc: Ints
-    weight: Floats
-    kind: Ints
-    stem: Ints
-    term: Ints
 
 
 @dataclass(frozen=True)
@@ -58,12 +45,6 @@ class Corpus:
     @property
     def n_stems(self) -> int:
         return len(self.keys)
-
-    @cached_property
-    def text(self) -> Text:
-        tokens = self.tokens
-        word, doc, stem = (numbers.view(np.uint32) for numbers in (tokens.word, self.doc, self.stem))
-        return Text(tokens.gap, tokens.case, word, doc, self.weight, self.kind, stem, self.term)
 
     @cached_property
     def place(self) -> Ints:

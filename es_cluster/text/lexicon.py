@@ -84,7 +84,8 @@ def _entries(code: str) -> Fact:
         stems = iter(stem([root for root, kind in zip(roots, kinds, strict=True) if kind == WORD]))
         roots = [next(stems) if kind == WORD else root for root, kind in zip(roots, kinds, strict=True)]
         mixed = digests(roots, _KEY_SEED)
-        return ((mixed ^ mixed >> 32) & (1 << 56) - 1) << 3 | np.array(kinds, np.int64)
+        packed: Ints = ((mixed ^ mixed >> 32) & (1 << 56) - 1) << 3 | np.array(kinds, np.int64)
+        return packed
 
     return fact
 

@@ -59,7 +59,7 @@ def _find(trigger: bytes, everything: bytes) -> Ints:
     found = chars[:-1] == trigger[0]
     if len(trigger) > 1:
         found &= chars[1:] == trigger[1]
-    at = found.nonzero()[0]
+    at: Ints = found.nonzero()[0]
     for offset in range(2, len(trigger)):
         at = at[chars[at + offset] == trigger[offset]]
     return at + len(trigger)

@@ -4,7 +4,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse
-from es_cluster.compiled import compiled
 from es_cluster.kernels.numbering import number as number
 from es_cluster.kernels.numbering import spread as spread
 from es_cluster.kernels.numbering import sum_cells
@@ -26,28 +25,3 @@ def ranges(start: Ints, length: Ints) -> Ints:
     """The positions in each of these ranges, one range after another."""
     positions: Ints = np.arange(length.sum()) + (start + length - length.cumsum()).repeat(length)
     return positions
-
-
-@compiled
-def by_group(group: Ints) -> tuple[Ints, Ints]:
-    """Positions sorted by their int64 group, and the bounds of each group among them. A negative group is none."""
-    n_groups = 0
-    for g in group:
-        n_groups = max(n_groups, g + 1)
-    bounds = np.zeros(n_groups + 2, np.int32)
-    for g in group:
-        if g >= 0:
-            bounds[g + 2] += 1
-    for g in range(n_groups + 1):
-        bounds[g + 1] += bounds[g]
-    members = np.empty(bounds[-1], np.int32)
-    for position in range(len(group)):
-        if group[position] >= 0:
-            members[bounds[group[position] + 1]] = position
-            bounds[group[position] + 1] += 1
-    return members, bounds[:-1]
-
-
-def median(values: Floats | Ints) -> float:
-    """The upper median, at a tenth of the cost of numpy's on a short array."""
-    return float(np.sort(values)[len(values) // 2]) if len(values) else 0.0

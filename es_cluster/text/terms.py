@@ -7,15 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from es_cluster.arrays import Bools, Floats, Ints, Sparse
-from es_cluster.compiled import inlined
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
 from es_cluster.text.names import Names, find_names
-from es_cluster.text.numbering import spread, tally
+from es_cluster.text.numbering import tally
 from es_cluster.text.phrases import Phrases, find_phrases
-from es_cluster.text.rows import Rows
-from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SPACE, UPPER
+from es_cluster.text.tokens import DASH, GLUED, LOWER, PASSAGE, PUNCTUATION, SPACE
 
 SHORT = 12  # terms in a document that is a mere title or line
 _LEAD = np.exp(-np.arange(300, dtype=np.float32) / 30)  # the extra weight of a text's opening, by token
@@ -47,10 +45,6 @@ class Terms:
         return self.phrases.df[: self.n_columns]
 
     @cached_property
-    def rows(self) -> Rows:
-        return Rows(self.counts.data.copy(), self.counts.indices.copy(), self.counts.indptr, self.counts.shape)
-
-    @cached_property
     def word(self) -> Ints:
         """By stem: the first word that has it, where it is a term; for other stems, any word that has it."""
         first = self.phrases.first[: self.corpus.n_stems]
@@ -64,14 +58,6 @@ class Terms:
         return self.corpus.tokens.vocabulary.spell(self.corpus.tokens.numbers.take(self.word))
 
     @cached_property
-    def titled(self) -> Floats:
-        """The share of its documents that have it in a title."""
-        column, at = _occurrences(self.phrases, self.n_columns)
-        (inside,) = (self.corpus.weight > 1).take(at).nonzero()
-        titles = spread(self.corpus.doc.take(at.take(inside)), column.take(inside), self.n_columns)
-        return (titles / (self.df + 1)).astype(np.float32)
-
-    @cached_property
     def aside(self) -> Floats:
         """The share of its uses that are a unit after a figure (tonnes) or tag a source (a dateline's agency)."""
         corpus, gap = self.corpus, self.corpus.tokens.gap
@@ -82,12 +68,6 @@ class Terms:
         titled = corpus.weight[:-1] > 1
         aside[:-1] |= (corpus.tokens.case[:-1] != LOWER) & ((titled & closes_title) | (~titled & opens_text))
         return _count(self.phrases, self.n_columns, aside, aside) / (self.uses + 1)
-
-    @cached_property
-    def bracketed(self) -> Floats:
-        gap = self.corpus.tokens.gap
-        marked = (gap == PUNCTUATION) & (np.roll(gap, -1) > SPACE) & (self.corpus.tokens.case == UPPER)
-        return _count(self.phrases, self.n_columns, marked, marked & False) / (self.uses + 1)
 
     @cached_property
     def vague(self) -> Bools:
@@ -167,8 +147,3 @@ def _count(phrases: Phrases, n_columns: int, words: Bools, pairs: Bools) -> Floa
 
 def _vague(words: list[str]) -> Bools:
     return np.fromiter(map(stop_words("en-vague").__contains__, words), bool, len(words))
-
-
-@inlined
-def is_amount(kind: int) -> bool:
-    return (kind == lexicon.NUMBER) | (kind == lexicon.FIGURE)

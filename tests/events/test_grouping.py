@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from es_cluster.events.tuning import BY_GRANULARITY, Tuning
 from tests.events.stories import FERRY, GERMAN, QUAKES, SEAMEN, SHOOTINGS, STRIKE, groups, in_order, report, undated
 
 MIXED = FERRY + STRIKE + SHOOTINGS + QUAKES
@@ -118,14 +119,15 @@ def test_a_prefix_that_names_the_event_joins_its_reports(events):
     assert groups(events([{"title": title} for title in titles])) == [[0, 1], [2]]
 
 
-def test_reports_of_one_day_that_share_several_rare_names_are_one_event(events):
+def test_reports_of_one_day_that_share_several_rare_names_are_one_event(events, monkeypatch):
+    monkeypatch.setitem(BY_GRANULARITY, "normal", Tuning(cut=0.2))  # too strict to join them by their likeness
     texts = [
-        "Police in Quenby said 463 people were aboard the ferry, and salvor Dan Korbeek said that boats were sent. "
-        "The Marigrane, of Holvik Tessaly, sank off Skerrow.",
-        "Police in Ostrane said 345 people were aboard the ferry, and minister Hal Decroix said that boats were late. "
-        "Holvik Tessaly sailed the Marigrane from Skerrow.",
-        "Police in Darrow said 512 people were aboard the ferry, and expert Ida Wennick said that boats were few. "
-        "At Skerrow, Holvik Tessaly defended the Marigrane.",
+        "Salvor Dan Korbeek of Quenby counted 463 aboard, as tugs and divers raced through a calm night towards "
+        "the hull. The Marigrane, of Holvik Tessaly, sank off Skerrow.",
+        "Minister Hal Decroix of Ostrane counted 345 rescued, and gave up hope for anyone still trapped in icy "
+        "cabins. Holvik Tessaly sailed the Marigrane from Skerrow.",
+        "Professor Ida Wennick of Darrow counted 12 earlier losses among ships with open car decks and wide bow "
+        "doors. At Skerrow, Holvik Tessaly defended the Marigrane.",
     ]
     titles = ["Ferry reported sinking", "Hundreds feared dead", "Experts had warned of design"]
     reports = list(map(report, titles, texts, [0, 0.3, 0.6]))
