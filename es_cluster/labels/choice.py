@@ -18,6 +18,7 @@ def choose_label(phrases: Sequence[Phrase], is_free: Callable[[str], bool]) -> P
         label = first
         for phrase in phrases:
             needed = TUNING.after_one_word if label.is_bare or phrase.is_bare else TUNING.second_part
+            needed *= 1 + first.support**2  # a phrase that every member uses leaves little unsaid
             text = _joined(label, phrase) if phrase.score >= needed * first.score else ""
             if text and is_free(text):
                 label = Phrase(text, first.score, label.stems | phrase.stems, label.n_words + phrase.n_words)

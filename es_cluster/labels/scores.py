@@ -28,6 +28,7 @@ class Phrase(NamedTuple):
     score: float
     stems: frozenset[int]  # of the words that a label may rest on
     n_words: int
+    support: float = 0  # the share of the members that use it
     is_bare: bool = False  # is it just one word, and no name?
 
 
@@ -72,9 +73,13 @@ def shortlists(
     phrases: list[list[Phrase]] = [[] for _ in n_read]
     terms: list[list[Term]] = [[] for _ in n_read]
     stems = np.where(sample.fit > 0, sample.stem, -1)
-    for c, g, value, start, size, words, bare in _rows(best, group, score, first, length, n_words, is_bare):
+    for c, g, value, start, size, words, share, bare in _rows(
+        best, group, score, first, length, n_words, support, is_bare
+    ):
         said = wording.without_fillers(text[c]) if corpus.language == "en" else text[c]
-        phrases[g].append(Phrase(said, value, frozenset(stems[start : start + size].tolist()) - {-1}, words, bare))
+        phrases[g].append(
+            Phrase(said, value, frozenset(stems[start : start + size].tolist()) - {-1}, words, share, bare)
+        )
     for c, g, value in _rows(best_terms, group, as_term.round(3)):
         terms[g].append(Term(text[c], value))
     return phrases, terms

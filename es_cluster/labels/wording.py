@@ -44,6 +44,7 @@ _SMALL_WORDS = {
     PREPOSITION: "to in on at by with from into via as after against over without still get got getting use using",
 }
 _ROLES = {word: role for role, words in _SMALL_WORDS.items() for word in words.split()}
+_ROLES |= {word.replace("'", ""): NEGATION for word in _SMALL_WORDS[NEGATION].split()}  # as people type them
 _FILLERS = re.compile(rf"(?<= )(?<!n.t )(?:{'|'.join(_SMALL_WORDS[FILLER].split())}) ")
 _IRREGULAR = frozenset(["lost", "sent", "paid", "sold", "held", "stuck", "built", "bought", "found", "torn", "worn"])
 _VOWELS = frozenset("aeiouy")
@@ -59,7 +60,7 @@ def roles(terms: Terms, at: Ints) -> Ints:
     if corpus.language == "en":
         role = tokens.vocabulary.look_up(_english_roles, tokens.numbers.take(tokens.word.take(at)))
         role[stop & (role < PARTICLE)] = OTHER  # the user's own stop words
-        role[~stop & ((role >= PARTICLE) | terms.names.named.take(at))] = NAME
+        role[~stop & ((role > NEGATION) | terms.names.named.take(at))] = NAME
     else:
         small = (tokens.end.take(at) - tokens.start.take(at) <= _SHORT_WORD) | (tokens.gap.take(at) == GLUED)
         role = np.where(stop, np.where(small, PREPOSITION, OTHER), np.where(terms.names.named.take(at), NAME, NOUN))
