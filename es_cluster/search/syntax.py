@@ -21,7 +21,9 @@ _TOKEN = re.compile(
       | (?P<word>(?:\\\S|[^\s()"|])+)""",
     re.VERBOSE,
 )
-_VALUE = re.compile(r"[\[{][^\]}]+ TO [^\]}]+[\]}]|/[^/\s]+/(?![^\s)])")  # a range or a pattern, after `field:`
+_VALUE = re.compile(
+    r"[\[{] *[^\s\]}]++ +TO +[^\s\]}]++ *[\]}]|/[^/\s]++/(?![^\s)])"
+)  # a range or a pattern, after `field:`
 _SUFFIX = re.compile(r"(?<=\w)(?:~[012]?)?(?:\^\d{1,3}(?:\.\d+)?)?$")
 
 

@@ -15,11 +15,13 @@ from es_cluster.search.answer import Answer
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, any_of, read_catalogue
 from es_cluster.search.request import path_to
 from es_cluster.search.routes import Incoming
-from es_cluster.search.steps import Failure, Fetch, Reply, Steps
+from es_cluster.search.steps import Failure, Fetch, Reply, Steps, TooLarge
 from es_cluster.search.syntax import Group, Node, Words
 from es_cluster.search.wire import Json, dumps, error_reply, read_body
 
 _MAX_FIELDS = 25  # each word costs a clause in each field, and a cluster allows 1,024 by default
+_MAX_GIVEN_FIELDS = 100
+_MAX_WARNINGS = 3
 _ALSO_BOOST = 0.5
 _WHOLE_VALUES = frozenset(("keyword", "wildcard"))
 _META_FIELDS = ("_id", "_index", "_routing", "_exists_")
@@ -29,7 +31,7 @@ _LUCENE_MARKS = re.compile(r'[+\-=&|!(){}\[\]^"~:\\/]')
 class Typed(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The body of `_parse_query`."""
 
-    q: Annotated[str, Meta(max_length=10_000)] = ""
+    q: Annotated[str, Meta(max_length=2_000)] = ""
     operator: Literal["and", "or"] = "and"  # between words that have none
     fields: Annotated[tuple[str, ...], Meta(max_length=50)] = ()  # default: the index's text fields
     also: Annotated[tuple[str, ...], Meta(max_length=100)] = ()  # phrases that may stand in for the words of `q`
@@ -45,6 +47,10 @@ class Query(Struct, frozen=True, kw_only=True):
 def read_query(typed: Typed, catalogue: Catalogue) -> Query:
     parsed = syntax.parse(typed.q, all_words=typed.operator == "and", is_field=lambda name: _is_field(name, catalogue))
     fields = _given_fields(typed.fields, catalogue) or _text_fields(catalogue)
+    if len(fields) > _MAX_GIVEN_FIELDS:
+        raise OptionError(
+            f"option [fields]: names {len(fields)} fields, and at most {_MAX_GIVEN_FIELDS} can be searched"
+        )
     writer, tree = _Writer(fields, catalogue), parsed.tree
     query = writer.clause(tree)
     words = [found.text.strip("*") for found in syntax.wanted(tree) if not found.field]
@@ -54,7 +60,7 @@ def read_query(typed: Typed, catalogue: Catalogue) -> Query:
         phrases = tuple(Words(phrase, "phrase") for phrase in typed.also)
         added = writer.clause(Group((*conditions, Group(should=phrases)), must_not=tree.must_not))
         query = any_of([query, {"bool": {"must": [added], "boost": _ALSO_BOOST}}])
-    warnings = [_no_field(name, catalogue) for name in parsed.unknown_fields]
+    warnings = [_no_field(name, catalogue) for name in parsed.unknown_fields[:_MAX_WARNINGS]]
     return Query(query=query, words=words, fields=fields, warnings=warnings)
 
 
@@ -65,8 +71,12 @@ def parse_query(incoming: Incoming) -> Steps[Answer]:
     typed = parse(Typed, {**body, **({"q": incoming.params["q"]} if "q" in incoming.params else {})})
     try:
         listing: Reply = yield Fetch(path_to(incoming.index, "_field_caps"), {"fields": "*"}, reusable=True, vital=True)
+    except TooLarge:
+        listing = Reply(200, b"{}")
     except Failure as failure:
-        return Answer(error_reply(502, failure.type, failure.reason))
+        if failure.type == "deadline_exceeded":
+            return Answer(error_reply(504, "upstream_timeout", "the upstream did not list the index's fields in time"))
+        return Answer(error_reply(429 if failure.type == "overloaded" else 502, failure.type, failure.reason))
     if listing.status not in (200, 403):  # a user who may not list the fields may still search
         return Answer(listing)
     catalogue = read_catalogue(listing.body) if listing.status == 200 else Catalogue()
@@ -89,11 +99,10 @@ def parse_query(incoming: Incoming) -> Steps[Answer]:
 
 
 def _is_field(name: str, catalogue: Catalogue) -> bool:
-    if not catalogue.fields or name in _META_FIELDS or name in catalogue.fields:
+    if not catalogue.fields or name in _META_FIELDS or name in catalogue.fields or "*" in name:
         return True
     parent = catalogue.fields.get(name.partition(".")[0])
-    unlisted = parent is not None and bool(parent.types & {"flattened", "flat_object"})
-    return unlisted or ("*" in name and bool(catalogue.matching(name)))
+    return parent is not None and bool(parent.types & {"flattened", "flat_object"})  # whose own fields are not listed
 
 
 def _no_field(name: str, catalogue: Catalogue) -> Notice:
@@ -151,7 +160,7 @@ class _Writer:
     def _clauses(self, nodes: Sequence[Node], operator: str) -> list[Json]:
         """Plain words share one clause. A stop word in a clause of its own would match nothing."""
         plain = [node for node in nodes if isinstance(node, Words) and _is_plain(node)]
-        others = [self.clause(node) for node in nodes if node not in plain]
+        others = [self.clause(node) for node in nodes if not (isinstance(node, Words) and _is_plain(node))]
         return [self._plain(plain, operator), *others] if plain else others
 
     def _plain(self, each: Sequence[Words], operator: str) -> Json:

@@ -39,7 +39,7 @@ export const timedOut = (seconds) =>
 /** From an HTTP status, and the `error` of the reply or of its `ext.clustering`. */
 export function refusal(status, error) {
   const { type = "", reason = `the answer had the status ${status}` } = error?.root_cause?.[0] ?? error ?? {};
-  const said = inPageWords(reason);
+  const said = inPageWords(reason.replace(/\bupstream\b/g, "cluster"));
   if (status === 401) return new Trouble("The cluster asks for a login", "Reload the page to sign in.");
   if (status === 403) return new Trouble("Your login may not read this index", `Choose another index. ${said}`);
   if (status === 429 || type === "overloaded" || /\b429\b|rejected_execution/.test(reason)) {
