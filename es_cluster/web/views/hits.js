@@ -49,15 +49,18 @@ function groupHits(result, group, state) {
   const [term, side] = [state.term, result.baseline ? state.side : ""];
   const pattern = finderFor(result, term ? [term] : group.template ? [] : group.terms.slice(0, MARKED_TERMS));
   const stages = group.stages.length > 1 && !term ? group.stages : [];
-  let stage;
   const draw = (hit) => {
-    // The reports are in time order, so a stage that overlaps another has its heading more than once.
-    const [before, number] = [stage, stages.findIndex(({ hits }) => hits.some(({ key }) => key === hit.key))];
-    stage = stages[number];
-    const node = article(result, hit, pattern, group.parts && badgeOf(result, hit));
+    // The reports are in time order, and stages may overlap. So a heading marks where a stage begins, and each report
+    // says which stage it is of.
+    const position = stages.findIndex(({ hits }) => hits.some(({ key }) => key === hit.key));
+    const stage = stages[position];
+    const tag = stage
+      ? el("span", { title: stage.name }, `Stage ${position + 1}`)
+      : group.parts && badgeOf(result, hit);
+    const node = article(result, hit, pattern, tag);
     node.classList.toggle("wanted", hit.key === state.hit);
-    const heading = stage !== before && stage;
-    return [heading && el("h3", { class: "stage", dir: "auto", "data-number": number + 1 }, stage.name), node];
+    const begins = stage?.hits[0].key === hit.key;
+    return [begins && el("h3", { class: "stage", dir: "auto", "data-number": position + 1 }, stage.name), node];
   };
   const reach = Math.max(PAGE, group.hits.findIndex((hit) => hit.key === state.hit) + 1);
   // No log line is a better example of its statement than another, so they come in the search's own order.

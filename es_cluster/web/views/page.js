@@ -105,7 +105,7 @@ function drawSummary({ window, total, sample, counted, estimated, baseline, took
   const countAll = { class: "plain", title: "Find the groups in a random sample, and count each among all matches" };
   fill(
     byId("summary"),
-    parts.filter(Boolean).join(" · "),
+    `${parts.filter(Boolean).join(" · ")} `,
     partial &&
       sample === "top" &&
       !counted &&

@@ -2,7 +2,7 @@
 
 import { headline } from "../data/result.js";
 import { byId, el, fill, refill } from "../dom.js";
-import { HOUR, moment, period } from "../format.js";
+import { HOUR, moment } from "../format.js";
 import { amount, foldSingles } from "./parts.js";
 import { standsFor } from "./selection.js";
 import { ticks } from "./ticks.js";
@@ -86,7 +86,7 @@ function drawRow({ group, size, start, end }, at) {
       "span",
       { class: "stages" },
       stages.map((stage) =>
-        aligned(leadsTo(stage, from(stage.start)), el("time", {}, period(stage.start, stage.end)), stage.name),
+        aligned(leadsTo(stage, from(stage.start)), el("time", {}, moment(stage.start)), stage.name),
       ),
     ),
   );
