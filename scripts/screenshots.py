@@ -1,9 +1,10 @@
-"""Retakes the pictures of the explorer and the Kibana panels on the bundled sample: python -m scripts.screenshots
+"""Retakes the docs' pictures on the bundled sample: python -m scripts.screenshots [explorer] [panels]
 
 The panels are the exported ones, drawn by Vega in the tests' page, not in Kibana. Needs the dev extra, npm and
 Chromium. The pictures are set in Inter where that font is installed.
 """
 
+import sys
 from pathlib import Path
 
 from es_cluster import embedded, files
@@ -20,8 +21,7 @@ IMAGES = Path(__file__).parents[1] / "docs/images"
 
 def explorer(browser, url):
     page = browser.new_page(viewport={"width": 1360, "height": 740}, device_scale_factor=1.5)
-    Explorer(page, url).open(q="jaguar")
-    page.locator(".tile .label").first.click()
+    Explorer(page, url).open(q="jaguar").click(".tile .label")
     page.mouse.move(0, 0)
     page.screenshot(path=IMAGES / "explorer.png", animations="disabled")
 
@@ -34,14 +34,17 @@ def panels(browser, url):
     page.screenshot(path=IMAGES / "kibana-panels.png", full_page=True)
 
 
+PICTURES = {"explorer": explorer, "panels": panels}
+
+
 def main():
     with (
         embedded.running(embedded.Index("news", files.read(files.SAMPLE), "english")) as engine,
         proxy_process(engine, word_vectors=DEFAULT_WORD_VECTORS) as proxy,
         chromium() as browser,
     ):
-        explorer(browser, proxy.url)
-        panels(browser, proxy.url)
+        for name in sys.argv[1:] or PICTURES:
+            PICTURES[name](browser, proxy.url)
 
 
 if __name__ == "__main__":

@@ -77,14 +77,14 @@ function layOut(result, width, height) {
 }
 
 function tileNode(result, { box, group, tray }) {
+  const narrow = box.width < NARROW && !tray;
   const style = {
     ...pixels(box),
-    "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - 6) / 15))),
+    "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - (narrow ? 22 : 6)) / 15))),
     "font-size": `${Math.min(19, Math.max(12, 8.5 + Math.sqrt(box.width * box.height) / 30))}px`,
   };
   const lines = tray ? [] : linesOf(group, box.width);
   const size = group.total !== undefined && el("span", { class: "size" }, amount(result, group.total));
-  const narrow = box.width < NARROW && !tray;
   const context = !group.label.includes(group.context ?? "") && el("span", { class: "flag" }, group.context);
   const marks = [context, ...flags(group)].filter(Boolean);
   return el(
