@@ -72,6 +72,7 @@ class _Branch:
     share: Share
     held: int = 0
     used_up: int = 0
+    computing_since: float | None = None
 
     def take(self, size: int) -> bool:
         if fits := self.share.take(size):
@@ -129,11 +130,12 @@ class Driver:
             return self._fetch(branch, step) if step.body else self._listing(branch, step)
         if isinstance(step, Compute):
             branch.used_up = branch.held
-            return self._in_time(partial(self._shared.pool.compute, step, self._usage, branch.take))
+            since, branch.computing_since = branch.computing_since, branch.computing_since or time.monotonic()
+            return self._in_time(partial(self._shared.pool.compute, step, self._usage, branch.take, since))
         if isinstance(step, Beside):
             return self._beside(step)
         if isinstance(step, Together):
-            turns, alone = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
+            turns, alone = asyncio.Semaphore(1 if step.large else _AT_ONCE), asyncio.Lock()
             return self._all([self._loop.create_task(self._in_turn(turns, alone, steps)) for steps in step.each])
         return self._page(step)
 

@@ -6,13 +6,14 @@ import zlib
 from aiohttp import web
 
 import es_cluster
-from es_cluster.options import Resources
+from es_cluster.options import DEFAULT_WORD_VECTORS, Resources
 from es_cluster.proxy import openapi
 from es_cluster.proxy.driver import Shared
 from es_cluster.proxy.searches import respond
 from es_cluster.results import Notice
 from es_cluster.search.steps import Reply
 from es_cluster.search.wire import dumps, error_reply
+from es_cluster.settings import Settings
 from es_cluster.web import served_files
 
 PREFIX = "/_es_cluster"
@@ -37,6 +38,12 @@ def _ui_file(request: web.BaseRequest, media_type: str, body: bytes) -> web.Resp
 def missing_models(resources: Resources) -> list[Notice]:
     problems = {"no_word_vectors": resources.vectors_problem, "no_encoder": resources.encoder_problem}
     return [Notice(kind, problem) for kind, problem in problems.items() if problem]
+
+
+def _has_its_models(resources: Resources, settings: Settings) -> bool:
+    """The operator's own word vectors need not come with an encoder, unless one was named too."""
+    needs_encoder = settings.encoder or settings.word_vectors == DEFAULT_WORD_VECTORS
+    return not resources.vectors_problem and not (needs_encoder and resources.encoder_problem)
 
 
 class Pages:
@@ -73,8 +80,8 @@ class Pages:
         """
         pool, upstream = self._shared.pool, self._shared.upstream
         resources = self._resources.result() if self._resources.done() else Resources()
-        reachable, missing = await upstream.answers(), missing_models(resources)
-        ready = reachable and pool.has_started and not missing and not upstream.draining
+        reachable, has_models = await upstream.answers(), _has_its_models(resources, self._shared.settings)
+        ready = reachable and pool.has_started and has_models and not upstream.draining
         status = "starting" if not pool.has_started else "ok" if ready and pool.ready else "degraded"
         health = {
             "status": "draining" if upstream.draining else status,
@@ -84,6 +91,6 @@ class Pages:
             "pending": self._shared.pending,
             "word_vectors": resources.word_vectors if resources.vectors_folder else "off",
             "encoder": resources.encoder if resources.encoder_folder else "off",
-            "warnings": missing,
+            "warnings": missing_models(resources),
         }
         return Reply(503 if strict and not ready else 200, dumps(health))

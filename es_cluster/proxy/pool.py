@@ -50,6 +50,7 @@ class _Job:
     room: Callable[[int], bool]  # whether a reply of so many bytes may be held
     expected: float  # seconds
     reply: "asyncio.Future[bytearray]"
+    since: float | None  # when the work that it continues first asked for a worker
     arrived: float = field(default_factory=time.monotonic)
     began: float = 0.0
     ran_as_heavy: bool = False
@@ -60,8 +61,8 @@ class _Job:
 
     @property
     def turn(self) -> float:
-        """The lowest goes first. Small jobs overtake large ones, but not for ever."""
-        return self.arrived + self.usage.seconds + self.expected
+        """The lowest goes first. Small jobs overtake large ones, but not for ever, and begun work is finished first."""
+        return self.since or self.arrived + self.usage.seconds + self.expected
 
 
 def _pickled(value: object) -> list[bytes]:
@@ -157,9 +158,11 @@ class Pool:
         if not await asyncio.shield(self._started):
             raise SettingsError("a worker process could not start; its own error is above")
 
-    async def compute(self, step: Compute, usage: Usage, room: Callable[[int], bool]) -> Any:
+    async def compute(
+        self, step: Compute, usage: Usage, room: Callable[[int], bool], since: float | None = None
+    ) -> Any:
         parts = _pickled(step)
-        job = _Job(parts, usage, room, _expected_seconds(parts), asyncio.get_running_loop().create_future())
+        job = _Job(parts, usage, room, _expected_seconds(parts), asyncio.get_running_loop().create_future(), since)
         del parts
         self._waiting.append(job)
         self._hand_out()

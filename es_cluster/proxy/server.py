@@ -177,7 +177,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         note(logging.INFO, "listening", url=url, workers=pool.size, open_files=files)
         try:
             for missing in pages.missing_models(await asyncio.shield(resources)):
-                note(logging.ERROR, "a model is missing, so this replica is not ready", reason=missing.reason)
+                note(logging.WARNING, "a model is missing", type=missing.type, reason=missing.reason)
             await pool.warm()
             note(logging.INFO, "the workers have started", url=url)
             yield url

@@ -20,6 +20,7 @@ TOO_LARGE = Failure("overloaded", "the page needs more memory than the proxy has
 TOO_SLOW = Failure("deadline_exceeded", "the search itself took more than twice the deadline")
 
 _FILTER_BYTES = 8 * 2**20  # of the filters that stand for `_topic`, over all the searches of one request
+_LARGE_WINDOW = 2_000  # hits
 _UNRESOLVED = f"a clause on [{FIELD}] could not be resolved: "
 
 
@@ -45,6 +46,12 @@ class Search:
         pinned = (self._facet.request if self._facet else self.asked.request).params.get("preference")
         has_window = self.asked.clustering or self.asked.expansion or self._facet
         return {**self.sent.params, "preference": pinned} if pinned and has_window else self.sent.params
+
+    @property
+    def window(self) -> int:
+        """The size that was asked for, or 0."""
+        source = self.asked.clustering or self.asked.topics
+        return (source.options.window or 0) if source else 0
 
     @property
     def is_rewritten(self) -> bool:
@@ -228,11 +235,12 @@ def run(
     searches have been made plain since it was sent.
     """
     sharing = sum(1 for search in searches if not search.error and search.asked.topics)
-    yield from together([search.prepare(_FILTER_BYTES // max(sharing, 1)) for search in searches])
+    large = any(search.window > _LARGE_WINDOW for search in searches if not search.error)
+    yield from together([search.prepare(_FILTER_BYTES // max(sharing, 1)) for search in searches], large=large)
     stale = list(searches)
     while sent := [search for search in searches if not search.error]:
         page = page_of()
-        reply, added = yield Beside(page, together([search.add() for search in sent if search in stale]))
+        reply, added = yield Beside(page, together([search.add() for search in sent if search in stale], large=large))
         if not reply.whole or reply is Page.TOO_SLOW:
             if not page.streamed:
                 yield from together([search.make_plain(TOO_SLOW if reply.whole else TOO_LARGE) for search in sent])

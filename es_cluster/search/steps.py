@@ -86,6 +86,7 @@ class Together(Struct, frozen=True):
     """Run several generators, at once if the driver can. Outcome: the list of their values."""
 
     each: "Sequence[Steps[Any]]"
+    large: bool = False  # each needs much memory, so they should run one after another
 
 
 Step: TypeAlias = Fetch | Page | Compute | Beside | Together
@@ -116,10 +117,10 @@ def compute(function: Callable[Concatenate[Resources, P], T], *arguments: P.args
     return outcome
 
 
-def together(each: Sequence[Steps[T]]) -> Steps[list[T]]:
+def together(each: Sequence[Steps[T]], *, large: bool = False) -> Steps[list[T]]:
     if len(each) == 1:
         return [(yield from each[0])]
-    values: list[T] = yield Together(each)
+    values: list[T] = yield Together(each, large)
     return values
 
 
