@@ -23,18 +23,18 @@ def _even_if_read_only(locator: Any) -> Any:
     return Locator
 
 
-class _Implementation(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (
+class _Implementation(caching.CompileResultCacheImpl):
+    _locator_classes = [  # noqa: RUF012  (numba declares it so)
         *map(_even_if_read_only, (caching.UserProvidedCacheLocator, caching.InTreeCacheLocator)),
         caching.UserWideCacheLocator,
-    )
+    ]
 
 
-class Cache(caching.FunctionCache):  # type: ignore[misc]
+class Cache(caching.FunctionCache):
     """Making one raises RuntimeError if no folder is writable or holds compiled code."""
 
     _impl_class = _Implementation
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]

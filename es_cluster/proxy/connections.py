@@ -5,7 +5,7 @@ import contextlib
 import logging
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from aiohttp import web
@@ -15,6 +15,8 @@ from es_cluster.proxy.telemetry import note
 _WANTED_FILES = 65_536
 _OWN_FILES = 128  # kept for workers' pipes, logs and our extra searches
 _QUIET = 60.0  # seconds between two warnings that connections ran short
+_STALL = 2.0  # seconds without progress, after which a reader counts as stalled
+_STREAM_BYTES = 768 * 2**10  # in the buffers of both connections of a stalled reply, as measured
 
 
 def raise_file_limit() -> int:
@@ -33,6 +35,31 @@ def raise_file_limit() -> int:
             note(logging.INFO, "raised the limit on open files", before=soft, limit=wanted)
             return wanted
     return soft
+
+
+class StalledReaders:
+    """Callers that have stopped reading. If their buffers pass `most_bytes`, the one that stopped first is dropped."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most = max(most_bytes // _STREAM_BYTES, 1)
+        self._stalled: dict[web.RequestHandler, None] = {}
+
+    @contextlib.contextmanager
+    def writing_to(self, caller: web.RequestHandler) -> Iterator[None]:
+        timer = asyncio.get_running_loop().call_later(_STALL, self._add, caller)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._stalled.pop(caller, None)
+
+    def _add(self, caller: web.RequestHandler) -> None:
+        self._stalled[caller] = None
+        if len(self._stalled) > self._most:
+            del self._stalled[first := next(iter(self._stalled))]
+            note(logging.WARNING, "too many callers have stopped reading, so one is dropped", most=self._most)
+            if first.transport:
+                first.transport.abort()
 
 
 class Server(web.Server):

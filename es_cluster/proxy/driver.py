@@ -14,6 +14,7 @@ from aiohttp import ClientResponse, web
 from multidict import CIMultiDict
 
 from es_cluster.proxy.budget import Budget, NoRoom, Share
+from es_cluster.proxy.connections import StalledReaders
 from es_cluster.proxy.pool import Pool, Usage
 from es_cluster.proxy.telemetry import Metrics
 from es_cluster.proxy.upstream import NoAnswer, Upstream, end_to_end, read_reply
@@ -39,6 +40,7 @@ class Shared:
     def __init__(self, settings: Settings, upstream: Upstream, pool: Pool, metrics: Metrics) -> None:
         self.settings, self.upstream, self.pool, self.metrics = settings, upstream, pool, metrics
         self.budget = Budget(settings.buffer_bytes)
+        self.stalled = StalledReaders(settings.buffer_bytes)
         self.pending = 0
         self._replies: dict[bytes, Reply] = {}
         self._replies_share = Share(self.budget)

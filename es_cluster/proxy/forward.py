@@ -93,7 +93,8 @@ async def write_reply(
     async def write(data: bytes) -> None:
         for at in range(0, len(data), 4 * SMALL):
             async with asyncio.timeout(shared.settings.idle_timeout):
-                await response.write(data[at : at + 4 * SMALL])
+                with shared.stalled.writing_to(request.protocol):
+                    await response.write(data[at : at + 4 * SMALL])
 
     if shared.upstream.draining:
         response.force_close()

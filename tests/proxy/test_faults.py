@@ -193,6 +193,10 @@ def test_stalls_meet_the_deadline_which_frees_the_worker(opensearch, guides):
         wait_until(lambda: not stuck.is_running())
         wait_until(lambda: ok(proxy.url, "POST", f"/{guides}/_search", search_body())["ext"]["clustering"]["clusters"])
 
+        upstream.script(lambda request: request.wait_for_hang_up() if request.is_window else request.relay(opensearch))
+        excluding = {"query": {"bool": {"must_not": {"term": {"_topic": "tea"}}}}}
+        assert call(proxy.url, "POST", f"/{guides}/_search", excluding).status == 504
+
         # A slow asynchronous search goes to the upstream's own route, which answers before Kibana gives up.
         running = {"id": "abc", "is_running": True}
         upstream.script(lambda r: reply(200, running) if r.path.endswith("_async_search") else r.wait_for_hang_up())

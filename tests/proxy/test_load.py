@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import http.client
 import json
 import os
 import signal
@@ -191,6 +192,23 @@ def test_callers_that_stall_are_hung_up_on():
         release.set()
         assert waiting.recv(12) == b"HTTP/1.1 200"  # waiting for the upstream is not idling
         wait_until(lambda: logged(proxy, "a reply was cut short"))
+
+
+def test_only_so_many_callers_may_stop_reading():
+    with (
+        stand_in(lambda _: reply(200, b"x" * 32 * MB)) as upstream,
+        proxy_process(upstream.url, max_buffer_bytes=MB, until="listening") as proxy,
+        contextlib.closing(connect(proxy.url)) as one,
+        contextlib.closing(connect(proxy.url)) as other,
+    ):
+        for connection in (one, other):
+            connection.request("GET", "/")
+        wait_until(lambda: logged(proxy, "stopped reading"))
+        sizes = []
+        for connection in (one, other):
+            with contextlib.suppress(http.client.IncompleteRead, ConnectionError):
+                sizes.append(len(connection.getresponse().read()))
+        assert sizes == [32 * MB]
 
 
 def test_heavy_requests_leave_a_worker_to_small_ones(tmp_path):

@@ -176,6 +176,13 @@ def test_clauses_apply_in_order(site):
         assert total(site, query=narrowed(must_not=[outer], filter=[is_(label)])) == count
 
 
+def test_an_exclusion_may_have_come_before_a_filter_that_is_written_first(site):
+    excluded = [{"terms": {"_topic": site.labels[1:]}}]
+    inner = counts(site, query=narrowed(must_not=excluded))
+    label = next(label for label in inner if label not in site.labels)
+    assert total(site, query=narrowed(filter=[is_(label)], must_not=excluded)) == inner[label]
+
+
 def test_a_filter_leaves_optional_clauses_optional_and_scores_alone(site):
     label, count = next(iter(counts(site, query={"match_all": {}}).items()))
     assert total(site, query=is_(label)) == count
