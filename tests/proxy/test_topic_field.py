@@ -5,6 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from es_cluster.options import SearchClusterOptions
+from es_cluster.search.facet import Facet
+from es_cluster.search.request import read_request
+from es_cluster.search.source import Source
+from es_cluster.search.steps import done
+from es_cluster.search.wire import dumps
 from tests.support import corpus
 from tests.support.corpus import QUERY, clustering, search_body, timeless
 from tests.support.http import call, ok, point_in_time
@@ -176,11 +182,22 @@ def test_clauses_apply_in_order(site):
         assert total(site, query=narrowed(must_not=[outer], filter=[is_(label)])) == count
 
 
-def test_an_exclusion_may_have_come_before_a_filter_that_is_written_first(site):
-    excluded = [{"terms": {"_topic": site.labels[1:]}}]
-    inner = counts(site, query=narrowed(must_not=excluded))
-    label = next(label for label in inner if label not in site.labels)
-    assert total(site, query=narrowed(filter=[is_(label)], must_not=excluded)) == inner[label]
+@pytest.mark.parametrize("keys", [("filter", "must_not"), ("must_not", "filter")])
+@pytest.mark.parametrize("labels", [{"filter": "outer", "must_not": "inner"}, {"filter": "inner", "must_not": "outer"}])
+def test_a_filter_and_an_exclusion_apply_in_the_order_that_works(keys, labels):
+    class TwoLevels(Source, frozen=True):
+        def clusters(self, request):
+            label = "outer" if request.body["query"] == QUERY else "inner"
+            return done({"warnings": [], "clusters": [{"label": label, "broad_filter": {"ids": {"values": [label]}}}]})
+
+    request = read_request("n", {}, {"query": narrowed(**{key: is_(labels[key]) for key in keys})})
+    facet = Facet(request, TwoLevels(SearchClusterOptions()), pinned=True, most_bytes=1000)
+    with pytest.raises(StopIteration) as finished:
+        next(facet.resolve(QUERY, None))
+    resolved = finished.value.value
+    first, second = map(dumps, resolved.body["query"]["bool"]["filter"])
+    assert b"outer" in first and b"inner" in second and not resolved.warnings
+    assert (b"must_not" in first) == (labels["must_not"] == "outer")
 
 
 def test_a_filter_leaves_optional_clauses_optional_and_scores_alone(site):
