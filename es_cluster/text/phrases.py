@@ -31,14 +31,12 @@ class Phrases(NamedTuple):
     at: Ints  # the token where it begins
 
 
-def find_phrases(corpus: Corpus) -> Phrases:
-    """Every term, and the phrases that two documents or more hold."""
+def find_phrases(corpus: Corpus, longest: int = LONGEST_UNSPACED) -> Phrases:
+    """Every term, and the phrases of up to `longest` tokens that two documents or more hold."""
     kind, term = corpus.kind, corpus.term
     df = spread(corpus.doc, term, corpus.n_stems)
     shared = (df > 1).take(corpus.stem) & (term >= 0)
     filler = (kind == lexicon.STOP) | (kind == lexicon.NUMBER)
-    longest = np.uint8(_LONGEST) + np.uint8(LONGEST_UNSPACED - _LONGEST) * (kind == lexicon.SYLLABLE)
-    reach = longest * ((corpus.tokens.gap <= SPACE) & (shared | filler))
-    return Phrases(
-        *grow_phrases(corpus.doc, corpus.stem, term, df, np.append(reach, np.uint8(0)), int(reach.max(initial=1)))
-    )
+    reach = np.uint8(_LONGEST) + np.uint8(LONGEST_UNSPACED - _LONGEST) * (kind == lexicon.SYLLABLE)
+    reach = np.append(reach * ((corpus.tokens.gap <= SPACE) & (shared | filler)), np.uint8(0))
+    return Phrases(*grow_phrases(corpus.doc, corpus.stem, term, df, reach, min(longest, max(int(reach.max()), 1))))

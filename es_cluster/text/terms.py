@@ -1,6 +1,5 @@
 """The term matrix: documents by words and recurring word pairs, with what is known of each column."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +24,7 @@ class Terms:
     """A column is a phrase of one or two tokens, and has that phrase's number. Arrays are by column."""
 
     corpus: Corpus
-    phrases: Phrases
+    columns: Phrases
     names: Names
     counts: Sparse  # documents by columns: occurrences, weighted by field and by nearness to the top
     left: Ints  # its first stem
@@ -42,15 +41,19 @@ class Terms:
 
     @property
     def df(self) -> Ints:
-        return self.phrases.df[: self.n_columns]
+        return self.columns.df
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        """The columns, under the same numbers, and then the longer phrases."""
+        return find_phrases(self.corpus)
 
     @cached_property
     def word(self) -> Ints:
-        """By stem: the first word that has it, where it is a term; for other stems, any word that has it."""
-        first = self.phrases.first[: self.corpus.n_stems]
-        word = np.zeros(len(first), np.int32)
-        word[self.corpus.stem] = self.corpus.tokens.word
-        return np.where(first >= 0, self.corpus.tokens.word.take(first), word)
+        """By stem: the first word that has it."""
+        word = np.zeros(self.corpus.n_stems, np.int32)
+        word[self.corpus.stem[::-1]] = self.corpus.tokens.word[::-1]
+        return word
 
     @cached_property
     def words(self) -> list[str]:
@@ -67,7 +70,7 @@ class Terms:
         opens_text = (gap[:-1] > SPACE) & (gap[1:] == DASH)
         titled = corpus.weight[:-1] > 1
         aside[:-1] |= (corpus.tokens.case[:-1] != LOWER) & ((titled & closes_title) | (~titled & opens_text))
-        return _count(self.phrases, self.n_columns, aside, aside) / (self.uses + 1)
+        return _count(self.columns, int(self.lengths.sum()), aside, aside) / (self.uses + 1)
 
     @cached_property
     def vague(self) -> Bools:
@@ -82,7 +85,7 @@ class Terms:
 
     def spell(self, columns: Ints) -> list[str]:
         """Each column in lower case."""
-        words, n_stems, first = self.words, self.corpus.n_stems, self.phrases.first[columns]
+        words, n_stems, first = self.words, self.corpus.n_stems, self.columns.first[columns]
         spaced = self.corpus.tokens.gap[np.minimum(first + 1, len(self.corpus.doc) - 1)] != GLUED
         parts = zip(
             columns.tolist(), self.left[columns].tolist(), self.right[columns].tolist(), spaced.tolist(), strict=True
@@ -97,14 +100,13 @@ class Terms:
 
 
 def term_matrix(corpus: Corpus) -> Terms:
-    phrases, names, n_stems = find_phrases(corpus), find_names(corpus), corpus.n_stems
-    n_columns = int(phrases.length.searchsorted(np.int32(3)))
-    column, at = _occurrences(phrases, n_columns)
+    phrases, names, n_stems = find_phrases(corpus, longest=2), find_names(corpus), corpus.n_stems
+    column, at, n_columns = phrases.phrase, phrases.at, len(phrases.df)
     uses = np.bincount(column, minlength=n_columns).astype(np.float32)
-    n_words = np.count_nonzero(corpus.term >= 0)
+    n_words = int(np.count_nonzero(corpus.term >= 0))
 
-    stems, last = np.arange(n_stems, dtype=np.int32), phrases.first[n_stems:n_columns] + 1
-    left = phrases.head[n_stems:n_columns]
+    stems, last = np.arange(n_stems, dtype=np.int32), phrases.first[n_stems:] + 1
+    left = phrases.head[n_stems:]
     numbered = corpus.term[:-1].compress(lexicon.is_amount(corpus.kind[1:]) & (corpus.tokens.gap[1:] <= SPACE))
     n_numbers = np.bincount(numbered + 1, minlength=n_stems + 1).take(left + 1)
     version = (corpus.kind.take(last) == lexicon.NUMBER) & (uses[n_stems:] >= _VERSION_SHARE * n_numbers)
@@ -118,31 +120,23 @@ def term_matrix(corpus: Corpus) -> Terms:
     lengths = np.diff(doc.searchsorted(np.arange(corpus.n_docs + 1, dtype=np.int32))).astype(np.int32)
     return Terms(
         corpus=corpus,
-        phrases=phrases,
+        columns=phrases,
         names=names,
         counts=tally(doc, np.column_stack([column[:n_words], pair.take(words)]), weight, (corpus.n_docs, n_columns)),
         left=np.concatenate([stems, left]),
         right=np.concatenate([stems, corpus.stem.take(last)]),
         uses=uses,
-        named=_count(phrases, n_columns, names.named, names.named & np.append(names.named[1:], False)) / (uses + 0.5),
+        named=_count(phrases, n_words, names.named, names.named & np.append(names.named[1:], False)) / (uses + 0.5),
         version=np.concatenate([np.zeros(n_stems, bool), version]),
         lengths=lengths,
         length=float(np.sort(lengths)[len(lengths) // 2]) if len(lengths) else 0.0,
     )
 
 
-def _occurrences(phrases: Phrases, n_columns: int) -> tuple[Ints, Ints]:
-    """The column and the first token of each occurrence of a word or a pair."""
-    end = bisect_left(phrases.phrase, n_columns)  # shorter phrases come first
-    return phrases.phrase[:end], phrases.at[:end]
-
-
-def _count(phrases: Phrases, n_columns: int, words: Bools, pairs: Bools) -> Floats:
-    """By column: how many of its occurrences begin at a marked token. Words and pairs have marks of their own."""
-    column, at = _occurrences(phrases, n_columns)
-    n_words = bisect_left(column, phrases.length.searchsorted(np.int32(2)))
-    marked = np.concatenate([words.take(at[:n_words]), pairs.take(at[n_words:])])
-    return np.bincount(column.compress(marked), minlength=n_columns).astype(np.float32)
+def _count(columns: Phrases, n_words: int, words: Bools, pairs: Bools) -> Floats:
+    """By column: how many of its occurrences begin at a marked token. The first `n_words` are of words."""
+    marked = np.concatenate([words.take(columns.at[:n_words]), pairs.take(columns.at[n_words:])])
+    return np.bincount(columns.phrase.compress(marked), minlength=len(columns.df)).astype(np.float32)
 
 
 def _vague(words: list[str]) -> Bools:
