@@ -36,8 +36,8 @@ def other_phrases(phrases: Sequence[Phrase], said: frozenset[int]) -> Iterator[s
 
 
 def says_too_little(label: Phrase, n_members: int) -> bool:
-    """A few documents may share one common word by chance, and a lone one shares nothing."""
-    return n_members == 1 or (label.is_bare and n_members <= TUNING.few_members)
+    """Two documents may share one common word by chance, and a lone one shares nothing."""
+    return n_members == 1 or (label.is_bare and n_members == 2)
 
 
 def _joined(label: Phrase, phrase: Phrase) -> str:

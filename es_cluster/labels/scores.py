@@ -46,19 +46,23 @@ def shortlists(
     reads = np.bincount(candidate, uses.reads) / np.bincount(candidate)
 
     adds = np.where(sample.is_asked, TUNING.query_word * sample.cover, sample.merit - TUNING.word_cost)
+    # A name says one thing, however many words it has.
+    in_name = sample.joined & (role == wording.NAME) & (np.roll(role, 1) == wording.NAME)
+    adds = np.where(in_name, np.minimum(adds, TUNING.name_word * adds), adds)
     adds = np.where(role < wording.NEGATION, adds, TUNING.negation * (role == wording.NEGATION))
     says = np.maximum(TUNING.word_cost + _summed(adds, first, length), 0)
     # Chinese has no spaces, so a run of characters is a word only as far as it recurs.
     syllables = _summed(role == wording.SYLLABLE, first, length)
     says = np.where(syllables > 0, np.sqrt(says * support) * (users > 1), says)
     is_word = (role != wording.FILLER) & (role != wording.PARTICLE) & (corpus.tokens.gap.take(sample.at) != HYPHEN)
-    n_words = np.maximum(_summed(is_word, first, length) - syllables // 2, 1)
+    halves = syllables + _summed(in_name & is_word, first + 1, length - 1) + (syllables == 0)
+    n_words = 1 + _summed(is_word, first + 1, length - 1) - halves // 2  # two syllables, or words of a name, are one
     alone = (n_words == 1) & (syllables < 2)
     is_bare = alone & (role.take(first) != wording.NAME)
     form = reads * np.take(TUNING.by_length, n_words, mode="clip")
     form *= np.where(alone, wording.ALONE.take(role.take(first)), 1)
     form *= np.where(is_bare, sample.fit.take(first), 1)
-    form[_summed(sample.by_chance, first, length) > 0] *= TUNING.by_chance
+    form *= TUNING.by_chance ** _summed(sample.by_chance, first, length)
     score = says * merit * support / (support + TUNING.support) * form * highest(sample.group, sample.fit).take(group)
     as_term = np.where(syllables > 0, (syllables == 2) * (users > 1) * support, (length == 1) * sample.fit.take(first))
 

@@ -18,8 +18,8 @@ _MOST_CHARACTERS = 80
 
 def short_title(terms: Terms, speller: Speller, at: Ints, asked: Ints) -> str:
     """Of a document's tokens, the first sentence that has telling words. A long one is cut where a phrase ends."""
-    gap, role = terms.corpus.tokens.gap.take(at), wording.roles(terms, at)
-    telling = (role <= wording.SYLLABLE) & ~np.isin(terms.corpus.stem.take(at), asked)
+    stem, gap, role = terms.corpus.stem.take(at), terms.corpus.tokens.gap.take(at), wording.roles(terms, at)
+    telling = (role <= wording.SYLLABLE) & ~np.isin(stem, asked)
     if not telling.any():
         return ""
     sentence = np.cumsum(gap >= DASH)
@@ -28,10 +28,12 @@ def short_title(terms: Terms, speller: Speller, at: Ints, asked: Ints) -> str:
     own = own[np.argmin(figure[own]) :]  # after any date or time
     if np.count_nonzero(figure[own[: TUNING.title_words]]) > 2:  # it runs on into a table
         own = own[: np.argmax(figure[own])]
-    words = np.cumsum(np.where(role[own] == wording.SYLLABLE, 0.5, 1))
-    whole = words[-1] <= TUNING.title_words + 2
+    size = np.where(role == wording.SYLLABLE, 0.5, 1)
+    if size[own].sum() > TUNING.title_words + 2:  # "Can someone please tell me" goes first
+        own = own[np.argmax((telling & ~terms.vague.take(stem) | (role == wording.NEGATION))[own]) :]
+    whole = size[own].sum() <= TUNING.title_words + 2
     if not whole:
-        own = own[words <= TUNING.title_words]
+        own = own[np.cumsum(size[own]) <= TUNING.title_words]
         can_end = telling[own] & (wording.LAST.take(role[own]) == 1)
         at_a_break = can_end & ((gap[own + 1] > SPACE) | (role[own + 1] >= wording.FILLER))
         own = own[: 1 + np.argmax((1 + 4 * can_end + 2 * at_a_break) * np.arange(len(own)))]

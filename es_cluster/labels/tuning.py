@@ -15,8 +15,10 @@ class Tuning:
     vague: float = 0.4  # what a word such as "problem", or one from a table, is worth next to any other
     key_word: float = 0.5  # a phrase needs a word with this merit; the group's best word has 1
     word_cost: float = 0.25  # a word with less merit makes a phrase worse
+    name_word: float = 0.3  # how much the further words of a name add, next to other words
     negation: float = 0.3  # what a "not" adds
-    by_chance: float = 0.4  # what is left of a phrase with a word that just two members of a larger group have
+    few_members: int = 4  # in a group of more, two members may share a word by chance
+    by_chance: float = 0.4  # what is left of a phrase for each such word
     query_word: float = 0.1  # what a word of the query adds to a phrase, if all members have it
 
     support: float = 0.1  # a phrase that this share of the members use keeps half its score
@@ -29,8 +31,7 @@ class Tuning:
     after_one_word: float = 0.15  # the same, if either is just one common word
     longest_list: int = 4  # words in a label of several phrases
     least_score: float = 0.03  # below this no phrase names the group, and a title does
-    few_members: int = 4  # so few are named by a title rather than by one common word
-    only_tables: float = 0.85  # and so is a group with this share of its text in tables
+    only_tables: float = 0.85  # a group with this share of its text in tables is named by a title
     title_words: int = 8
 
 

@@ -122,6 +122,13 @@ def test_a_group_that_no_phrase_names_gets_its_most_typical_title():
     assert labels(UNRELATED, rest=PHONES) == ["Harbour pilots vote to strike over pay, rosters…"]
 
 
+def test_a_long_title_loses_its_empty_opening_and_its_figures():
+    assert labels(["Can someone please tell me how much I will be charged for a cash withdrawal?"], rest=PHONES) == [
+        "charged for a cash withdrawal"
+    ]
+    assert labels(["Zinc futures close 4105 4200 4305 4400 4410 4420 4500"], rest=PHONES) == ["Zinc futures close"]
+
+
 def test_siblings_never_share_a_label():
     found = labels(*[["Printer jam", "printer jam"]] * 6, PASSWORDS, taken=["Reset Password"])
     assert all(found)
@@ -195,9 +202,9 @@ def test_labels_do_not_depend_on_the_order_of_the_documents():
 @pytest.mark.parametrize("seed", range(40))
 def test_any_text_gets_distinct_labels_free_of_what_is_excluded(seed):
     draw = random.Random(seed)
-    pieces = "tea Tea TEA's pot the not up of 7 3.50 B-52 @me <X> 火 车 ไฟ , . - ( \n & l'eau lost US".split(" ")
+    pieces = "tea Tea TEA's pot the not up of 7 3.50 B-52 @me <X> 火 车 ไฟ , . - ( \n & l'eau lost US"
     groups = [
-        [" ".join(draw.choices(pieces, k=draw.choice([0, 1, 3, 12, 40]))) for _ in range(draw.randint(1, 6))]
+        [" ".join(draw.choices(pieces.split(" "), k=draw.choice([0, 1, 3, 12, 40]))) for _ in range(draw.randint(1, 6))]
         for _ in range(draw.randint(1, 5))
     ]
     found = [label.casefold() for label in labels(*groups, exclude=["pot"] * (seed % 2)) if label]
