@@ -67,7 +67,7 @@ def _bucket(queries: Queries, within: Query, spec: Json) -> Json:
 def _filters(queries: Queries, scope: Query, body: Json, spec: Json) -> Json | list[Json]:
     keyed = isinstance(body["filters"], dict)
     clauses = body["filters"].items() if keyed else enumerate(body["filters"])
-    built = {key: queries.filter(clause) for key, clause in clauses}
+    built = {str(key): queries.filter(clause) for key, clause in clauses}
     within = {key: combined(must=[scope, query]) for key, query in built.items()}
     if body.get("other_bucket", "other_bucket_key" in body):
         within[body.get("other_bucket_key", "_other_")] = combined(must=[scope], must_not=built.values())
