@@ -34,6 +34,7 @@ _TIME = re.compile(
 )
 _LEVEL = re.compile(r"[\[<(]? *(?:\w+:(?=\w+\]))?([A-Za-z]+) *[\]>)]?:?|([A-Z]+):[\w.\x01]+:|([VDIWEF])/\S+")
 _DOTTED = re.compile(r"[\w$\x01-]+(?:(?:\.|::)[\w$\x01-]+)+")
+_LETTER = re.compile(r"[^\W_]|\x01")
 _KEYED = re.compile(r"=|^[A-Za-z]{3,}[:(,]")  # size=12 or size:12
 
 
@@ -88,7 +89,7 @@ def _kind(field: str) -> str:
         return FAINT_LEVEL if text.rstrip(":") == level and not (level.isupper() and len(level) > 1) else LEVEL
     if _TIME.search(text):
         return TIME
-    if not any(character.isalnum() or character == MARK for character in text):
+    if not _LETTER.search(text):
         return DASH
     if text[0] == "[":
         return BRACKETS

@@ -39,4 +39,5 @@ def _spare_statuses(text: str) -> str:
         before = text[max(found.start() - 80, 0) : found.start()]
         return spared(found[0]) if _BEFORE_STATUS.search(before) else found[0]
 
-    return _REFUSED_REQUEST.sub(lambda found: f'" {spared(found[1])} ', _SERVER_ERROR.sub(if_status, text))
+    marked = _SERVER_ERROR.sub(if_status, text)
+    return _REFUSED_REQUEST.sub(lambda found: f'" {spared(found[1])} ', marked) if "HTTP/" in text else marked

@@ -11,7 +11,7 @@ from es_cluster.logs.vocabulary import CALENDAR
 
 _NAME_WITH_DIGIT = re.compile(r"[A-Za-z]+\d[A-Za-z_]*")  # ssh2, L3, jk2_init
 _DATE_WORD = re.compile(CALENDAR)
-_GOES_ON = re.compile(r"[\w/-]|\.\w")
+_GOES_ON = re.compile(r"[/-]|\.?[\w\x01]")
 _STEM = re.compile(r"[^\x01]{3,}[/._=-](?=[^/._=-])")  # "blk_" or "/api/orders/"
 # Slots are shown as one if only spaces, or only the punctuation inside a time or an address, stands between them.
 _SLOTS = re.compile(r"<\*>(?:(?: +|[:,.|=/#+*-]{1,2})<\*>)+")
@@ -22,21 +22,23 @@ def write_template(message: Message, general: Wording, shapes: Sequence[str], li
     """The statement, with <*> for what varies. `message` is that of `lines[0]`, and `general` its opened wording.
     `shapes` are those of all its messages."""
     pieces = list(message.pieces)
-    written = (pieces + cut(lines[0]))[-len(pieces) :]  # the same pieces, with their digits
-    for at, word in enumerate(general):
-        if word == SLOT:
-            place = 2 * at + 1
-            before, shape, value = message.pieces[place - 1], pieces[place], written[place]
-            pieces[place] = value if _is_constant(shape, value, before, lines) else _stem(shape, before, shapes) + SLOT
+    places = [2 * at + 1 for at, word in enumerate(general) if word == SLOT]
+    written = (pieces + cut(lines[0]))[-len(pieces) :] if places else []  # the same pieces, with their digits
+    for place in places:
+        before, shape, value = message.pieces[place - 1], pieces[place], written[place]
+        # A value that all the lines share is shown, unless it is a number, an id or part of a date.
+        if MARK in shape:
+            constant = bool(_NAME_WITH_DIGIT.fullmatch(value)) and _all_hold_whole(lines, before + value)
+        else:
+            constant = not _DATE_WORD.fullmatch(shape) and _all_hold_whole(shapes, before + shape)
+            value = shape
+        pieces[place] = value if constant else _stem(shape, before, shapes) + SLOT
     return " ".join(_SLOTS.sub(SLOT, _QUOTED_SLOTS.sub(f'"{SLOT}"', "".join(pieces))).split())
 
 
-def _is_constant(shape: str, value: str, before: str, lines: Sequence[str]) -> bool:
-    """A value that all the lines share is shown, unless it is a number, an id or part of a date."""
-    if (MARK in shape and not _NAME_WITH_DIGIT.fullmatch(value)) or _DATE_WORD.fullmatch(value):
-        return False
-    text = before + value
-    return all(text in line and not _GOES_ON.match(line.rpartition(text)[2]) for line in lines)
+def _all_hold_whole(lines: Sequence[str], text: str) -> bool:
+    """And not only as the start of something longer."""
+    return _all_hold(lines, text) and not any(_GOES_ON.match(line.rpartition(text)[2]) for line in lines)
 
 
 def _stem(shape: str, before: str, shapes: Sequence[str]) -> str:
@@ -54,10 +56,12 @@ def fixed_text(message: Message, general: Wording, shapes: Sequence[str]) -> tup
         if not is_slot:
             places = list(group)
             pieces = message.pieces[2 * places[0] : 2 * places[-1] + 3]  # with the punctuation at either end
-            choices = (["".join(pieces)], ["".join(pieces[1:-1])], pieces[1::2])
-            runs += next((texts for texts in choices if all(_all_hold(shapes, text) for text in texts)), [])
+            if _all_hold(shapes, run := "".join(pieces)) or _all_hold(shapes, run := "".join(pieces[1:-1])):
+                runs.append(run)
+            else:
+                runs += [word for word in pieces[1::2] if _all_hold(shapes, word)]
     return tuple([part for run in runs for part in run.split(OMITTED) if part])
 
 
-def _all_hold(shapes: Sequence[str], text: str) -> bool:
-    return all(text in shape for shape in shapes)
+def _all_hold(texts: Sequence[str], part: str) -> bool:
+    return all(part in text for text in texts)
