@@ -96,7 +96,8 @@ def loads(body: bytes | Raw, kind: type[T]) -> T:
             return msgspec.json.decode(body, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError):
             text = bytes(body).decode(errors="replace")
-            return msgspec.json.decode(_ESCAPE.sub(lambda found: found[1] or "\ufffd", text), type=kind)
+            lenient = msgspec.json.Decoder(kind, float_hook=float)  # which reads 1e400 as infinity
+            return lenient.decode(_ESCAPE.sub(lambda found: found[1] or "\ufffd", text))
     except (msgspec.DecodeError, RecursionError):
         raise Failure("bad_reply", "the upstream's reply is not the JSON that a search engine sends") from None
 
