@@ -15,10 +15,12 @@ from es_cluster.text.corpus import Corpus
 from es_cluster.text.names import find_names
 from es_cluster.text.phrases import Phrases, find_phrases
 from es_cluster.text.spelling import Speller
+from es_cluster.text.vectors import WordVectors
 
 QUERY, CONTEXT, FIRST_HIT = range(3)  # the documents of the corpus
 _MOST_OWN = 60  # of the query's words and pairs of words
 _MOST_FORMS = 20
+_SHORTLIST = 5  # times as many terms as are wanted
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Candidates:
     asked: Floats  # how often the query says it
     steers: Bools  # the context says it
     size: Ints  # in words
-    name: Bools  # it is a name of several words, which stands in for them
+    appeal: Floats  # how likely it is another way to say the query; 1 is usual
+    whole: Bools  # it is a name of several words, which stands in for them
     forms: list[tuple[int, str]]  # other forms of the query's words that the hits have, each with its node
 
     @cached_property
@@ -51,10 +54,10 @@ class Candidates:
     @cached_property
     def phrase(self) -> Bools:
         """By node: it repeats words that may be nodes too."""
-        return (self.size > 1) & ~self.name
+        return (self.size > 1) & ~self.whole
 
 
-def find_candidates(corpus: Corpus, prior: Floats, n_new: int) -> Candidates:
+def find_candidates(corpus: Corpus, prior: Floats, n_new: int, vectors: WordVectors | None) -> Candidates:
     """The query's terms and `n_new` more. `prior` is how much each hit counts, before anything is known of its words.
 
     The query and the context are the first documents of the corpus, so that a phrase shared with one hit is found.
@@ -83,7 +86,12 @@ def find_candidates(corpus: Corpus, prior: Floats, n_new: int) -> Candidates:
     own = own[top_k(mass[own], _MOST_OWN)]
     offered, is_name = wording.offered(corpus, phrases, names, asked > 0)
     new = np.flatnonzero(offered & backed & (mass > 0))
-    new = new[top_k(mass[new] + (steers[new] > 0), n_new * 5 // 4)]  # some of them will prove to name nothing
+    likely = mass / np.where(is_name, 1, np.sqrt(phrases.length)) + (steers > 0) * mass.max()
+    new = new[top_k(likely[new], _SHORTLIST * n_new)]
+    own_words = [_as_in_query(corpus, phrases, node) for node in own]
+    appeal = wording.appeal(corpus, phrases, names, new, own_words, vectors)
+    best = top_k(likely[new] * appeal, n_new * 5 // 4)  # some of them will prove to name nothing
+    new, appeal = new[best], appeal[best]
     spelt = Speller(corpus, names).phrases(phrases, new) if len(new) else []
     kept = [place for place, word in enumerate(spelt) if wording.names_something(word, corpus.language)][:n_new]
 
@@ -93,11 +101,12 @@ def find_candidates(corpus: Corpus, prior: Floats, n_new: int) -> Candidates:
         counts=dense,
         lengths=counts @ single,
         rest=np.maximum(squares - damp(dense) ** 2 @ single[nodes], 0),
-        words=[*(_as_in_query(corpus, phrases, node) for node in own), *(spelt[place] for place in kept)],
+        words=[*own_words, *(spelt[place] for place in kept)],
         asked=asked[nodes],
         steers=(steers[nodes] > 0) & (asked[nodes] == 0),
         size=np.where(corpus.kind[phrases.first[nodes]] == lexicon.SYLLABLE, 1, phrases.length[nodes]),
-        name=is_name[nodes],
+        appeal=np.concatenate([np.ones(len(own)), appeal[kept]]),
+        whole=is_name[nodes],
         forms=_other_forms(corpus, own),
     )
 

@@ -14,11 +14,17 @@ _SOUGHT = 5  # of the query's words, the longest
 
 
 def excerpts(query: str, hits: Sequence[Document]) -> list[Document]:
+    """The first hits, cut. A long text has many words to learn from, so fewer of those are read."""
     longest = sorted(re.findall(r"\w+", query.lower()), key=len, reverse=True)[:_SOUGHT]
     sought = [word[: _STEM if word.isascii() else max(2, min(_STEM, len(word) // 2))] for word in longest]
-    return [
-        replace(hit, passages=tuple((_excerpt(text, sought), weight) for text, weight in hit.passages)) for hit in hits
-    ]
+    fewest, room = TUNING.fewest_read[len(query.split()) > TUNING.short_query], TUNING.room
+    read: list[Document] = []
+    for hit in hits:
+        if room <= 0 and len(read) >= fewest:
+            break
+        read.append(replace(hit, passages=tuple((_excerpt(text, sought), weight) for text, weight in hit.passages)))
+        room -= sum(len(text) for text, _ in read[-1].passages)
+    return read
 
 
 def _excerpt(text: str, sought: Sequence[str]) -> str:

@@ -28,15 +28,18 @@ def set_floor(candidates: Candidates, new: Ints, weight: Floats, counts: Counts)
     if not merit.any():
         return merit
     points = np.round(merit / merit.max() * _STEPS).astype(int)
-    allowed = TUNING.growth * matches + TUNING.allowance * counts.total
+    allowed = TUNING.growth * matches + min(TUNING.allowance * counts.total, TUNING.most_allowance * matches)
+    # A sample that has hardly any match says little of the rare terms, so only a document like the hits may pass.
+    likeness = 1 if counts.sampled and matches < TUNING.few_hits else TUNING.like_hits
     floor = max(
         np.count_nonzero(_chance_of_at_least(points, chance) * others > allowed),
         float(points @ chance) * others / (TUNING.worst_case * allowed),  # if they all occur together, as in a form
         TUNING.lowest_floor * _STEPS,
-        TUNING.like_hits * float(np.median(held @ points)),
+        likeness * float(np.median(held @ points)),
     )
-    shares: Floats = np.minimum(points / floor, 1) * (points.sum() >= floor)
-    return shares
+    sure = (precision >= TUNING.sure) & (held.sum(0) >= TUNING.few_hits)  # any other term needs a second one
+    shares: Floats = np.minimum(points / floor, np.where(sure, 1, 0.5))
+    return shares * (shares.sum() >= 1)
 
 
 def _chance_of_at_least(points: Ints, chance: Floats) -> Floats:

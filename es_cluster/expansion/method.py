@@ -13,16 +13,18 @@ from es_cluster.expansion.bm25 import rarity, saturate
 from es_cluster.expansion.candidates import Candidates, find_candidates
 from es_cluster.expansion.excerpts import excerpts
 from es_cluster.expansion.floor import set_floor
+from es_cluster.expansion.synonyms import find_synonyms, leads
 from es_cluster.expansion.tuning import TUNING
 from es_cluster.options import ExpandOptions, Resources
 from es_cluster.results import AddedTerm, Counts, Expansion, Lookup, Notice, Pending, Term
 from es_cluster.text.boilerplate import without_boilerplate
 from es_cluster.text.corpus import analyse
-from es_cluster.text.encoder import encoder_for, openings
+from es_cluster.text.encoder import encoder, encoder_for, openings
 from es_cluster.text.vectors import missing_vectors, word_vectors
 
 _TO_SUGGEST, _TO_WIDEN = 2, 3  # the fewest hits
 _PROTECTED, _LEADING = 10, 30  # the first ten hits stay among the first thirty
+_USUAL_IDF = 5.0  # stands in when the index could not be asked
 
 _NO_HITS = Notice("no_hits", "Nothing matches the query, so there is nothing to learn terms from.")
 _TOO_FEW = Notice("too_few_hits", f"Fewer than {_TO_SUGGEST} hits have any other words to learn terms from.")
@@ -44,24 +46,26 @@ def expand_query(
     context, hits = context_phrases(options), excerpts(query, documents)
     asking = [Document(((query, 1.0),)), Document(tuple((phrase, 1.0) for phrase in context))]
     corpus = without_boilerplate(analyse([*asking, *hits], options.language))
-    encoder, warnings = encoder_for(options.reading, hits, corpus.language, resources)
+    model, warnings = encoder_for(options.reading, hits, corpus.language, resources)
     empty = Expansion(
         terms=(),
         language=corpus.language,
-        reading="meaning" if encoder else "words",
+        reading="meaning" if model else "words",
         warnings=(*corpus.warnings, *warnings, *missing_vectors(resources)),
     )
 
     meaning = None
-    if encoder:
-        vectors = encoder.encode([" ".join([query, *context]), *openings(hits)])
+    if model:
+        vectors = model.encode([" ".join([query, *context]), *openings(hits)])
         meaning = trust.meaning_fit(vectors[0], vectors[1:])
     prior = 1 / np.arange(1, len(hits) + 1) if meaning is None else trust.by_meaning(meaning)
-    candidates = find_candidates(corpus, prior, max(TUNING.candidates, options.max_terms)) if len(corpus.doc) else None
+    n_new = max(TUNING.candidates[len(query.split()) > TUNING.short_query], options.max_terms)
+    candidates = find_candidates(corpus, prior, n_new, word_vectors(resources)) if len(corpus.doc) else None
     if not candidates or not candidates.new.any():
         return _warned(empty, _TOO_FEW)
-    halfway = _Halfway(query, candidates, np.array(scores, float), meaning, empty, options, resources)
-    return Pending(Lookup((*candidates.words, *(form for _, form in candidates.forms))), halfway.finish)
+    halfway = _Halfway(query, candidates, np.array(scores[: len(hits)], float), meaning, empty, options, resources)
+    phrases = (*candidates.words, *(form for _, form in candidates.forms))
+    return Pending(Lookup(phrases, leads=leads(candidates) if model and not context else ()), halfway.finish)
 
 
 def context_phrases(options: ExpandOptions) -> tuple[str, ...]:
@@ -81,20 +85,20 @@ class _Halfway:
 
     def finish(self, counts: Counts | None) -> Expansion:
         candidates, options, result = self.candidates, self.options, self.empty
-        vectors = word_vectors(self.resources) if result.language == "en" else None
         idf = _idf(candidates, counts)
         rows = trust.term_weights(candidates, idf)
 
         # Which hits to trust
-        fit, complete = trust.word_fit(candidates, idf, self.scores), trust.completeness(candidates, idf)
+        complete = trust.completeness(candidates, idf)
         if self.meaning is None:
-            trusted = trust.by_rank(fit) * np.maximum(complete, 1e-3)
-            lifts = np.zeros(len(fit))
+            trusted = trust.by_rank(trust.word_fit(candidates, idf, self.scores)) * np.maximum(complete, 1e-3)
+            lifts = np.zeros(len(trusted))
         else:
-            fit = trust.both_fits(self.meaning, fit)
-            trusted, lifts = trust.by_meaning(fit), TUNING.lift * np.maximum(fit + 1, 0)
-        trusted = trust.among_the_others(trusted, candidates, rows)
+            trusted, lifts = trust.by_meaning(self.meaning), TUNING.lift * np.maximum(self.meaning + 1, 0)
+        copies = trust.near_copies(candidates)
+        trusted = trust.among_the_others(trusted, copies, rows * candidates.new)
         if context := " ".join(context_phrases(options)):
+            vectors = word_vectors(self.resources) if result.language == "en" else None
             steered = trusted * trust.closeness(candidates, rows, context, vectors)
             trusted, result = (steered, result) if steered.any() else (trusted, _warned(result, _NO_CONTEXT))
         trusted /= trusted.sum()
@@ -102,8 +106,9 @@ class _Halfway:
         # Which terms to add
         graph, rank = ranking.walk(candidates, rows * np.sqrt(trusted)[:, None], options.similarity, self.resources)
         sense = ranking.senses(candidates, graph)
-        weight = ranking.spread(candidates, ranking.weigh(candidates, rank, idf, self.query, vectors), sense)
-        weight[candidates.new] *= ranking.agreement(candidates, weight, trusted)
+        df = np.maximum(counts.counts[: len(idf)] if counts else 0, np.count_nonzero(candidates.counts, axis=0))
+        weight = ranking.spread(ranking.weigh(candidates, rank, idf, df, trusted), sense)
+        weight[candidates.new] *= ranking.confidence(candidates, weight, trusted, copies)
         new = top_k(weight * candidates.new, min(options.max_terms, int(np.count_nonzero(weight[candidates.new]))))
         if not len(new):
             return _warned(result, _TOO_FEW)
@@ -116,7 +121,7 @@ class _Halfway:
             result = _warned(result, _FEW_COMPLETE)
         elif counts:
             floor = set_floor(candidates, new, weight * idf, counts)
-        return replace(
+        result = replace(
             result,
             terms=_added_terms(candidates.words, new, weight, sense),
             query_terms=_query_terms(candidates, weight, counts),
@@ -124,6 +129,10 @@ class _Halfway:
             leading=tuple(self._leading(weight * idf, lifts).tolist()),
             lifts=tuple(lifts.tolist()) if lifts.any() else (),
         )
+        if counts and counts.texts and (model := encoder(self.resources)):
+            synonyms = find_synonyms(self.query, counts.texts, result.language, model)
+            return _led_by(result, synonyms, options.max_terms)
+        return result
 
     def _leading(self, worth: Floats, lifts: Floats) -> Ints:
         """The first hits, and with them the others that the expanded query is expected to score highest."""
@@ -137,7 +146,7 @@ class _Halfway:
 def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
     """By node; 0 for a term that a search cannot find, such as a stop word of the index's own."""
     if counts is None:
-        return np.ones(len(candidates.words))
+        return np.full(len(candidates.words), _USUAL_IDF)
     df = np.array(counts.counts[: len(candidates.words)])
     return rarity(df, counts.total) * (counts.sampled | (df > 0))
 
@@ -155,6 +164,21 @@ def _query_terms(candidates: Candidates, weight: Floats, counts: Counts | None) 
             if count not in (0, counts.counts[node]):
                 weighted.append((form, weight[node] * TUNING.other_form))
     return tuple(Term(word, _rounded(share)) for word, share in sorted(weighted, key=lambda pair: -pair[1]) if share)
+
+
+def _led_by(expansion: Expansion, synonyms: Sequence[str], max_terms: int) -> Expansion:
+    """A synonym weighs half of what the query's own word does, and is enough for a match."""
+    if not synonyms:
+        return expansion
+    weight = max(sum(term.weight for term in expansion.query_terms) * TUNING.other_form, expansion.terms[0].weight)
+    others = (term for term in expansion.terms if term.term.lower() not in synonyms)
+    terms = (*(AddedTerm(word, _rounded(weight), word) for word in synonyms), *others)[:max_terms]
+    kept = {term.term for term in terms[len(synonyms) :]}
+    floor = (
+        *(Term(word, 1) for word in synonyms[:max_terms]),
+        *(term for term in expansion.floor if term.term in kept),
+    )
+    return replace(expansion, terms=terms, floor=floor)
 
 
 def _warned(expansion: Expansion, warning: Notice) -> Expansion:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Bools, Floats, Ints, top_k
 from es_cluster.expansion.candidates import Candidates
 from es_cluster.expansion.tuning import TUNING
 from es_cluster.graph.growth import Graph, grow
@@ -13,7 +13,6 @@ from es_cluster.graph.modules import find_modules
 from es_cluster.graph.rank import term_rank
 from es_cluster.graph.similarity import term_similarity
 from es_cluster.options import Resources
-from es_cluster.text.vectors import WordVectors
 
 
 def walk(candidates: Candidates, rows: Floats, similarity: str, resources: Resources) -> tuple[Graph, Floats]:
@@ -31,15 +30,15 @@ def walk(candidates: Candidates, rows: Floats, similarity: str, resources: Resou
     return graph, term_rank(graph, restart if restart.any() else strength, TUNING.damping) * (strength > 0)
 
 
-def weigh(candidates: Candidates, rank: Floats, idf: Floats, query: str, vectors: WordVectors | None) -> Floats:
-    """By node: its rank, raised if it is rare, and if its word vector is near the query's."""
+def weigh(candidates: Candidates, rank: Floats, idf: Floats, df: Floats, trusted: Floats) -> Floats:
+    """By node: its rank, raised if it is rare, or likely to be another way to say the query.
+
+    A word that is hardly commoner in the hits than in the index, as "company" is in business news, keeps little.
+    """
+    expected = np.exp(-idf) / np.maximum(trusted @ (candidates.counts > 0), 1e-9)
+    rank = rank * np.where(candidates.new, np.clip(1 - expected, 0.05, 1) * df / (df + TUNING.rare), 1)
     pair = np.where(candidates.new, TUNING.new_phrase, TUNING.own_pair)
-    weight: Floats = rank * np.sqrt(idf) * np.where(candidates.phrase, pair, 1)
-    if vectors:
-        meanings = vectors.of([query.lower(), *(word.lower() for word in candidates.words)])
-        usual, most = TUNING.kinship_range
-        near = np.clip(meanings[1:] @ meanings[0], 0, most) - usual
-        weight *= np.exp(TUNING.kinship * near * (candidates.new & ~candidates.phrase))
+    weight: Floats = rank * np.sqrt(idf) * candidates.appeal * np.where(candidates.phrase, pair, 1)
     return weight
 
 
@@ -52,14 +51,16 @@ def senses(candidates: Candidates, graph: Graph) -> Ints:
     return np.where(module < 0, len(module) + np.arange(len(module)), module)
 
 
-def spread(candidates: Candidates, weight: Floats, sense: Ints) -> Floats:
+def spread(weight: Floats, sense: Ints) -> Floats:
     """Lower each term for the heavier ones of its sense, so that one sense does not fill the list."""
     ahead = ((sense == sense[:, None]) & (weight > weight[:, None])).sum(1)
     lowered: Floats = weight * TUNING.crowding**ahead
     return lowered
 
 
-def agreement(candidates: Candidates, weight: Floats, trusted: Floats) -> float:
-    """From 0 to 1: how far the trusted hits agree on the best new terms."""
+def confidence(candidates: Candidates, weight: Floats, trusted: Floats, copies: Bools) -> float:
+    """From 0 to 1. It is lower if the hits disagree on the best new terms, or are mostly copies of a few."""
     best = top_k(weight * candidates.new, 3)
-    return min(1.0, float(trusted @ candidates.counts[:, best].any(1)) / TUNING.agreeing)
+    agreeing = float(trusted @ candidates.counts[:, best].any(1))
+    variety = float(np.mean(1 / copies.sum(1)))
+    return min(1.0, agreeing / TUNING.agreeing) * min(1.0, variety / TUNING.variety) ** 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from es_cluster.arrays import Floats
+from es_cluster.arrays import Bools, Floats
 from es_cluster.expansion.bm25 import saturate
 from es_cluster.expansion.candidates import Candidates, coverage, damp
 from es_cluster.expansion.tuning import TUNING
@@ -33,10 +33,6 @@ def word_fit(candidates: Candidates, idf: Floats, scores: Floats) -> Floats:
     return fit
 
 
-def both_fits(by_meaning: Floats, by_words: Floats) -> Floats:
-    return _standard(by_meaning + TUNING.words_beside_meaning * _standard(by_words))
-
-
 def by_meaning(fit: Floats) -> Floats:
     trusted: Floats = np.exp(fit / TUNING.softness)
     return trusted
@@ -55,14 +51,17 @@ def completeness(candidates: Candidates, idf: Floats) -> Floats:
     return coverage((candidates.counts > 0) @ (idf * words), int(words.sum()))
 
 
-def among_the_others(trusted: Floats, candidates: Candidates, weights: Floats) -> Floats:
-    """Near copies share one voice, and a hit that the others resemble counts for more than a loner."""
-    shared = unit(weights)  # what only one hit says, such as the name of a language pack, does not make it different
-    trusted = trusted / np.maximum((shared @ shared.T > TUNING.copy).sum(1), 1)
-    rows = unit(weights * candidates.new)
-    likeness = rows @ rows.T
-    np.fill_diagonal(likeness, 0)
-    support = likeness @ trusted
+def near_copies(candidates: Candidates) -> Bools:
+    """Hits by hits. What hardly any other hit says, such as a language pack's language, makes no hit different."""
+    rows = unit(damp(candidates.counts) * (np.count_nonzero(candidates.counts, axis=0) >= TUNING.wording))
+    copies: Bools = (rows @ rows.T > TUNING.copy) | np.eye(len(rows), dtype=bool)
+    return copies
+
+
+def among_the_others(trusted: Floats, copies: Bools, rows: Floats) -> Floats:
+    """Near copies share one voice, and a hit that different hits resemble counts for more than a loner."""
+    trusted, rows = trusted / copies.sum(1), unit(rows)
+    support = (rows @ rows.T * ~copies) @ trusted
     weighed: Floats = trusted * np.sqrt(support / max(support.mean(), 1e-12) + TUNING.loner)
     return weighed
 

@@ -1,10 +1,11 @@
 """Which words and phrases may be offered as terms."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Ints
+from es_cluster.arrays import Bools, Floats, Ints
 from es_cluster.expansion.tuning import TUNING
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
@@ -12,7 +13,8 @@ from es_cluster.text.languages import stop_words
 from es_cluster.text.names import Names
 from es_cluster.text.phrases import Phrases
 from es_cluster.text.tokens import CAPITAL, LOWER
-from es_cluster.text.wordnet import word_classes
+from es_cluster.text.vectors import WordVectors
+from es_cluster.text.wordnet import class_shares, word_classes
 
 _LONGEST = 3  # words
 _LONGEST_UNSPACED = 8  # syllables
@@ -43,6 +45,28 @@ def offered(corpus: Corpus, phrases: Phrases, names: Names, asked: Bools) -> tup
     is_name = np.zeros(len(length), bool)
     is_name[named], fit[ends[bound]] = bound.any(1), False
     return fit, is_name
+
+
+def appeal(
+    corpus: Corpus, phrases: Phrases, names: Names, chosen: Ints, asked: Sequence[str], vectors: WordVectors | None
+) -> Floats:
+    """For some phrases: how likely each is another way to say the `asked` words. It is 1 for an unrelated noun."""
+    named = np.bincount(phrases.phrase, names.named[phrases.at] - 0.5, len(phrases.length))[chosen] > 0
+    factor = np.where(named, TUNING.name, 1.0)
+    (lone,) = (phrases.length[chosen] == 1).nonzero()
+    if corpus.language != "en" or not len(lone):
+        return factor
+    tokens = corpus.tokens
+    words = tokens.vocabulary.spell(tokens.numbers[tokens.word[phrases.first[chosen[lone]]]])
+    factor[lone] *= 1 - (1 - TUNING.verb) * class_shares(words)[:, 1]
+    if vectors and asked:
+        single = [word.lower() for word in asked if " " not in word] or [""]
+        meanings = vectors.of([" ".join(single), *words])
+        usual, most = TUNING.kinship_range
+        factor[lone] *= np.exp(
+            TUNING.kinship / np.sqrt(len(single)) * (np.clip(meanings[1:] @ meanings[0], 0, most) - usual)
+        )
+    return factor
 
 
 def _how_many(marked: Bools, phrases: Phrases) -> Ints:

@@ -103,4 +103,9 @@ def test_the_embedded_engine_gives_what_opensearch_does(opensearch, make_index):
     assert expansion(ours)["mode"] == "widen"
     assert len(set(terms(ours, 10)) & set(terms(real, 10))) >= 8
     assert expansion(ours)["original_total"] == expansion(real)["original_total"]
-    assert len(set(ids(ours)) ^ set(ids(real))) <= 2
+    assert len(set(ids(ours)) & set(ids(real))) >= 0.85 * len(set(ids(ours)) | set(ids(real)))
+
+
+def test_a_misspelt_word_is_corrected_where_there_is_no_suggester():
+    with embedded.running(embedded.Index("sample", files.read(files.SAMPLE), "english")) as url:
+        assert terms(Client(url, word_vectors="off").expand(index="sample", q="floood")) == ["flood"]

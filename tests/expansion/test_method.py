@@ -57,7 +57,7 @@ def test_the_subjects_own_words_lead_and_the_querys_are_not_among_them():
 def test_the_index_is_asked_about_few_terms_unless_more_are_wanted():
     vocabulary = [f"{a}{b}ek" for a in ("bar", "col", "dun", "fen", "gor", "hal", "jor") for b in "bcdfgklmnprstvz"]
     hits = [" and ".join(["menu", *random.Random(seed).sample(vocabulary, 40)]) for seed in range(20)]
-    assert [len(start("menu", hits, max_terms=n).lookup.phrases) for n in (30, 100)] == [71, 101]
+    assert [len(start("menu", hits, max_terms=n).lookup.phrases) for n in (30, 100)] == [46, 101]
 
 
 def test_max_terms_keeps_the_best():
@@ -149,6 +149,28 @@ def test_a_template_that_many_others_share_is_no_way_in():
     expansion = expand("norvik", tables + DOCUMENTS * 5)
     assert set(words(expansion)) == set(template)
     assert expansion.floor == ()
+
+
+def test_by_meaning_the_hits_that_mean_the_query_are_lifted_and_give_the_terms():
+    meant = [
+        f"{start} card was {end}" for start in ("My", "Our", "His") for end in ("taken by a thief", "stolen by a thief")
+    ]
+    others = [
+        f"{start} card has a nice {end} design" for start in ("My", "Our", "His", "The") for end in ("blue", "red")
+    ]
+    documents = others + meant + [document["title"] for document in DOCUMENTS]
+    by_meaning, by_words = (es_cluster.expand("card theft", documents, reading=way) for way in ("auto", "words"))
+    assert (by_meaning.reading, by_words.reading, by_words.lifts) == ("meaning", "words", ())
+    assert words(by_meaning).index("stolen") < words(by_meaning).index("blue")
+    assert words(by_words).index("stolen") > words(by_words).index("blue")
+    assert sum(lift > 0.5 for lift in by_meaning.lifts) == len(meant)
+
+
+def test_without_the_model_there_is_a_warning_for_each_thing_that_is_missing(tmp_path):
+    titles = [document["title"] for document in DOCUMENTS]
+    expansion = es_cluster.expand("spill", titles, word_vectors=str(tmp_path))
+    assert (expansion.reading, warned(expansion)) == ("words", ["no_encoder", "no_word_vectors"])
+    assert expansion.terms
 
 
 def test_names_stay_whole_and_particles_and_signatures_stay_out():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from es_cluster.client import Client
 from tests.expansion import texts
 from tests.expansion.replies import expansion, ids, sources, terms, warned
 from tests.support.http import call, ok, point_in_time
@@ -220,6 +221,27 @@ def test_the_first_ten_hits_stay_in_the_first_thirty(search, direct, make_index)
     reply = search(query, {"weight": 1}, index=index, size=30)
     assert "language" in terms(reply)
     assert set(ids(direct(query, index=index, size=10))) <= set(ids(reply))
+
+
+def test_short_texts_find_another_name_for_the_query_within_three_trips(opensearch, make_index):
+    uses = ["commit a branch", "checkout a revision", "merge the trunk", "tag a repository"]
+    titles = [f"How to {use} in {name}, part {n}" for name in ("svn", "subversion") for use in uses for n in range(3)]
+    titles += [f"How to merge a table in Drupal, part {n}" for n in range(6)] + [d["title"] for d in texts.documents()]
+    index = make_index([{"text": title, "old": "subversion" in title} for title in titles])
+    client, svn = Client(opensearch), {"match": {"text": "svn"}}
+
+    def searches():
+        return ok(opensearch, "GET", f"/{index}/_stats/search")["_all"]["total"]["search"]["query_total"]
+
+    before, reply = searches(), client.search(index=index, query=svn, size=50, expansion={})
+    assert searches() - before == 3
+    assert (terms(reply, 1), expansion(reply)["reading"]) == (["subversion"], "meaning")
+    assert sum(sources(reply, "old")) == 12
+    assert "Drupal" not in terms(reply)
+    filtered = client.search(
+        index=index, query={"bool": {"must": svn, "filter": {"term": {"old": False}}}}, expansion={}
+    )
+    assert "subversion" not in terms(filtered)
 
 
 def test_a_weight_of_zero_changes_nothing(search, direct):

@@ -5,6 +5,7 @@ alias, and it answers in stems. So the same request is also a fuzzy search, as t
 if one of those hits has it. That hit also shows how the word is spelt.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -13,7 +14,8 @@ from msgspec import Struct
 
 from es_cluster.options import Resources
 from es_cluster.search.catalogue import TEXT_TYPES, Scopes, any_of, multi_matches
-from es_cluster.search.expansion.fields import own_prose, share_holding, weighted_scopes
+from es_cluster.search.discovery import role
+from es_cluster.search.expansion.fields import holding, own_prose, weighted_scopes
 from es_cluster.search.expansion.keywords import Keywords, is_text, split_words
 from es_cluster.search.expansion.rewriting import beside_keywords
 from es_cluster.search.hits import Plan, Searched, Unread, Window, read_window
@@ -23,8 +25,9 @@ from es_cluster.search.wire import Json, Refused, loads
 
 _LONGEST_QUERY = 5  # words; a longer query finds enough with the others
 _SHORTEST_WORD = 4  # letters
-_MOST_WORDS, _MOST_FIELDS, _HITS = 2, 3, 20
+_MOST_WORDS, _MOST_FIELDS, _HITS = 2, 3, 50
 _LEAST_SCORE = 0.75  # the suggester's: at most one letter in four is changed
+_FOR_FREQUENCY = 0.05  # so that one more changed letter is forgiven in a word that is about ten times commoner
 _LEAST_LIKENESS = 0.8  # difflib's, between the typed word and the word of a hit
 
 
@@ -52,13 +55,14 @@ class _Reply(Searched, kw_only=True):
     suggest: dict[str, list[_Suggestion]] | None = None
 
 
-def doubtful_words(keywords: Keywords, window: Window) -> list[str]:
-    """The words of a short query that no hit holds."""
+def doubtful_words(keywords: Keywords, window: Window, known: Sequence[str]) -> list[str]:
+    """The words of a short query that no hit holds. The hits hold the `known` ones in some form."""
     words = list(dict.fromkeys(split_words(keywords.words.lower())))
     if len(words) > _LONGEST_QUERY or not keywords.slot or any(leaf.syntax for leaf in keywords.leaves):
         return []
-    words = [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha()]
-    return [word for word in words if not share_holding(word, window.documents, letters=-2)][:_MOST_WORDS]
+    found = {word.lower() for word in known}
+    words = [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha() and word not in found]
+    return [word for word in words if not any(holding(word, window.documents, letters=len(word)))][:_MOST_WORDS]
 
 
 def correct(request: SearchRequest, keywords: Keywords, words: Sequence[str], plan: Plan) -> Steps[Corrections]:
@@ -69,7 +73,7 @@ def correct(request: SearchRequest, keywords: Keywords, words: Sequence[str], pl
     fields = [name for name in names if is_text(name, catalogue)]
     if not words or not fields:
         return Corrections()
-    likely = sorted(fields, key=lambda name: catalogue.source_of(name) not in (plan.text_paths or ()))[:_MOST_FIELDS]
+    likely = sorted(fields, key=lambda name: role(catalogue.source_of(name)) not in ("title", "body"))[:_MOST_FIELDS]
     everywhere = weighted_scopes(fields, catalogue)
     fuzzy = multi_matches(" ".join(words), weighted_scopes(likely, catalogue), fuzziness="AUTO")
     exact = {word: any_of(multi_matches(word, everywhere)) for word in words}
@@ -110,8 +114,13 @@ def _correction(typed: str, reply: _Reply, written: Counter[str]) -> str | None:
     stems = [typed[0]]
     if reply.suggest is not None:
         entries = (entry for name, found in reply.suggest.items() if name.split()[0] == typed for entry in found)
-        options = [option for entry in entries for option in entry.options if option.score >= _LEAST_SCORE]
-        options.sort(key=lambda option: (-option.score, -option.freq, option.text))
+        options = [
+            option
+            for entry in entries
+            for option in entry.options
+            if option.score >= _LEAST_SCORE and option.text.isalpha()
+        ]
+        options.sort(key=lambda option: (-option.score - _FOR_FREQUENCY * math.log(option.freq), option.text))
         stems = [option.text.removesuffix("i") for option in options]  # the stem of "library" is "librari"
     for stem in stems:
         forms = (

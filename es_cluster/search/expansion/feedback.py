@@ -1,5 +1,6 @@
 """The first two trips to the upstream: the top hits under the caller's filters, then questions about their words."""
 
+import contextlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -7,22 +8,24 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from es_cluster import api
+from es_cluster.documents import text_at
 from es_cluster.options import ExpandOptions, Resources
-from es_cluster.results import AddedTerm, Expansion, Notice, Term
+from es_cluster.results import AddedTerm, Counts, Expansion, Notice, Term
 from es_cluster.search import lookup
-from es_cluster.search.catalogue import Catalogue, Scopes
+from es_cluster.search.catalogue import Catalogue, Scopes, any_of, holds
 from es_cluster.search.expansion.corrections import Corrections, correct, doubtful_words
-from es_cluster.search.expansion.fields import any_word, likely_prose, own_prose, share_holding, weighted_scopes
+from es_cluster.search.expansion.fields import any_word, likely_prose, mostly_hold, own_prose, weighted_scopes
 from es_cluster.search.expansion.keywords import Keywords, first_words
-from es_cluster.search.expansion.rewriting import TopHits
-from es_cluster.search.hits import Listed, Window
+from es_cluster.search.expansion.rewriting import TopHits, beside_keywords
+from es_cluster.search.hits import Found, Listed, Window
 from es_cluster.search.request import SearchRequest
-from es_cluster.search.steps import Failure, Steps, together
+from es_cluster.search.steps import Failure, Steps, compute, together
 from es_cluster.search.window import Wanted, open_window
-from es_cluster.search.wire import Json
+from es_cluster.search.wire import Json, loads
 
 _STEERING_FIELDS, _STEERING_WORDS = 10, 30  # the clause limit counts words times fields
 _CONTEXT_BOOST = 2
+_LIKE_HITS, _LIKE_LENGTH = 100, 500  # texts in which synonyms are looked for; characters of each field
 _NOT_FEEDBACK = ("sort", "rescore", "slice")
 
 _NO_WORDS = Notice("no_query_words", "The search has no words to expand.")
@@ -39,7 +42,8 @@ class Feedback(Struct, frozen=True, kw_only=True):
 
 class _FirstTrip(Struct, frozen=True):
     feedback: Feedback | lookup.Parked[Feedback]
-    doubtful: Sequence[str]  # words that may be misspelt
+    fields: Sequence[tuple[str, float]] = ()  # where the text is
+    doubtful: Sequence[str] = ()  # words that may be misspelt
 
 
 def learn(request: SearchRequest, keywords: Keywords, options: ExpandOptions, catalogue: Catalogue) -> Steps[Feedback]:
@@ -50,7 +54,7 @@ def learn(request: SearchRequest, keywords: Keywords, options: ExpandOptions, ca
     wanted = Wanted(size=options.window if keywords.words else 1, sample="top", fields=options.fields)
     reader = yield from open_window(replace(request, body=body), wanted, catalogue)
     first = yield from reader.read(partial(_expand, keywords, options))
-    second: list[Steps[Feedback | Corrections]] = [lookup.finish(request, first.feedback)]
+    second: list[Steps[Feedback | Corrections]] = [_finish(request, keywords, first)]
     if first.doubtful:
         second.append(correct(request, keywords, first.doubtful, reader.plan))
     feedback, *corrections = yield from together(second)
@@ -80,13 +84,45 @@ def _expand(keywords: Keywords, options: ExpandOptions, resources: Resources, wi
         top=TopHits([Listed(*hit.key) for hit in window.hits], window.scores) if keywords.words else TopHits(),
         fields=window.fields,
         scopes=own or window.scopes,
-        in_prose=bool(own) and share_holding(keywords.words, window.documents) >= 0.5,
+        in_prose=bool(own) and mostly_hold(keywords.words, window),
     )
     if not keywords.words:
-        return _FirstTrip(_with(feedback, Expansion(terms=()), [_NO_WORDS]), ())
+        return _FirstTrip(_with(feedback, Expansion(terms=()), [_NO_WORDS]))
     outcome = api.start_expansion(keywords.words, window.documents, window.scores, options, resources)
     parked = lookup.park(outcome, partial(_with, feedback), feedback.scopes, window.shards)
-    return _FirstTrip(parked, doubtful_words(keywords, window))
+    known = parked.lookup.phrases if isinstance(parked, lookup.Parked) else ()
+    return _FirstTrip(parked, window.fields, doubtful_words(keywords, window, known))
+
+
+def _finish(request: SearchRequest, keywords: Keywords, first: _FirstTrip) -> Steps[Feedback]:
+    """The second trip counts the words. If the method has leads, that search also brings the texts that they find."""
+    parked = first.feedback
+    # The counts are the same for each page of a search, and the upstream caches a search with hits only if told to.
+    request = replace(request, params={"request_cache": "true", **request.params})
+    if isinstance(parked, lookup.Parked) and parked.lookup.leads and keywords.slot and not keywords.never_widen:
+        with contextlib.suppress(Failure):
+            search = lookup.count_search(request, parked.lookup, parked.scopes, parked.shards)
+            any_lead = any_of([holds(lead.term, parked.scopes, boost=lead.weight) for lead in parked.lookup.leads])
+            unmatched = {"bool": {"must": [any_lead], "must_not": any_word(keywords.words, parked.scopes)}}
+            like = beside_keywords(request.body, keywords, unmatched)
+            search["query"] = {"bool": {"filter": [search["query"]], "should": [like]}}
+            search |= {"size": _LIKE_HITS, "_source": {"includes": [name for name, _ in first.fields]}}
+            reply = yield from request.search(search, optional=True)
+            if (counts := lookup.read_counts(reply, parked.lookup)).total:
+                return (yield from compute(_resume, parked, counts, reply, first.fields))
+    return (yield from lookup.finish(request, parked))
+
+
+def _resume(
+    resources: Resources,
+    parked: lookup.Parked[Feedback],
+    counts: Counts,
+    reply: bytes,
+    fields: Sequence[tuple[str, float]],
+) -> Feedback:
+    found = [hit.source for hit in loads(reply, Found).hits.hits if hit.score]  # the others only fill the page
+    texts = tuple("\n".join(text_at(source, name)[:_LIKE_LENGTH] for name, _ in fields) for source in found)
+    return lookup.resume(resources, parked, replace(counts, texts=texts), ())
 
 
 def _with(feedback: Feedback, expansion: Expansion, notices: Sequence[Notice]) -> Feedback:

@@ -64,11 +64,18 @@ def own_prose(keywords: Keywords, window: Window, catalogue: Catalogue) -> Scope
     return weighted_scopes([written_field(name, weights[name]) for name in names], catalogue)
 
 
-def share_holding(words: str, documents: Sequence[Document], letters: int = _STEM) -> float:
-    """The share of the documents that hold one of the words, or a word that begins with `word[:letters]`."""
+def holding(words: str, documents: Sequence[Document], letters: int = _STEM) -> Iterator[bool]:
+    """For each document: whether it holds one of the words, or a word that begins with `word[:letters]`."""
     starts = [word[:letters] for word in split_words(words.casefold())]
-    texts = (" ".join(text for text, _ in document.passages).casefold() for document in documents)
-    return sum(any(start in text for start in starts) for text in texts) / max(len(documents), 1)
+    for document in documents:
+        text = " ".join(text for text, _ in document.passages).casefold()
+        yield any(start in text for start in starts)
+
+
+def mostly_hold(words: str, window: Window) -> bool:
+    """Whether the first hits were found by the text that was read, rather than by another field."""
+    held = list(holding(words, window.documents[:_SAMPLE]))
+    return 2 * sum(held) >= len(held) > 0
 
 
 def _prose_named(pattern: str, words: str, window: Window, catalogue: Catalogue) -> Iterator[str]:
@@ -91,9 +98,9 @@ def _matched_whole(words: str, position: int, window: Window, *, known_text: boo
 
     Under a point in time the types of the fields cannot be listed, so this is all that there is to go by.
     """
-    wanted = split_words(words.casefold())
+    wanted, longest = split_words(words.casefold()), 2 * len(words) + _LABEL
     for document in window.documents:
-        values = [split_words(value.casefold()) for value in document.passages[position][0].split("\n\n")]
+        values = [split_words(value[:longest].casefold()) for value in document.passages[position][0].split("\n\n")]
         if wanted not in values and (known_text or min(map(len, values)) > len(wanted)):
             return False
     return True
@@ -107,4 +114,4 @@ def _is_copy_of_prose(source: str, words: str, window: Window, catalogue: Catalo
     values = [text_at({**hit.source, **(hit.highlight or {})}, source) for hit in window.hits[:_SAMPLE]]
     if lengths := [len(value) for value in values if value]:
         return median(lengths) >= _LABEL
-    return share_holding(words, window.documents[:_SAMPLE]) > 0.5
+    return mostly_hold(words, window)

@@ -1,14 +1,14 @@
 """What a search looks for, and how far it may be changed. A clause that is not understood here is left as it is."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue
-from es_cluster.search.query import WITH_SYNTAX, clause_words, clauses, score_bound, sorted_by_score
+from es_cluster.search.query import WITH_SYNTAX, clause_words, clauses, score_bound, scored_parts, sorted_by_score
 from es_cluster.search.request import as_list
 
 Mode = Literal["widen", "rerank", "suggest"]
@@ -72,9 +72,8 @@ def first_words(text: str, n: int) -> str:
 def find_keywords(body: Mapping[str, Any], catalogue: Catalogue) -> Keywords:
     query = body.get("query")
     slot = _slot(query, (), catalogue)
-    scoring = slot.leaves if slot else list(_scoring_leaves(query, catalogue))
-    anywhere = clauses([query, body.get("post_filter"), body.get("retriever")])
-    leaves = scoring or [leaf for clause in anywhere if (leaf := read_leaf(*clause, catalogue))]
+    scoring = slot.leaves if slot else _leaves(query, catalogue, scoring=True)
+    leaves = scoring or _leaves([query, body.get("post_filter"), body.get("retriever")], catalogue)
     words = " ".join(dict.fromkeys(leaf.words for leaf in leaves))
     bound = score_bound(body)
     return Keywords(
@@ -164,30 +163,8 @@ def _kind(clause: Any) -> tuple[str, Mapping[str, Any]]:
     return "", {}
 
 
-def _scored_parts(kind: str, content: Mapping[str, Any]) -> tuple[str, ...]:
-    """The keys under which a compound clause keeps those whose scores reach its own."""
-    if kind == "function_score":
-        return ("query",) * (str(content.get("boost_mode")).lower() != "replace")
-    parts = {
-        "bool": ("must", "should"),
-        "dis_max": ("queries",),
-        "boosting": ("positive",),
-        "nested": ("query",),
-        "pinned": ("organic",),
-    }
-    return parts.get(kind, ())
-
-
-def _scoring_leaves(query: Any, catalogue: Catalogue) -> Iterator[Leaf]:
-    for kind, content in map(_kind, as_list(query)):
-        if leaf := read_leaf(kind, content, catalogue):
-            yield leaf
-        for key in _scored_parts(kind, content):
-            yield from _scoring_leaves(content.get(key), catalogue)
-
-
-def _has_words(query: Any, catalogue: Catalogue) -> bool:
-    return any(read_leaf(*clause, catalogue) for clause in clauses(query))
+def _leaves(query: Any, catalogue: Catalogue, *, scoring: bool = False) -> list[Leaf]:
+    return [leaf for clause in clauses(query, scoring=scoring) if (leaf := read_leaf(*clause, catalogue))]
 
 
 def _slot(query: Any, path: Path, catalogue: Catalogue) -> Slot | None:
@@ -198,7 +175,7 @@ def _slot(query: Any, path: Path, catalogue: Catalogue) -> Slot | None:
         return _slot(query[0], (*path, 0), catalogue) if len(query) == 1 else None
     kind, content = _kind(query)
     if kind != "bool":
-        parts = () if kind == "nested" or "min_score" in content else _scored_parts(kind, content)
+        parts = () if kind == "nested" or "min_score" in content else scored_parts(kind, content)
         return _slot(content.get(parts[0]), (*path, kind, parts[0]), catalogue) if parts else None
     must = content.get("must")
     places: list[tuple[Any, Path]] = [(must, ("must",))]
@@ -206,7 +183,7 @@ def _slot(query: Any, path: Path, catalogue: Catalogue) -> Slot | None:
         places = [(clause, ("must", position)) for position, clause in enumerate(must)]
     if needed := _needed_should(content):
         places.append((content["should"], ("should",)))
-    worded = [(clause, place) for clause, place in places if _has_words(clause, catalogue)]
+    worded = [(clause, place) for clause, place in places if _leaves(clause, catalogue)]
     if len(worded) != 1 or (worded[0][1] == ("should",) and needed != "1"):
         return None
     return _slot(worded[0][0], (*path, kind, *worded[0][1]), catalogue)
