@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Bools, Floats, Ints, top_k
 from es_cluster.documents import Document
 from es_cluster.expansion import ranking, trust
 from es_cluster.expansion.bm25 import rarity, saturate
@@ -84,43 +84,28 @@ class _Halfway:
     resources: Resources
 
     def finish(self, counts: Counts | None) -> Expansion:
-        candidates, options, result = self.candidates, self.options, self.empty
-        idf = _idf(candidates, counts)
-        rows = trust.term_weights(candidates, idf)
-
-        # Which hits to trust
-        complete = trust.completeness(candidates, idf)
-        if self.meaning is None:
-            trusted = trust.by_rank(trust.word_fit(candidates, idf, self.scores)) * np.maximum(complete, 1e-3)
-            lifts = np.zeros(len(trusted))
-        else:
-            trusted, lifts = trust.by_meaning(self.meaning), TUNING.lift * np.maximum(self.meaning + 1, 0)
+        candidates, options = self.candidates, self.options
+        df, idf = _frequencies(candidates, counts)
+        rows, complete = trust.term_weights(candidates, idf), trust.completeness(candidates, idf)
         copies = trust.near_copies(candidates)
-        trusted = trust.among_the_others(trusted, copies, rows * candidates.new)
-        if context := " ".join(context_phrases(options)):
-            vectors = word_vectors(self.resources) if result.language == "en" else None
-            steered = trusted * trust.closeness(candidates, rows, context, vectors)
-            trusted, result = (steered, result) if steered.any() else (trusted, _warned(result, _NO_CONTEXT))
-        trusted /= trusted.sum()
+        trusted, result = self._trust(idf, rows, complete, copies)
 
-        # Which terms to add
         graph, rank = ranking.walk(candidates, rows * np.sqrt(trusted)[:, None], options.similarity, self.resources)
         sense = ranking.senses(candidates, graph)
-        df = np.maximum(counts.counts[: len(idf)] if counts else 0, np.count_nonzero(candidates.counts, axis=0))
         weight = ranking.spread(ranking.weigh(candidates, rank, idf, df, trusted), sense)
-        weight[candidates.new] *= ranking.confidence(candidates, weight, trusted, copies)
         new = top_k(weight * candidates.new, min(options.max_terms, int(np.count_nonzero(weight[candidates.new]))))
         if not len(new):
             return _warned(result, _TOO_FEW)
         weight[np.setdiff1d(np.flatnonzero(candidates.new), new)] = 0
+        weight[new] *= ranking.agreement(candidates, weight, trusted) * (1 - trust.flooding(copies))
         weight /= weight.sum()
 
-        # Which documents may match, and which lead
         floor = np.zeros(len(new))
         if np.count_nonzero(complete > TUNING.complete) < min(_TO_WIDEN, options.window):
             result = _warned(result, _FEW_COMPLETE)
         elif counts:
             floor = set_floor(candidates, new, weight * idf, counts)
+        lifts = self._lifts(copies)
         result = replace(
             result,
             terms=_added_terms(candidates.words, new, weight, sense),
@@ -130,9 +115,27 @@ class _Halfway:
             lifts=tuple(lifts.tolist()) if lifts.any() else (),
         )
         if counts and counts.texts and (model := encoder(self.resources)):
-            synonyms = find_synonyms(self.query, counts.texts, result.language, model)
-            return _led_by(result, synonyms, options.max_terms)
+            return _led_by(result, find_synonyms(self.query, counts.texts, result.language, model), options.max_terms)
         return result
+
+    def _trust(self, idf: Floats, rows: Floats, complete: Floats, copies: Bools) -> tuple[Floats, Expansion]:
+        """Each hit's share of the trust; and the empty result, with a warning if the context had to be ignored."""
+        candidates, result = self.candidates, self.empty
+        if self.meaning is None:
+            trusted = trust.by_rank(trust.word_fit(candidates, idf, self.scores)) * np.maximum(complete, 1e-3)
+        else:
+            trusted = trust.by_meaning(self.meaning)
+        trusted = trust.among_the_others(trusted, copies, rows * candidates.new)
+        if context := " ".join(context_phrases(self.options)):
+            vectors = word_vectors(self.resources) if result.language == "en" else None
+            steered = trusted * trust.closeness(candidates, rows, context, vectors)
+            trusted, result = (steered, result) if steered.any() else (trusted, _warned(result, _NO_CONTEXT))
+        return trusted / trusted.sum(), result
+
+    def _lifts(self, copies: Bools) -> Floats:
+        """By hit: what it gains for meaning what the query does, or for standing out from a flood of copies."""
+        lifts: Floats = TUNING.distinct * trust.flooding(copies) / copies.sum(1)
+        return lifts if self.meaning is None else lifts + TUNING.lift * np.maximum(self.meaning + 1, 0)
 
     def _leading(self, worth: Floats, lifts: Floats) -> Ints:
         """The first hits, and with them the others that the expanded query is expected to score highest."""
@@ -143,12 +146,13 @@ class _Halfway:
         return top_k(expected, _LEADING)
 
 
-def _idf(candidates: Candidates, counts: Counts | None) -> Floats:
-    """By node; 0 for a term that a search cannot find, such as a stop word of the index's own."""
+def _frequencies(candidates: Candidates, counts: Counts | None) -> tuple[Floats, Floats]:
+    """By node: how many documents hold it, and its idf. That is 0 if no search finds it, as for a stop word."""
+    in_hits = np.count_nonzero(candidates.counts, axis=0).astype(float)
     if counts is None:
-        return np.full(len(candidates.words), _USUAL_IDF)
-    df = np.array(counts.counts[: len(candidates.words)])
-    return rarity(df, counts.total) * (counts.sampled | (df > 0))
+        return in_hits, np.full(len(in_hits), _USUAL_IDF)
+    df = np.array(counts.counts[: len(in_hits)])
+    return np.maximum(df, in_hits), rarity(df, counts.total) * (counts.sampled | (df > 0))
 
 
 def _added_terms(words: Sequence[str], new: Ints, weight: Floats, sense: Ints) -> tuple[AddedTerm, ...]:

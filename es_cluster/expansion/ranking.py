@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Bools, Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.expansion.candidates import Candidates
 from es_cluster.expansion.tuning import TUNING
 from es_cluster.graph.growth import Graph, grow
@@ -58,9 +58,7 @@ def spread(weight: Floats, sense: Ints) -> Floats:
     return lowered
 
 
-def confidence(candidates: Candidates, weight: Floats, trusted: Floats, copies: Bools) -> float:
-    """From 0 to 1. It is lower if the hits disagree on the best new terms, or are mostly copies of a few."""
+def agreement(candidates: Candidates, weight: Floats, trusted: Floats) -> float:
+    """From 0 to 1: how far the trusted hits agree on the best new terms."""
     best = top_k(weight * candidates.new, 3)
-    agreeing = float(trusted @ candidates.counts[:, best].any(1))
-    variety = float(np.mean(1 / copies.sum(1)))
-    return min(1.0, agreeing / TUNING.agreeing) * min(1.0, variety / TUNING.variety) ** 2
+    return min(1.0, float(trusted @ candidates.counts[:, best].any(1)) / TUNING.agreeing)

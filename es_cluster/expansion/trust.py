@@ -58,6 +58,11 @@ def near_copies(candidates: Candidates) -> Bools:
     return copies
 
 
+def flooding(copies: Bools) -> float:
+    """From 0 to 1: how far the hits are just copies of a few."""
+    return 1 - min(1.0, float(np.mean(1 / copies.sum(1))) / TUNING.variety) ** 2
+
+
 def among_the_others(trusted: Floats, copies: Bools, rows: Floats) -> Floats:
     """Near copies share one voice, and a hit that different hits resemble counts for more than a loner."""
     trusted, rows = trusted / copies.sum(1), unit(rows)

@@ -19,7 +19,8 @@ class Tuning:
     complete: float = 0.3  # the coverage at which a hit counts as holding the whole query
     second_opinion: float = 0.8  # our own score's share in the order of the hits; the engine's has the rest
     softness: float = 2.0  # standard deviations of meaning over which trust falls by a factor of e
-    copy: float = 0.8  # the cosine from which two hits are near copies
+    copy: float = 0.9  # the cosine from which two hits are near copies
+    variety: float = 0.15  # with a smaller share of distinct hits than this, copies flood the list
     wording: int = 3  # copies are compared by the words that this many hits have
     loner: float = 0.2  # the support that a hit has if no other is like it; the average hit has 1 more
     near_context: float = 0.35  # the cosine from which a word stands in for a context that no hit mentions
@@ -36,7 +37,6 @@ class Tuning:
     kinship_range: tuple[float, float] = (0.2, 0.5)  # the cosine that is no gain, and the one that is the most
     crowding: float = 0.97  # what is left to a term for each heavier one of the same sense
     agreeing: float = 0.5  # terms get their full weight if this share of the hits hold one of the best three
-    variety: float = 0.25  # and if this share of the hits are distinct
     synonym: float = 0.6  # the cosine from which the encoder takes a word for another name of the query
     other_form: float = 0.5  # the weight of "spills", beside the query's "spill", in an index that does not stem
 
@@ -52,6 +52,7 @@ class Tuning:
 
     # The order of the hits
     lift: float = 0.5  # a hit's gain for each standard deviation of meaning, as a share of the mean score
+    distinct: float = 2.0  # the gain of a hit with no copy, in a list that copies flood
 
 
 TUNING = Tuning()

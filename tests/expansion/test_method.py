@@ -161,8 +161,8 @@ def test_by_meaning_the_hits_that_mean_the_query_are_lifted_and_give_the_terms()
     documents = others + meant + [document["title"] for document in DOCUMENTS]
     by_meaning, by_words = (es_cluster.expand("card theft", documents, reading=way) for way in ("auto", "words"))
     assert (by_meaning.reading, by_words.reading, by_words.lifts) == ("meaning", "words", ())
-    assert words(by_meaning).index("stolen") < words(by_meaning).index("blue")
-    assert words(by_words).index("stolen") > words(by_words).index("blue")
+    meaning, plainly = ({term.term: term.weight for term in each.terms} for each in (by_meaning, by_words))
+    assert meaning["thief"] / meaning["design"] > 2 * plainly["thief"] / plainly["design"]
     assert sum(lift > 0.5 for lift in by_meaning.lifts) == len(meant)
 
 

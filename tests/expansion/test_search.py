@@ -223,6 +223,13 @@ def test_the_first_ten_hits_stay_in_the_first_thirty(search, direct, make_index)
     assert set(ids(direct(query, index=index, size=10))) <= set(ids(reply))
 
 
+def test_a_flood_of_near_copies_does_not_bury_the_distinct_hits(search, make_index):
+    tools = [f"ocr tool {name}" for name in ["amber", "birch", "cedar"]]
+    packs = [f"ocr language pack for tongue{n}" for n in range(150)]
+    index = make_index([{"text": text} for text in [*packs, *tools, *[f"printer {n}" for n in range(500)]]])
+    assert sorted(sources(search({"match": {"text": "ocr"}}, index=index, size=3), "text")) == tools
+
+
 def test_short_texts_find_another_name_for_the_query_within_three_trips(opensearch, make_index):
     uses = ["commit a branch", "checkout a revision", "merge the trunk", "tag a repository"]
     titles = [f"How to {use} in {name}, part {n}" for name in ("svn", "subversion") for use in uses for n in range(3)]

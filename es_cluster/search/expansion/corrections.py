@@ -60,6 +60,8 @@ def doubtful_words(keywords: Keywords, window: Window, known: Sequence[str]) -> 
     words = list(dict.fromkeys(split_words(keywords.words.lower())))
     if len(words) > _LONGEST_QUERY or not keywords.slot or any(leaf.syntax for leaf in keywords.leaves):
         return []
+    if window.hits and not any(holding(keywords.words, window.documents)):  # they were found by another field
+        return []
     found = {word.lower() for word in known}
     words = [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha() and word not in found]
     return [word for word in words if not any(holding(word, window.documents, letters=len(word)))][:_MOST_WORDS]
