@@ -1,8 +1,10 @@
 """Retrieval quality of expansion through the proxy, beside BM25, RM3 and `significant_text`.
 
-    python -m benchmarks.expansion DATA_DIR [--upstream URL] [--analyzer english] [--word-vectors off]
+    python -m benchmarks.expansion DATA_DIR [--upstream URL] [--analyzer english] [--word-vectors off] [--no-peers]
 
-Each folder in DATA_DIR that has `qrels.txt` is a test. Without `--upstream`, an OpenSearch node is started.
+Each folder in DATA_DIR that has `qrels.txt` is a test. So is `reuters21578`: its labelled stories are the collection,
+and the name of each subject with 30 stories or more is a query.
+Without `--upstream`, an OpenSearch node is started.
 """
 
 import argparse
@@ -22,6 +24,14 @@ from tests.support.process import proxy_process
 
 DEPTH = 1_000
 PEER_HITS, PEER_TERMS, PEER_WEIGHT = 10, 20, 0.3  # RM3 does better so than with the customary 10, 10, 0.5
+FEWEST_STORIES = 30
+SUBJECT_NAMES = {  # of Reuters' codes that are no plain words
+    "acq": "acquisitions", "alum": "aluminium", "bop": "balance of payments", "cpi": "consumer price index",
+    "crude": "crude oil", "dlr": "dollar", "earn": "earnings", "gas": "gasoline", "gnp": "gross national product",
+    "interest": "interest rates", "ipi": "industrial production index", "money-fx": "foreign exchange",
+    "nat-gas": "natural gas", "pet-chem": "petrochemicals", "ship": "shipping", "veg-oil": "vegetable oil",
+    "wpi": "wholesale price index",
+}  # fmt: skip
 
 
 class Query(msgspec.Struct):
@@ -38,12 +48,29 @@ def read_judgments(folder):
     return relevant
 
 
+def read_test(folder):
+    """The documents, and each query's words with its relevant documents."""
+    if (folder / "qrels.txt").is_file():
+        judged = read_judgments(folder)
+        queries = read_lines(folder, "queries", Query)
+        return records(folder), [(query.text, judged[str(query.id)]) for query in queries if str(query.id) in judged]
+    stories = {}
+    for doc in read_lines(folder, "docs", Doc):
+        for label in doc.labels:
+            stories.setdefault(label, set()).add(str(doc.id))
+    labelled = set().union(*stories.values())
+    subjects = sorted(label for label in stories if len(stories[label]) >= FEWEST_STORIES)
+    queries = [(SUBJECT_NAMES.get(label, label.replace("-", " ")), stories[label]) for label in subjects]
+    return [record for record in records(folder) if record["_id"] in labelled], queries
+
+
 def arguments(description):
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--upstream")
     parser.add_argument("--analyzer", default="english")
     parser.add_argument("--word-vectors", default=DEFAULT_WORD_VECTORS)
+    parser.add_argument("--no-peers", action="store_true", help="measure only BM25 and ext.expansion")
     return parser.parse_args()
 
 
@@ -137,28 +164,36 @@ def average_precision(ranking, relevant):
 
 def main():
     given = arguments(__doc__)
-    gains, harmed = {name: [] for name in METHODS}, {name: [] for name in METHODS}
-    print(f"{'set':<12}{'method':<18}{'MAP':>7}{'gain':>8}{'P@10':>7}{'worse':>8}  relevant with no query word")
+    methods = {name: METHODS[name] for name in (("BM25", "ext.expansion") if given.no_peers else METHODS)}
+    print("worse: by over a tenth. buried: a hit of the first ten is past rank 30. halves: every other query.")
+    print(
+        f"{'set':<14}{'method':<18}{'MAP':>6}{'gain':>8}{'halves':>16}{'P@10':>7}{'worse':>7}{'buried':>7}  unmatched"
+    )
     with servers(given) as (upstream, proxy, make_index):
-        for folder in (folder for folder in data_sets(given.data) if (folder / "qrels.txt").is_file()):
-            collection = Collection(upstream, proxy, make_index, records(folder), given.analyzer)
-            judged = read_judgments(folder)
-            queries = [(q.text, judged[str(q.id)]) for q in read_lines(folder, "queries", Query) if str(q.id) in judged]
+        for folder in data_sets(given.data):
+            if not (folder / "qrels.txt").is_file() and folder.name != "reuters21578":
+                continue
+            documents, queries = read_test(folder)
+            collection = Collection(upstream, proxy, make_index, documents, given.analyzer)
             unmatched = [collection.unmatched(*query) for query in queries]
-            baseline = None
-            for name, method in METHODS.items():
-                runs = [(method(collection, words), relevant) for words, relevant in queries]
-                precisions = [average_precision(*run) for run in runs]
-                baseline = baseline or precisions
-                worse = [ours < 0.9 * plain for ours, plain in zip(precisions, baseline, strict=True)]
-                gains[name].append(fmean(precisions) / fmean(baseline) - 1)
-                harmed[name] += worse
-                top = fmean(len(relevant.intersection(ranking[:10])) / 10 for ranking, relevant in runs)
-                found = sum(len(hidden.intersection(run[0])) for hidden, run in zip(unmatched, runs, strict=True))
-                figures = f"{fmean(precisions):>7.3f}{gains[name][-1]:>+8.1%}{top:>7.3f}{fmean(worse):>8.1%}"
-                print(f"{folder.name:<12}{name:<18}{figures}  {found} of {sum(map(len, unmatched))}", flush=True)
-    for name in METHODS:
-        print(f"{'all':<12}{name:<18}{fmean(gains[name]):>+15.1%}{fmean(harmed[name]):>15.1%}")
+            plain = None
+            for name, method in methods.items():
+                rankings = [method(collection, words) for words, _ in queries]
+                plain = plain or rankings
+                figures = report(rankings, plain, [relevant for _, relevant in queries], unmatched)
+                print(f"{folder.name:<14}{name:<18}{figures}", flush=True)
+
+
+def report(rankings, plain, relevant, unmatched):
+    """One row. `unmatched` are each query's relevant documents that hold none of its words."""
+    ours, theirs = (list(map(average_precision, each, relevant)) for each in (rankings, plain))
+    parts = (slice(None), slice(0, None, 2), slice(1, None, 2))
+    gains = "".join(f"{fmean(ours[part]) / fmean(theirs[part]) - 1:>+8.1%}" for part in parts)
+    top = fmean(len(wanted.intersection(ranking[:10])) / 10 for ranking, wanted in zip(rankings, relevant, strict=True))
+    worse = fmean(a < 0.9 * b for a, b in zip(ours, theirs, strict=True))
+    buried = fmean(not set(b[:10]) <= set(a[:30]) for a, b in zip(rankings, plain, strict=True))
+    found = sum(len(hidden.intersection(ranking)) for hidden, ranking in zip(unmatched, rankings, strict=True))
+    return f"{fmean(ours):>6.3f}{gains}{top:>7.3f}{worse:>7.1%}{buried:>7.1%}  {found} of {sum(map(len, unmatched))}"
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def set_floor(candidates: Candidates, new: Ints, weight: Floats, counts: Counts)
 
     merit = np.sqrt(weight[new] * precision) * ~candidates.phrase[new] * (held.mean(0) >= TUNING.telling * chance)
     if not merit.any():
-        return merit
+        return np.zeros(len(new))
     points = np.round(merit / merit.max() * _STEPS).astype(int)
     allowed = TUNING.growth * matches + min(TUNING.allowance * counts.total, TUNING.most_allowance * matches)
     # A sample that has hardly any match says little of the rare terms, so only a document like the hits may pass.
@@ -39,7 +39,7 @@ def set_floor(candidates: Candidates, new: Ints, weight: Floats, counts: Counts)
     )
     sure = (precision >= TUNING.sure) & (held.sum(0) >= TUNING.few_hits)  # any other term needs a second one
     shares: Floats = np.minimum(points / floor, np.where(sure, 1, 0.5))
-    return shares * (shares.sum() >= 1)
+    return shares if shares.sum() >= 1 else np.zeros(len(new))
 
 
 def _chance_of_at_least(points: Ints, chance: Floats) -> Floats:

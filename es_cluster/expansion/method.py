@@ -100,7 +100,7 @@ class _Halfway:
         weight[new] *= ranking.agreement(candidates, weight, trusted) * (1 - trust.flooding(copies))
         weight /= weight.sum()
 
-        floor = np.zeros(len(new))
+        floor: Floats = np.zeros(len(new))
         if np.count_nonzero(complete > TUNING.complete) < min(_TO_WIDEN, options.window):
             result = _warned(result, _FEW_COMPLETE)
         elif counts:
@@ -133,8 +133,9 @@ class _Halfway:
         return trusted / trusted.sum(), result
 
     def _lifts(self, copies: Bools) -> Floats:
-        """By hit: what it gains for meaning what the query does, or for standing out from a flood of copies."""
+        """By hit: what it gains for meaning what the query does, or as a first hit amid a flood of copies."""
         lifts: Floats = TUNING.distinct * trust.flooding(copies) / copies.sum(1)
+        lifts[_PROTECTED:] = 0
         return lifts if self.meaning is None else lifts + TUNING.lift * np.maximum(self.meaning + 1, 0)
 
     def _leading(self, worth: Floats, lifts: Floats) -> Ints:

@@ -52,7 +52,7 @@ class Tuning:
 
     # The order of the hits
     lift: float = 0.5  # a hit's gain for each standard deviation of meaning, as a share of the mean score
-    distinct: float = 2.0  # the gain of a hit with no copy, in a list that copies flood
+    distinct: float = 2.0  # the gain of one of the first ten that has no copy, in a list that copies flood
 
 
 TUNING = Tuning()

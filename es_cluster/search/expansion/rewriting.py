@@ -83,7 +83,8 @@ def rewrite(
         either = {"bool": {"should": own + alternatives, "minimum_should_match": 1, "boost": own_boost}}
         return {"bool": {"must": [either], "should": scoring}}
 
-    return _replaced(query, keywords.slot.path if keywords.slot else (), expanded)
+    rewritten: Json = _replaced(query, keywords.slot.path if keywords.slot else (), expanded)
+    return rewritten
 
 
 def bonuses(keywords: Keywords, expansion: Expansion, top: TopHits, scopes: Scopes, weight: float) -> list[Json]:

@@ -49,8 +49,8 @@ def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps
 def expand_words(index: str, params: Mapping[str, str], body: Mapping[str, Any]) -> Steps[Json]:
     """`_expand`. `q` is plain words, never query syntax. An option in the URL goes before one in the body."""
     started = time.perf_counter()
-    names = params.keys() & {"q", *ExpandOptions.__struct_fields__}
-    ours = {name: params[name].split(",") if name == "fields" else params[name] for name in sorted(names)}
+    in_url = params.keys() & {"q", *ExpandOptions.__struct_fields__}
+    ours = {name: params[name].split(",") if name == "fields" else params[name] for name in sorted(in_url)}
     given, params = {**body, **ours}, {name: value for name, value in params.items() if name not in ours}
     words, filters = given.pop("q", None), as_list(given.pop("filter", None))
     options = parse(ExpandOptions, given)
