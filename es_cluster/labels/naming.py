@@ -81,7 +81,8 @@ class Namer:
 
     def spell(self, phrases: Ints) -> list[str]:
         """Phrases or columns, by their numbers, as the documents usually write them."""
-        return self.speller.phrases(self._terms.phrases, phrases)
+        terms = self._terms  # which finds the phrases longer than a column only when they are asked for
+        return self.speller.phrases(terms.columns if (phrases < terms.n_columns).all() else terms.phrases, phrases)
 
     def allows(self, label: str) -> bool:
         """Is this text free of the excluded phrases, in any inflection? Every label must pass this test."""
