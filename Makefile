@@ -27,8 +27,10 @@ lint: $(VENV)/.installed-dev  ## Style, types and the import rule
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed-dev  ## Time clustering beside Carrot2; needs micromamba and DATA (see docs/speed.md)
+bench: $(VENV)/.installed-dev  ## Time clustering beside its peers; needs micromamba and DATA (see docs/speed.md)
+	$(BIN)/pip install --quiet --editable ".[peers]"
 	$(BIN)/python -m benchmarks.speed $(or $(DATA),$(error give DATA=FOLDER; see docs/speed.md))
+	$(BIN)/python -m benchmarks.meaning $(DATA)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

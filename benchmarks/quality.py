@@ -1,6 +1,6 @@
 """Scores topic clustering beside Carrot2, and with each step of the method taken out. Prints Markdown tables.
 
-python -m benchmarks.quality DATA_DIR
+python -m benchmarks.quality DATA_DIR [carrot2] [steps] [calm]
 """
 
 import argparse
@@ -10,26 +10,24 @@ from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
-import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import es_cluster
 from benchmarks.peer import carrot2
-from es_cluster import api
-from es_cluster.documents import TITLE_WEIGHT, read_document
 from es_cluster.evaluation.clustering import ours, score_lists
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
 from es_cluster.expansion import top_hits
 from es_cluster.options import ClusterOptions, ExpandOptions
+from es_cluster.records import read_records
 from es_cluster.text.corpus import analyse
-from es_cluster.text.terms import term_matrix
-from es_cluster.text.vectors import word_vectors
 from es_cluster.topics import partition
-from es_cluster.topics.space import build_space
-from es_cluster.topics.tuning import BY_GRANULARITY, NORMAL
+from es_cluster.topics.tuning import tuning_for
 
 # Name, folder, the lists' id prefix, our options, and Carrot2's language (it has no Chinese without an add-on).
 SETS = [
+    ("banking77", "banking77", "", {}, "English"),
+    ("stackoverflow", "stackoverflow", "", {}, "English"),
+    ("headlines", "headlines", "", {}, "English"),
     ("ambient", "ambient", "", {}, "English"),
     ("ambient-strays", "ambient-strays", "", {}, "English"),
     ("reuters-spans", "reuters-spans", "", {}, "English"),
@@ -45,12 +43,11 @@ SETS = [
 VARIANTS = [
     ("Default", {}, {}),
     ("Random modules in place of the graph's", {"shuffle_modules": True}, {}),
-    ("No lending along the graph's edges", {"lending": 0}, {}),
-    ("No cores", {"core_fit": 2}, {}),
-    ("No merging by a shared term", {"shared_term": 0, "described": 0, "floor": 0.3}, {}),
+    ("No diffusion", {"diffusion": 0, "self_likeness": 1, "floor": 0.03}, {}),
     ("No topicality", {"topicality": 0}, {}),
-    ("No diffusion", {"diffusion": 0, "own_likeness": 1, "floor": 0.15}, {}),
-    ("No word vectors", {}, {"word_vectors": "off"}),
+    ("No merging by a shared term", {"shared_term": 0}, {}),
+    ('`reading: "words"`', {}, {"reading": "words"}),
+    ("No model at all", {}, {"word_vectors": "off"}),
     ('`preset: "paper"`', {}, {"preset": "paper"}),
 ]
 SEARCHES = ["oil", "bank", "trade", "strike", "gold", "japan", "wheat", "dollar", "steel", "debt", "merger", "tax"]
@@ -66,36 +63,39 @@ def head(*cells):
     row(*["---"] * len(cells))
 
 
-def beside_carrot2(lists):
-    head("Set", "es-cluster", "Lingo", "STC", "k-means")
-    details = []
+def scores(lists):
+    names = ("ari", "b3", "found", "named", "label_fit", "covered", "strays_out")
+    head("Set", *names)
+    for name, _, _, options, _ in SETS:
+        found = score_lists(lists[name], ours(**options))
+        row(name, *(found.get(score, "-") for score in names))
+
+
+def of_carrot2(lists):
+    head("Set", "Lingo", "STC", "k-means")
     with carrot2() as peer:
-        for name, _, _, options, language in SETS:
-            methods = {"es-cluster": ours(**options)}
-            for algorithm in ("Lingo", "STC", "k-means") if language else ():
-                methods[algorithm] = lambda hits, a=algorithm, language=language: peer(
+        for name, _, _, _, language in SETS:
+            methods = [
+                lambda hits, a=algorithm, language=language: peer(
                     a, [doc.record() for doc in hits.docs], hits.query, language
                 )[1]
-            scores = {who: score_lists(lists[name], method) for who, method in methods.items()}
-            row(name, *(found["ari"] for found in scores.values()), *["-"] * (4 - len(scores)))
-            details.append((name, scores))
-    names = ("b3", "found", "named", "label_fit", "covered", "strays_out")
-    head("Set (Lingo in brackets)", *names)
-    for name, scores in details[:4]:
-        us, lingo = scores["es-cluster"], scores["Lingo"]
-        row(name, *(f"{us[score]:.3f} ({lingo[score]:.2f})" if score in us else "-" for score in names))
+                for algorithm in ("Lingo", "STC", "k-means")
+            ]
+            row(name, *(score_lists(lists[name], method)["ari"] if language else "-" for method in methods))
 
 
 def steps(lists):
-    head("Variant", "ambient", "reuters-spans", "reuters-skewed", "reuters-skewed, found")
+    sets = [name for name, *_ in SETS[:7]]
+    head("Variant", *sets, "Mean")
     for name, constants, options in VARIANTS:
-        with mock.patch.dict(BY_GRANULARITY, normal=replace(NORMAL, **constants)):
-            scores = [score_lists(lists[s], ours(**options)) for s in ("ambient", "reuters-spans", "reuters-skewed")]
-        row(name, *(found["ari"] for found in scores), scores[-1]["found"])
+        with mock.patch.object(partition, "tuning_for", lambda *asked, c=constants: replace(tuning_for(*asked), **c)):
+            found = [score_lists(lists[each], ours(**options))["ari"] for each in sets]
+        row(name, *found, fmean(found))
 
 
-def calm(records, corpus):
+def calm(records):
     """The top 200 hits of a search, and again with 5 of them replaced by the next 5."""
+    corpus = analyse(read_records(records, ClusterOptions()))
     agreement, labels, draw = [], [], random.Random(0)
     for query in SEARCHES * 3:
         top, _ = top_hits(query, corpus, ExpandOptions(window=205))
@@ -115,49 +115,23 @@ def calm(records, corpus):
     )
 
 
-def broad(documents, corpus):
-    """Each cluster's rule, tried on up to 1,000 further matches, against the cluster that each of those would join."""
-    precision, recall, resources = [], [], api.settle()
-    for query in SEARCHES:
-        top = [documents[hit] for hit in top_hits(query, corpus, ExpandOptions(window=1200))[0]]
-        if len(top) < 250:
-            continue
-        options = ClusterOptions(query_hint=query)
-        clusters = api.start_clustering(top[:200], options, resources).clusters
-        group = np.full(200, -1)
-        for number, cluster in enumerate(clusters):
-            group[list(cluster.members)] = number
-        both = analyse(top)
-        space = build_space(term_matrix(both), both.find(query), word_vectors(resources), [], NORMAL)
-        with mock.patch.object(partition, "_sample", return_value=np.arange(200)):
-            job = partition.Job(space, space.asked, options, resources, NORMAL)
-            points = partition.partition(job, np.arange(len(top))).points
-        joins = partition.join(points, np.arange(200), group, NORMAL)[200:, None] == np.arange(len(clusters))
-        words = [set() for _ in top]
-        for doc, word in zip(both.doc.tolist(), both.tokens.word.tolist(), strict=True):
-            words[doc].add(both.tokens.words[word])
-        sums = [[sum(t.weight for t in c.description if t.term in held) for c in clusters] for held in words[200:]]
-        found = np.array(sums).reshape(joins.shape) >= 1
-        precision.append((found & joins).sum() / found.sum())
-        recall.append((found & joins).sum() / joins.sum())
-    print(f"`broad_filter` outside the window: precision {fmean(precision):.2f}, recall {fmean(recall):.2f}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="DATA_DIR")
-    folder = parser.parse_args().folder
+    parser.add_argument("parts", nargs="*", help="carrot2, steps or calm; our own scores come first in any case")
+    args = parser.parse_args()
+    folder = args.folder
     lists = {
         name: [hits for hits in read_lines(folder / source, "topics", HitList) if str(hits.id).startswith(prefix)]
         for name, source, prefix, _, _ in SETS
     }
-    beside_carrot2(lists)
-    steps(lists)
-    records = [doc.record() for doc in read_lines(folder / "reuters21578", "docs", Doc)]
-    documents = [read_document(record, [("title", TITLE_WEIGHT), ("text", 1)]) for record in records]
-    corpus = analyse(documents)
-    calm(records, corpus)
-    broad(documents, corpus)
+    scores(lists)
+    if "carrot2" in args.parts:
+        of_carrot2(lists)
+    if "steps" in args.parts:
+        steps(lists)
+    if "calm" in args.parts:
+        calm([doc.record() for doc in read_lines(folder / "reuters21578", "docs", Doc)])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times clustering beside warm Carrot2, from raw text to labelled clusters, on one core.
+"""Times clustering by words beside warm Carrot2, from raw text to labelled clusters, on one core.
 
     python -m benchmarks.speed DATA_DIR [--plot FILE]
 
@@ -46,7 +46,7 @@ def pools(folder):
 
 def ours(records, query=""):
     before = time.perf_counter()
-    es_cluster.cluster(records, query)
+    es_cluster.cluster(records, query, reading="words")
     return time.perf_counter() - before
 
 

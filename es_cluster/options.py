@@ -122,7 +122,10 @@ class SearchClusterOptions(ClusterOptions, frozen=True, kw_only=True):
 
     window: Annotated[
         Annotated[int, Meta(ge=1, le=MAX_WINDOW)] | None,
-        _doc("Hits to cluster, apart from the page. Default: 200, or 1,000 for a random sample. Events: up to 2,000."),
+        _doc(
+            "Hits to cluster, apart from the page. Default: 200, 1,000 for a random sample, or 2,000 of each span "
+            "with `baseline`. Events: up to 2,000."
+        ),
     ] = None
     sample: Annotated[
         Literal["top", "random"] | None, _doc("Which hits. Default: `top` if the search ranks by score, else `random`.")
@@ -156,9 +159,9 @@ class ExpandOptions(_TextOptions, frozen=True, kw_only=True):
     """How a query is expanded."""
 
     max_terms: Annotated[int, Meta(ge=1, le=100), _doc("Most terms to add.")] = 30
-    window: Annotated[int, Meta(ge=1, le=200), _doc("Top hits to learn the terms from.")] = 100
+    window: Annotated[int, Meta(ge=1, le=200), _doc("Top hits to learn the terms from.")] = 150
     weight: Annotated[float, Meta(ge=0, le=1), _doc("The expansion's share of the score; the query has the rest.")] = (
-        0.7
+        0.8
     )
 
 

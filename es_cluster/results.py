@@ -178,9 +178,6 @@ class Expansion(Struct, frozen=True, kw_only=True):
     # Of the top hits that were read, in their order:
     leading: tuple[int, ...] = ()  # the positions of those that are to stay ahead of all other documents
     lifts: tuple[float, ...] = ()  # what each gains for its meaning, as a share of their mean score
-    # A document with none of the query's words is on its subject if it holds `fewest_anchors` of these `terms`.
-    anchors: tuple[str, ...] = ()
-    fewest_anchors: int = 2
     language: str = "en"
     reading: Literal["words", "meaning"] = "words"
     warnings: tuple[Notice, ...] = ()

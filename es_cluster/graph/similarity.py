@@ -1,7 +1,6 @@
 """How alike each pair of terms is, in the ways that the option `similarity` names."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse
 from es_cluster.graph.collection import from_collection
@@ -18,7 +17,7 @@ def term_similarity(
     `weights` is documents by terms, `nodes` picks its columns, and `words` spells them in lower case. `blend` is the
     word vectors' share under the kind "blend".
     """
-    held = sp.csr_array((weights.data, weights.indices, weights.indptr), shape=weights.shape)[:, nodes]
+    held = weights[:, nodes]
     if kind == "cooccurrence":
         similar = column_products((held > 0).astype(np.float32))
         np.fill_diagonal(similar, 0)

@@ -23,7 +23,7 @@ from es_cluster.topics.descriptions import Descriptions
 from es_cluster.topics.grouping import Grouping
 from es_cluster.topics.job import Job
 from es_cluster.topics.partition import Partition
-from es_cluster.topics.points import Points, word_part
+from es_cluster.topics.points import Points
 
 _MOST_TERMS = 3_000  # their similarities are a dense matrix
 _LONGEST_NAME = 4
@@ -90,14 +90,13 @@ def group_by_paper(job: Job) -> Grouping:
     answers = (found.weights > 0).astype(np.float32) @ counts
     group = np.where(answers.any(1), answers.argmax(1), -1)
 
-    words = word_part(found.weights, np.ones(len(found.module), np.float32), 1)
+    points = Points.of(found.weights, np.ones(len(found.module), np.float32), np.zeros((len(group), 0), np.float32))
     nodes = np.flatnonzero(found.graph.step >= 0)
     place = np.cumsum(found.graph.step >= 0) - 1
     graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
-    descriptions = Descriptions(found.phrase[nodes], graph, np.ones(len(nodes)), words[:, nodes].toarray())
+    descriptions = Descriptions(found.phrase[nodes], graph, np.ones(len(nodes)), points.words[:, nodes].toarray())
     docs = np.arange(len(group))
-    part = Partition(docs, group, Points(words, np.zeros((len(docs), 0), np.float32)), docs, descriptions)
-    return Grouping(group, docs, part)
+    return Grouping(group, docs, Partition(docs, group, points, descriptions))
 
 
 def _paper_terms(terms: Terms) -> tuple[Ints, Ints]:

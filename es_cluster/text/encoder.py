@@ -39,6 +39,9 @@ class Encoder:
         rows = [self._remembered(text[:_CHARACTERS]) for text in texts]
         return np.array(rows, np.float32).reshape(len(texts), self.dimensions)
 
+    def forget(self) -> None:
+        self._remembered.cache_clear()
+
     def _encode(self, text: str) -> NDArray[np.float32]:
         """One text a run: an 8-bit model scales by the whole batch, so there a vector depends on its neighbours."""
         ids = np.array([self._tokenise(text.encode(errors="replace").decode()).ids], np.int64)

@@ -67,7 +67,7 @@ def term_graph(part: Partition, n_docs: int, clusters: tuple[Cluster, ...], name
     found, place = part.descriptions, np.zeros(n_docs, int)
     for number, cluster in reversed(list(enumerate(clusters, 1))):
         place[list(cluster.members)] = number
-    owner = (members_matrix(place[part.docs[part.sample]]).T @ found.held).argmax(0)
+    owner = (members_matrix(place[part.docs[: len(found.held)]]).T @ found.held).argmax(0)
     ids = [None, *(cluster.id for cluster in clusters)]
     return drawn(found.graph, found.merit, namer.spell(found.column), [ids[number] for number in owner.tolist()])
 

@@ -9,8 +9,7 @@ from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
 from es_cluster.graph.similarity import cosines, term_similarity
 from es_cluster.topics.job import Job
-from es_cluster.topics.points import members_matrix
-from es_cluster.topics.space import USUAL_LIST
+from es_cluster.topics.points import best_group, members_matrix
 from es_cluster.topics.tuning import Tuning
 
 _MOST_STARTS = 20
@@ -38,6 +37,10 @@ def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) 
     reach = holders @ like  # terms by documents: the mean likeness to the term's documents
     kept = _cohesive(holders, reach, tuning) | (np.arange(len(column)) < n_starts)
     column, held, holders, reach = column[kept], held[:, kept], holders[kept], reach[kept]
+    # A word has several uses. Weighting its documents by how typical they are leaves its main one.
+    holders *= np.maximum(reach, 1e-3) ** tuning.main_use
+    holders /= np.maximum(holders.sum(1, keepdims=True), 1e-30)
+    reach = holders @ like
 
     products = reach @ holders.T
     graph = grow(_similarity(job, docs, column, products), np.arange(n_starts), job.options.initial_seed)
@@ -47,8 +50,7 @@ def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) 
         scores = held @ member
     else:
         scores = reach.T @ member / np.sqrt(np.maximum(((products @ member) * member).sum(0), 1e-9))
-    seed = np.column_stack([np.zeros(len(docs)), scores]).argmax(1) - 1
-    return Descriptions(column, graph, held.sum(0), held), seed
+    return Descriptions(column, graph, held.sum(0), held), best_group(scores)
 
 
 def _candidates(job: Job, words: Sparse, tuning: Tuning) -> tuple[Ints, int]:
@@ -56,8 +58,7 @@ def _candidates(job: Job, words: Sparse, tuning: Tuning) -> tuple[Ints, int]:
     mass = np.bincount(words.indices, words.data, words.shape[1])
     starts = np.flatnonzero(job.start & (job.space.terms.df > 0))[:_MOST_STARTS]
     mass[starts] = 0
-    wanted = round(tuning.nodes * max(1, words.shape[0] / USUAL_LIST) ** 0.4)
-    return np.append(starts, top_k(mass, min(wanted, int(np.count_nonzero(mass))))), len(starts)
+    return np.append(starts, top_k(mass, min(tuning.nodes, int(np.count_nonzero(mass))))), len(starts)
 
 
 def _cohesive(holders: Floats, reach: Floats, tuning: Tuning) -> Bools:

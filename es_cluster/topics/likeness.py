@@ -1,23 +1,24 @@
 """How alike documents are, once their nearest neighbours have had a say."""
 
 import numpy as np
+import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse, top_k
 from es_cluster.graph.similarity import cosines
-from es_cluster.topics.points import Points, neighbour_matrix, word_part
+from es_cluster.topics.points import Points
 from es_cluster.topics.tuning import Tuning
 
 _LEAST_TOPICALITY = 0.04
 
 
-def term_weights(tf: Sparse, prior: Floats, vectors: Floats, word_share: float, tuning: Tuning) -> Floats:
+def term_weights(tf: Sparse, prior: Floats, vectors: Floats, tuning: Tuning) -> Floats:
     """By column, its weight among these documents. A term that only one of them has compares nothing, and gets 0."""
     n, df = tf.shape[0], np.bincount(tf.indices, minlength=len(prior))
     idf = np.log((n + 1) / np.arange(0.5, n + 1)) ** tuning.idf
     idf[:2] = 0
     weight: Floats = prior * idf.astype(np.float32)[df]
     if tuning.topicality:
-        like = Points(word_part(tf, weight, word_share), vectors).likeness()
+        like = Points.of(tf, weight, vectors).likeness()
         weight *= _topicality(tf, df, like, tuning) ** tuning.topicality
     return weight
 
@@ -28,15 +29,19 @@ def diffuse(like: Floats, tuning: Tuning) -> Floats:
     Two documents on one subject then become alike, even if they share no word.
     """
     nearest, closeness = _neighbours(like, tuning)
-    pull = closeness**2
+    pull = closeness**tuning.pull
     pull *= tuning.diffusion / np.maximum(pull.sum(1, keepdims=True), 1e-12)
-    itself = np.arange(len(like))
-    mix = neighbour_matrix(
-        np.column_stack([itself, nearest]), np.column_stack([np.full(len(like), 1 - tuning.diffusion), pull])
-    )
+    n, k = nearest.shape
+    shares = np.column_stack([np.full(n, 1 - tuning.diffusion, np.float32), pull]).ravel()
+    sources = np.column_stack([np.arange(n), nearest]).ravel()
+    mix = sp.csr_array((shares, sources, np.arange(n + 1) * (k + 1)), shape=(n, n))
     like = like.copy()
     np.fill_diagonal(like, tuning.self_likeness)
-    return cosines(mix @ (mix @ like).T)
+    mixed = mix @ (mix @ like).T
+    if tuning.beyond_chance:
+        to_all = np.maximum(mixed.sum(1), 0)
+        mixed -= np.outer(to_all, to_all / max(float(to_all.sum()), 1e-9))
+    return cosines(mixed)
 
 
 def _neighbours(like: Floats, tuning: Tuning) -> tuple[Ints, Floats]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from es_cluster.arrays import Floats, Ints, top_k
-from es_cluster.topics.points import members_matrix, renumbered
+from es_cluster.topics.points import best_group, members_matrix, renumbered
 from es_cluster.topics.tuning import Tuning
 
 _ABOUT = 0.5  # a document is wholly about a term that has half the weight of its heaviest
@@ -20,16 +20,15 @@ class _Groups:
         self.about = member.T @ about  # groups by terms: how many of the members are about the term
         self.dead = np.zeros(len(self.size), bool)
         self._term_value = rarity / (about.sum(0) + 1) ** 2
-        self._whole = max(float(self.likeness.sum()), 1e-9)
         self._tuning = tuning
 
     def gains(self, a: int) -> Floats:
         """What merging group `a` with each other would gain. The merge is worth making if that is above 0."""
         tuning, size = self._tuning, self.size
         within = np.maximum(self.likeness.diagonal() - size, 0) / (size * size - size + 1)
-        to_all = self.likeness.sum(1)
-        beyond_chance = self.likeness[a] - tuning.chance / self._whole * to_all[a] * to_all
-        gain: Floats = beyond_chance / (size[a] * size) - tuning.tightness * np.sqrt(within[a] * within) - tuning.floor
+        gain: Floats = (
+            self.likeness[a] / (size[a] * size) - tuning.tightness * np.sqrt(within[a] * within) - tuning.floor
+        )
         # A term picks out both if most members of each are about it, and few other documents are.
         terms = np.flatnonzero(self.about[a])
         about = self.about[:, terms]
@@ -41,7 +40,6 @@ class _Groups:
     def merge(self, a: int, b: int) -> None:
         self.likeness[a] += self.likeness[b]
         self.likeness[:, a] += self.likeness[:, b]
-        self.likeness[b] = self.likeness[:, b] = 0
         self.size[a] += self.size[b]
         self.about[a] += self.about[b]
         self.dead[b] = True
@@ -70,9 +68,11 @@ def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | N
 
 def settle(like: Floats, group: Ints, tuning: Tuning) -> Ints:
     """Each document moves to the group that it is most like, which empties those that are too small."""
-    member = members_matrix(renumbered(group, max(2, round(tuning.smallest * len(group)))))
-    affinity = (like @ member - member) / np.maximum(member.sum(0) - member, 1)
-    return np.column_stack([np.zeros(len(group)), affinity]).argmax(1) - 1
+    for _ in range(tuning.moves):
+        member = members_matrix(renumbered(group, max(2, round(tuning.smallest * len(group)))))
+        size = member.sum(0)
+        group = best_group((like @ member - member) / np.maximum(size - member, 1) * size**tuning.size_bias)
+    return group
 
 
 def without_strays(like: Floats, group: Ints, tuning: Tuning) -> Ints:

@@ -46,7 +46,8 @@ def find_topics(
     has_own = any(document.vector is not None for document in documents)
     reading = "words" if group_otherwise or has_own else options.reading
     encoder, no_encoder = encoder_for(reading, documents, corpus.language, resources)
-    meaning = read_meaning(documents, distinct_documents(terms, original), encoder)
+    readable = distinct_documents(terms, original)
+    meaning = read_meaning(documents, readable[corpus.english[readable] | (reading == "meaning")], encoder)
 
     tuning = tuning_for(options.granularity, by_meaning=meaning is not None)
     steering = steer(build_space(terms, query, vectors, meaning, tuning), options.context, vectors, tuning)

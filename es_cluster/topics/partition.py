@@ -1,18 +1,18 @@
 """Groups some documents: from their likeness, through the term graph and its modules, to groups."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.linalg
 
 from es_cluster.arrays import Floats, Ints
 from es_cluster.topics.descriptions import Descriptions, describe
 from es_cluster.topics.job import Job
 from es_cluster.topics.likeness import diffuse, term_weights
 from es_cluster.topics.merging import merge, settle, without_strays
-from es_cluster.topics.points import Points, renumbered, vector_part, word_part
-from es_cluster.topics.space import MOST_COMPARED, USUAL_LIST, Space
-from es_cluster.topics.tuning import Tuning, tuning_for
+from es_cluster.topics.points import Points, best_group, members_matrix, renumbered, vector_part
+from es_cluster.topics.space import MOST_COMPARED, Space
+from es_cluster.topics.tuning import USUAL_LIST, Tuning, tuning_for
 
 
 @dataclass(frozen=True)
@@ -20,81 +20,68 @@ class Partition:
     docs: Ints
     group: Ints  # by position in `docs`; -1 for none
     points: Points  # a row for each of `docs`
-    sample: Ints  # the positions in `docs` of those that formed the groups
-    descriptions: Descriptions  # of the sample
-    weight: Floats | None = None  # by column
+    descriptions: Descriptions  # of the first of `docs`: the sample that formed the groups
 
 
 def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
     """Comparing all pairs is quadratic, so in a long list a sample forms the groups, and the others join them."""
     space = job.space
     sample, by_meaning = _sample(space, docs)
-    tuning = _for_size(tuning_for(job.options.granularity, by_meaning), len(sample))
+    tuning = tuning_for(job.options.granularity, by_meaning).for_size(len(sample))
     if nested:  # within one cluster, only what its members do not share can part them
         tuning = replace(tuning, centring=1)
-    tf = space.tf[docs[sample]]
-    vectors, word_share = _vectors(space, docs[sample], by_meaning, tuning)
-    weight = term_weights(tf, space.prior, vectors, word_share, tuning)
-    points = Points(word_part(tf, weight, word_share), vectors)
+    tf, vectors = space.tf[sample], _vectors(space, sample, by_meaning, tuning)
+    weight = term_weights(tf, space.prior, vectors, tuning)
+    points = Points.of(tf, weight, vectors)
 
     plain = points.likeness()
     like = diffuse(plain, tuning)
-    found, group = describe(job, docs[sample], points.words, like, tuning)
-    rarity = np.sqrt(space.rarity[space.terms.left[found.column]] * space.rarity[space.terms.right[found.column]])
-    group = merge(like, found.held, rarity, group, job.options.max_clusters, tuning)
+    found, group = describe(job, sample, points.words, like, tuning)
+    rarity = space.rarity[space.terms.left[found.column]] * space.rarity[space.terms.right[found.column]]
+    group = merge(like, found.held, rarity ** (tuning.srare / 2), group, job.options.max_clusters, tuning)
     group = without_strays(plain, settle(like, group, tuning), tuning)
 
     if len(sample) < len(docs):
-        by_meaning = by_meaning and space.meaning is not None and bool(space.meaning[docs].any(1).all())
-        vectors, word_share = _vectors(space, docs, by_meaning, tuning_for(job.options.granularity, by_meaning))
-        points = Points(word_part(space.tf[docs], weight, word_share), vectors)
-        group = _join(points, sample, group, tuning)
-    return Partition(docs, group, points, sample, found, weight)
+        by_meaning = by_meaning and space.meaning is not None and bool(space.meaning[docs[len(sample) :]].any())
+        vectors = _vectors(space, docs, by_meaning, tuning_for(job.options.granularity, by_meaning))
+        points = Points.of(space.tf[docs], weight, vectors)
+        group = _join(points, renumbered(group), like, tuning)
+    return Partition(docs, group, points, found)
 
 
 def _sample(space: Space, docs: Ints) -> tuple[Ints, bool]:
-    """Positions in `docs`, and whether those have vectors of their meaning.
+    """The first of `docs`, and whether they have vectors of their meaning.
 
     Documents come in the order of their hashes, so the first are a fair sample, and a list that changes a little keeps
     most of it.
     """
     if space.meaning is not None:
-        read = np.flatnonzero(space.meaning[docs].any(1))
-        if len(read) >= min(len(docs) / 2, USUAL_LIST / 10):
-            return read[:MOST_COMPARED], True
-    return np.arange(min(len(docs), 2 * USUAL_LIST + len(docs) // 15)), False
+        read = np.flatnonzero(space.meaning[docs[:MOST_COMPARED]].any(1))
+        if len(read) >= max(1, min(len(docs) / 2, USUAL_LIST / 10)):
+            return docs[: max(read[-1] + 1, USUAL_LIST)], True
+    return docs[: 2 * USUAL_LIST + len(docs) // 15], False
 
 
-def _for_size(tuning: Tuning, n_docs: int) -> Tuning:
-    """A longer list has room for more subjects, and each document has closer neighbours."""
-    doublings = math.log2(max(1, n_docs / USUAL_LIST))
-    more = tuning.stricter * doublings
-    return replace(
-        tuning,
-        floor=tuning.floor + more,
-        tie=min(tuning.tie + more, 0.95),
-        neighbours=tuning.neighbours + round(doublings),
-    )
-
-
-def _vectors(space: Space, docs: Ints, by_meaning: bool, tuning: Tuning) -> tuple[Floats, float]:
-    """The documents' dense part, and the share of the likeness that it leaves to their terms."""
+def _vectors(space: Space, docs: Ints, by_meaning: bool, tuning: Tuning) -> Floats:
     vectors = space.meaning if by_meaning and space.meaning is not None else space.gist
-    share = tuning.vector_share if vectors.shape[1] else 0
-    return vector_part(vectors[docs], tuning.centring, share), 1 - share
+    return vector_part(vectors[docs], tuning.centring, tuning.vector_share)
 
 
-def _join(points: Points, sample: Ints, sample_group: Ints, tuning: Tuning) -> Ints:
-    """Every document's group. Outside the sample, it is the one whose centre is nearest, if any is near enough."""
-    group = np.full(len(points.vectors), -1)
-    group[sample] = sample_group = renumbered(sample_group)
-    members = np.flatnonzero(group >= 0)
-    if not len(members):
-        return group
-    affinity = points.affinity(group)
-    within = np.bincount(group[members], affinity[members, group[members]]) / np.bincount(group[members])
-    cosine = affinity / np.sqrt(np.maximum(within, 1e-3), dtype=np.float32)
-    least = max(1e-3, tuning.stray * float(np.median(cosine[members, group[members]])))
-    joined = np.where(cosine.max(1) > least, cosine.argmax(1), -1)
-    joined[sample] = sample_group
-    return joined
+def _join(points: Points, sample_group: Ints, like: Floats, tuning: Tuning) -> Ints:
+    """Every document's group, from those of the sample. `like` is the sample's likeness.
+
+    A ridge regression learns from the sample how a document's terms and vectors predict its affinity to each group.
+    """
+    member, known = members_matrix(sample_group), points.first(len(sample_group))
+    affinity = like @ member / member.sum(0)
+    affinity /= np.sqrt(np.maximum((affinity * member).sum(0) / member.sum(0), 1e-6))
+    kernel = known.likeness()
+    np.fill_diagonal(kernel, 2)  # 1 for the document itself, and 1 as the penalty
+    factor = scipy.linalg.cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+    dual = scipy.linalg.cho_solve(factor, affinity + member / 2, check_finite=False)
+    predicted = points.words @ (known.words.T @ dual) + points.vectors @ (known.vectors.T @ dual)
+    group = best_group(predicted)
+    fit = predicted.max(1, initial=0)
+    group[fit < tuning.stray * np.median(fit)] = -1
+    group[: len(sample_group)] = sample_group
+    return group

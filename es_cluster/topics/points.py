@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse
 from es_cluster.graph.similarity import column_products
@@ -15,13 +14,23 @@ _MOST_IN_COMMON = 0.15  # of the likeness, that the list's mean vector may give 
 
 @dataclass(frozen=True)
 class Points:
-    """Each document's two parts together have length 1, or less if it lacks one."""
+    """Each document's two parts together have length 1."""
 
     words: Sparse
     vectors: Floats
 
-    def take(self, rows: Ints) -> "Points":
-        return Points(self.words[rows], self.vectors[rows])
+    @classmethod
+    def of(cls, tf: Sparse, weight: Floats, vectors: Floats) -> "Points":
+        """The columns of `tf` are scaled by `weight`, and its rows to the length that `vectors` leave them."""
+        data, n_cells = tf.data * weight[tf.indices], np.diff(tf.indptr)
+        squares = np.bincount(np.arange(len(n_cells)).repeat(n_cells), data * data, len(n_cells))
+        scale = np.sqrt((1 - _squares(vectors)) / np.maximum(squares, 1e-18)).astype(np.float32)
+        words = with_cells(tf, data * scale.repeat(n_cells)).copy()
+        words.eliminate_zeros()
+        return cls(words, vectors)
+
+    def first(self, n: int) -> "Points":
+        return Points(self.words[:n], self.vectors[:n])
 
     def likeness(self) -> Floats:
         """Documents by documents, with a zero diagonal."""
@@ -33,18 +42,10 @@ class Points:
         """Documents by groups: the mean likeness to the group's other members. `group` is by document, or -1."""
         member = members_matrix(group)
         sums: Floats = self.words @ (self.words.T @ member) + self.vectors @ (self.vectors.T @ member)
-        own = with_cells(self.words, self.words.data**2).sum(1) + np.einsum("ij,ij->i", self.vectors, self.vectors)
+        own = with_cells(self.words, self.words.data**2).sum(1) + _squares(self.vectors)
         sums -= member * own[:, None]
         sums /= np.maximum(member.sum(0) - member, 1)
         return sums
-
-
-def word_part(tf: Sparse, weight: Floats, share: float) -> Sparse:
-    """Rows of `tf` with columns scaled by `weight`, at the length that gives them this share of the likeness."""
-    data, n_cells = tf.data * weight[tf.indices], np.diff(tf.indptr)
-    squares = np.bincount(np.arange(len(n_cells)).repeat(n_cells), data * data, len(n_cells))
-    scale = np.sqrt(share / np.maximum(squares, 1e-18)).astype(np.float32)
-    return with_cells(tf, data * scale.repeat(n_cells))
 
 
 def vector_part(vectors: Floats, centring: float, share: float) -> Floats:
@@ -66,6 +67,12 @@ def members_matrix(group: Ints) -> Floats:
     return (group[:, None] == np.arange(group.max(initial=-1) + 1)).astype(np.float32)
 
 
+def best_group(scores: Floats) -> Ints:
+    """From documents by groups, each document's highest; -1 where none is above 0."""
+    best: Ints = np.column_stack([np.zeros(len(scores), scores.dtype), scores]).argmax(1) - 1
+    return best
+
+
 def renumbered(group: Ints, fewest: int = 1) -> Ints:
     """The groups numbered from 0 with no gaps. Those with under `fewest` members become -1."""
     kept = np.bincount(group + 1, minlength=1) >= max(fewest, 1)
@@ -74,7 +81,6 @@ def renumbered(group: Ints, fewest: int = 1) -> Ints:
     return numbers
 
 
-def neighbour_matrix(columns: Ints, weights: Floats) -> Sparse:
-    """Documents by documents, from k columns and weights for each."""
-    n, k = columns.shape
-    return sp.csr_array((weights.astype(np.float32).ravel(), columns.ravel(), np.arange(n + 1) * k), shape=(n, n))
+def _squares(rows: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->i", rows, rows)
+    return squares

@@ -11,9 +11,8 @@ from es_cluster.documents import Document
 from es_cluster.text.encoder import Encoder, openings
 from es_cluster.text.terms import Terms
 from es_cluster.text.vectors import WordVectors, own_vectors, unit
-from es_cluster.topics.tuning import Tuning
+from es_cluster.topics.tuning import USUAL_LIST, Tuning
 
-USUAL_LIST = 200  # documents; `Tuning` is for a list of this size
 MOST_COMPARED = 3_000  # documents whose every pair is compared
 # Encoding a text costs about as much as its characters plus _TEXT_COST. _BUDGET is under a second of one core, and is
 # for a list of up to 1,000 documents. It grows with the root of a longer list's size.
@@ -45,6 +44,7 @@ def build_space(
         words = corpus.tokens.vocabulary, corpus.tokens.numbers[terms.word[stems]]
         rarity[stems] = vectors.rarity_of(*words)
         gist = unit(tf[:, stems] @ vectors.look_up(*words))
+        gist[~corpus.english] = 0
 
     prior = ((terms.uses + 1) / (terms.df + 1)) ** tuning.burst
     prior *= ((rarity[terms.left] + 0.1) * (rarity[terms.right] + 0.1)) ** (tuning.rarity / 2)

@@ -1,7 +1,9 @@
 """Every fitted number of the topic method. docs/quality.md says how they were fitted."""
 
+import math
 from dataclasses import dataclass, replace
 
+USUAL_LIST = 200  # documents; the numbers below are for a list of this size
 FEWEST = 3  # documents or things that make a pattern; two may meet by chance
 
 
@@ -22,21 +24,25 @@ class Tuning:
     centring: float = 1.0  # the share of the list's mean vector that is taken out of each
     neighbours: int = 8
     diffusion: float = 0.7  # how much of a document is replaced by its neighbours
+    pull: float = 2.0  # a neighbour counts by this power of its likeness
     self_likeness: float = 0.6  # lower values make documents that share a neighbour less alike
 
     # The graph.
-    nodes: int = 150  # for a list of 200 documents
+    nodes: int = 150
     cohesion: float = 0.4  # a term is no node unless its documents are this alike
+    main_use: float = 6.0  # a term's documents count by this power of how typical of them they are
     tie: float = 0.72  # an edge joins no module unless its terms are this alike
     resolution: float = 3.0
 
-    # Two groups merge while their mean likeness, plus the bonus, exceeds the sum of the three costs.
+    # Two groups merge while their mean likeness, plus the bonus, exceeds the sum of the two costs.
     shared_term: float = 0.36  # the bonus, times how well a rare term picks out both groups
     floor: float = 0.05  # a fixed cost
     tightness: float = 0.39  # a cost, times their likeness within
-    chance: float = 0.11  # a cost, times the likeness that their likeness to everything predicts
+    srare: float = 1
     stricter: float = 0.035  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
 
+    moves: int = 1  # how often every document then moves to its nearest group
+    size_bias: float = 0.1  # in which a group's likeness counts times this power of its size
     stray: float = 0.33  # a document stays out if its ties to its group are under this share of the median
     smallest: float = 0.004  # a group with a smaller share of the list gives its documents to the others
     cover: float = 0.3  # a group is dropped if a smaller share of its members have any one word that could name it
@@ -46,7 +52,19 @@ class Tuning:
     context_nearness: float = 0.4  # the cosine from which a word is related to a value of the context
     context_synonym: float = 0.58  # and from which it means the same: car and vehicle
 
+    beyond_chance: bool = False  # take out what two documents share just because each is like many others
     shuffle_modules: bool = False  # to measure what the graph adds
+
+    def for_size(self, n_docs: int) -> "Tuning":
+        """A longer list has room for more subjects, and each document has more and closer neighbours."""
+        doublings = math.log2(max(1, n_docs / USUAL_LIST))
+        return replace(
+            self,
+            neighbours=round(self.neighbours * (1 + doublings / 4)),
+            nodes=round(self.nodes * (1 + doublings / 2)),
+            tie=min(self.tie + self.stricter * doublings, 0.95),
+            floor=self.floor + self.stricter * doublings,
+        )
 
 
 def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
@@ -56,8 +74,7 @@ def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
     if granularity == "coarse":
         # Newspaper sections share a manner of writing more than any one term. So weights are flat, and groups merge
         # while they are more alike than chance, which is the rule of modularity.
-        flat = replace(tuning, repeats=0.9, idf=1.0, topicality=0, name=1.5, pair=0.8, centring=1, neighbours=14)
-        return replace(
-            flat, diffusion=0.65, floor=0, chance=1, tightness=0.06, shared_term=0, stricter=0, stray=0, cover=0
-        )
+        flat = replace(tuning, repeats=0.6, idf=0.8, topicality=0, pair=0.6, centring=1, beyond_chance=True)
+        wide = replace(flat, neighbours=14, diffusion=0.55, pull=1, self_likeness=0.7, cohesion=0, stricter=0)
+        return replace(wide, floor=0.005, tightness=0.06, shared_term=0, moves=3, size_bias=0.75, stray=0, cover=0)
     return tuning
