@@ -56,8 +56,8 @@ def cluster(
     from es_cluster import change
 
     earlier = read_records(baseline, chosen)
-    pooled = _cluster_list(read + earlier, change.pooled_options(chosen), resources)
-    return change.compare_lists(pooled, len(read), len(earlier), chosen)
+    spans = range(len(read)), range(len(read), len(read) + len(earlier))
+    return change.compare_lists(_cluster_list(change.marked(read + earlier, *spans), chosen, resources), *spans)
 
 
 def expand(

@@ -24,17 +24,17 @@ class Document(Struct, frozen=True, gc=False):
     vector: Sequence[float] | None = None
     language: str | None = None
     facets: tuple[str, ...] = ()  # the values of `context_field`
+    span: int = 0  # with a baseline: 1 for a document of now, -1 for one of the baseline, 0 for one of both
 
 
 def by_content(documents: Sequence[Document]) -> list[int]:
     """The documents' positions in the order of a hash of their text. Any start of that order is a fair sample."""
 
     def key(position: int) -> tuple[object, ...]:
-        document = documents[position]
-        digest = 0
-        for text, _ in document.passages:
-            digest = zlib.crc32(text[:200].encode(errors="replace"), digest)
-        return digest, document.passages, str(document.date or ""), document.facets, document.language or ""
+        each, digest = documents[position], 0
+        for text, _ in each.passages:
+            digest = zlib.crc32(text[:200].encode("utf-8", "replace"), digest)
+        return digest, each.passages, str(each.date or ""), each.facets, each.language or "", each.span
 
     return sorted(range(len(documents)), key=key)
 

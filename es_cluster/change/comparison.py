@@ -1,19 +1,16 @@
 """Says of each cluster whether it is new, growing, steady or shrinking."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
-from typing import Literal, TypeVar
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.change.parts import descendants, renumbered, split_by_growth
 from es_cluster.change.significance import Table, chance, growth, highest_passing
 from es_cluster.change.tuning import TUNING, Tuning
-from es_cluster.options import ClusterOptions
+from es_cluster.documents import Document
 from es_cluster.results import Cluster, Clustering, Notice
 
-Options = TypeVar("Options", bound=ClusterOptions)
 Change = Literal["new", "growing", "steady", "shrinking"]
 
 _EMPTY = Notice("baseline_empty", "The baseline has no documents, so every cluster is new.")
@@ -35,100 +32,92 @@ class Span(Struct, frozen=True):
         return not self.total(cluster) and (self.scale == 1 or cluster.id in self.absent)
 
 
-def compare_lists(pooled: Clustering, now: int, before: int, options: ClusterOptions) -> Clustering:
-    """`pooled` clusters `now` documents followed by `before` of the baseline, under `pooled_options(options)`."""
-    spans = Span(frozenset(range(now))), Span(frozenset(range(now, now + before)))
-    prepared, tried = prepare(pooled, *spans, options)
-    return compare(prepared, *spans, tried)
+def marked(documents: Sequence[Document], now: Collection[int], before: Collection[int]) -> list[Document]:
+    """The documents of both spans, each with its `span`, to be clustered together."""
+    return [replace(one, span=(number in now) - (number in before)) for number, one in enumerate(documents)]
 
 
-def pooled_options(options: Options, tuning: Tuning = TUNING) -> Options:
-    """The options under which to cluster both spans."""
-    return options if options.method == "events" else replace(options, levels=max(options.levels, tuning.levels))
+def compare_lists(pooled: Clustering, now: range, before: range) -> Clustering:
+    """The comparison when every document was read. `now` starts at 0."""
+    spans = Span(frozenset(now)), Span(frozenset(before))
+    return compare(prepare(pooled, *spans), *spans)
 
 
-def prepare(
-    pooled: Clustering, now: Span, before: Span, options: ClusterOptions, tuning: Tuning = TUNING
-) -> tuple[Clustering, int]:
-    """Settles which clusters are to be counted. Also returns how many were looked at, which the test allows for."""
-    tabled = partial(_read_table, now, before)
-    clusters = list(pooled.clusters)
-    tried = len(list(descendants(clusters)))
-    if pooled.method == "topics":
-        splits = [split_by_growth(topic, tabled, tuning) for topic in clusters]
-        lifted = [part for split in splits for part in split[1:]]
-        kept = [
-            replace(split[0], clusters=renumbered(split[0].clusters, options.levels - 1, 0, f"{split[0].id}."))
-            for split in splits
-        ]
-        clusters = [*kept, *renumbered(lifted, options.levels, first=len(kept))]
-
-    def worth_showing(cluster: Cluster) -> bool:
-        table = tabled(cluster.members)
-        return bool(table.now) or (chance([table]) <= tuning.worth_a_look and bool(table.before))
-
-    clusters = [cluster for cluster in clusters if worth_showing(cluster)]
-    if options.max_clusters and len(clusters) > options.max_clusters:
-        surest = sorted(clusters, key=lambda cluster: chance([tabled(cluster.members)]))[: options.max_clusters]
-        clusters = [cluster for cluster in clusters if cluster in surest]
-    ids, clustered = {cluster.id for cluster in descendants(clusters)}, {m for c in clusters for m in c.members}
+def prepare(pooled: Clustering, now: Span, before: Span, tuning: Tuning = TUNING) -> Clustering:
+    """Settles which clusters are to be counted: one with no documents now, only if that is more than chance."""
+    clusters = [
+        cluster
+        for cluster in pooled.clusters
+        if not now.read.isdisjoint(cluster.members)
+        or chance([_read_table(now, before, cluster.members)]) <= tuning.worth_a_look
+    ]
+    ids = {cluster.id for cluster in _descendants(clusters)}
     nodes = tuple(node if node.cluster in ids else replace(node, cluster=None) for node in pooled.graph.nodes)
-    prepared = replace(
+    return replace(
         pooled,
-        clusters=tuple(replace(c, siblings=tuple(id for id in c.siblings if id in ids)) for c in clusters),
-        unclustered=tuple(sorted((now.read | before.read) - clustered)),
+        clusters=tuple(replace(one, siblings=tuple(id for id in one.siblings if id in ids)) for one in clusters),
+        unclustered=tuple(sorted((now.read | before.read).difference(*(cluster.members for cluster in clusters)))),
         graph=replace(pooled.graph, nodes=nodes),
     )
-    return prepared, tried
 
 
 def compare(
-    prepared: Clustering, now: Span, before: Span, tried: int, tuning: Tuning = TUNING, *, counted: bool = True
+    prepared: Clustering, now: Span, before: Span, tuning: Tuning = TUNING, *, counted: bool = True
 ) -> Clustering:
     """The clusters with their members of now, their `baseline_total` and their `change`; new and growing ones first.
 
     If the unread documents could not be `counted`, nothing is said of change.
     """
-    if not counted:
-        shown = tuple(kept for cluster in prepared.clusters if (kept := _only(cluster, now.read)).members)
-        return replace(prepared, clusters=shown, unclustered=tuple(sorted(now.read.intersection(prepared.unclustered))))
-    every = list(descendants(prepared.clusters))
-    tables = {cluster.id: _tables(cluster, now, before, prepared.method) for cluster in every}
+    changes = _changes(prepared, now, before, tuning) if counted else {}
+
+    def shown(clusters: Sequence[Cluster]) -> tuple[Cluster, ...]:
+        kept = []
+        for cluster in clusters:
+            change = changes.get(cluster.id)
+            total = before.total(cluster) if counted else None
+            own = replace(
+                _only(cluster, now.read), baseline_total=total, change=change, clusters=shown(cluster.clusters)
+            )
+            if own.members or (counted and clusters is prepared.clusters):
+                kept.append(own)
+        return tuple(sorted(kept, key=place))
+
+    empty = counted and now.read and not before.read and not before.unread
+    return replace(
+        prepared,
+        clusters=shown(prepared.clusters),
+        unclustered=tuple(position for position in prepared.unclustered if position in now.read),
+        warnings=prepared.warnings + ((_EMPTY,) if empty else ()),
+    )
+
+
+def _changes(prepared: Clustering, now: Span, before: Span, tuning: Tuning) -> dict[str, Change]:
+    clusters, topics = list(_descendants(prepared.clusters)), prepared.method == "topics"
+    tables = {cluster.id: _tables(cluster, now, before, prepared.method) for cluster in clusters}
     chances = {id: chance(own) for id, own in tables.items()}
-    passing = highest_passing(list(chances.values()), tried, tuning.false_share)
-    empty = not before.read and not before.unread
+    to_shrink = to_grow = highest_passing(list(chances.values()), tuning.false_share)
+    if topics:
+        to_grow = min(tuning.searched_chance / max(len(now.read | before.read), 1), tuning.false_share / 5)
+        to_shrink = tuning.false_share / max(len(clusters), 1)  # stricter, as lifting out a rise leaves a dip around it
 
     def change(cluster: Cluster) -> Change:
         # A statement or an event is one particular thing, so a single document shows that it has begun.
-        if empty or (prepared.method != "topics" and before.lacks(cluster)):
+        if not (before.read or before.unread) or (not topics and before.lacks(cluster)):
             return "new"
-        ratio = growth(tables[cluster.id])
-        if not now.total(cluster) and now.scale == 1 and chances[cluster.id] <= tuning.worth_a_look:
+        ratio, by_chance = growth(tables[cluster.id]), chances[cluster.id]
+        if ratio >= tuning.least_growth and by_chance <= to_grow:
+            return "new" if topics and ratio >= tuning.new_growth else "growing"
+        if ratio <= 1 / tuning.least_growth and by_chance <= to_shrink:
             return "shrinking"
-        if chances[cluster.id] > passing or 1 / tuning.least_growth < ratio < tuning.least_growth:
-            return "steady"
-        if ratio < 1:
-            return "shrinking"
-        return "new" if prepared.method == "topics" and ratio >= tuning.new_growth else "growing"
+        return "shrinking" if now.lacks(cluster) and by_chance <= tuning.worth_a_look else "steady"
 
-    def judged(clusters: Sequence[Cluster]) -> tuple[Cluster, ...]:
-        marked = (
-            replace(
-                _only(cluster, now.read),
-                baseline_total=before.total(cluster),
-                change=change(cluster),
-                clusters=judged([inner for inner in cluster.clusters if now.read.intersection(inner.members)]),
-            )
-            for cluster in clusters
-        )
-        return tuple(sorted(marked, key=place))
+    return {cluster.id: change(cluster) for cluster in clusters}
 
-    return replace(
-        prepared,
-        clusters=judged(prepared.clusters),
-        unclustered=tuple(position for position in prepared.unclustered if position in now.read),
-        warnings=prepared.warnings + ((_EMPTY,) if empty and now.read else ()),
-    )
+
+def _descendants(clusters: Sequence[Cluster]) -> Iterator[Cluster]:
+    for cluster in clusters:
+        yield cluster
+        yield from _descendants(cluster.clusters)
 
 
 def place(cluster: Cluster) -> int:
@@ -162,5 +151,4 @@ def _only(cluster: Cluster, positions: frozenset[int]) -> Cluster:
         return tuple(member for member in members if member in positions)
 
     stages = tuple(replace(stage, members=kept) for stage in cluster.stages if (kept := among(stage.members)))
-    inner = tuple(part for one in cluster.clusters if (part := _only(one, positions)).members)
-    return replace(cluster, members=among(cluster.members), stages=stages, clusters=inner)
+    return replace(cluster, members=among(cluster.members), stages=stages)

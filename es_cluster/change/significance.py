@@ -58,7 +58,7 @@ def growth(tables: Sequence[Table]) -> float:
     return now / before if before else float("inf") if now else 1.0
 
 
-def highest_passing(chances: Sequence[float], tried: int, false_share: float) -> float:
-    """The highest p-value that counts, when `tried` clusters were looked at (Benjamini and Hochberg's procedure)."""
+def highest_passing(chances: Sequence[float], false_share: float) -> float:
+    """The highest p-value that counts, given all of them (Benjamini and Hochberg's procedure)."""
     ranked = enumerate(sorted(chances), 1)
-    return max((value for rank, value in ranked if value <= false_share * rank / max(tried, len(chances))), default=-1)
+    return max((value for rank, value in ranked if value <= false_share * rank / len(chances)), default=-1)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tuning:
-    false_share: float = 0.1  # of the changes reported, the share that may be chance
+    false_share: float = 0.05  # of the changes reported, the share that may be chance
+    # Growth is also looked for inside topics, around every document. There, a p-value must be under this number
+    # divided by the documents read. It lets about one comparison in three show a false rise.
+    searched_chance: float = 2.0
     least_growth: float = 1.3  # of a share; a smaller move is steady, as one topic's growth lowers every other's share
     new_growth: float = 8.0  # a topic that grew this much is new: a few older documents always look like it
-    levels: int = 3  # of subtopics, in which growth is looked for
-    worth_a_look: float = 0.02  # the p-value at which a subtopic is lifted out, or a vanished topic kept
+    worth_a_look: float = 0.002  # the p-value at which a cluster with no documents now is still shown
 
 
 TUNING = Tuning()

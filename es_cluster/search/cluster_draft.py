@@ -51,14 +51,14 @@ class Written(Struct, frozen=True):
 
 
 def start(job: Job, resources: Resources, window: Window) -> Written | Questions | lookup.Parked[Written | Questions]:
-    options = job.options
+    options, documents = job.options, window.documents
     if job.baseline:
-        from es_cluster.change import pooled_options
+        from es_cluster.change import marked
 
-        options = pooled_options(options)
+        documents = marked(documents, *(side.read for side in _sides(window, job.baseline)))
     # With a baseline, that says what is unusual, and the index need not.
     ask_index = bool(window.scopes) and not job.baseline
-    outcome = api.start_clustering(window.documents, options, resources, ask_index=ask_index)
+    outcome = api.start_clustering(documents, options, resources, ask_index=ask_index)
     then = partial(_draft, job, replace(window, hits=()), _listed(window, options))
     return lookup.park(outcome, then, window.scopes, window.shards)
 
@@ -66,11 +66,11 @@ def start(job: Job, resources: Resources, window: Window) -> Written | Questions
 def _draft(
     job: Job, window: Window, listed: Sequence[Listed], result: Clustering, notices: Sequence[Notice]
 ) -> Written | Questions:
-    sides, tried = _sides(window, job.baseline), 0
+    sides = _sides(window, job.baseline)
     if job.baseline:
         from es_cluster.change import Span, prepare
 
-        result, tried = prepare(result, Span(sides[0].read), Span(sides[1].read), job.options)
+        result = prepare(result, Span(sides[0].read), Span(sides[1].read))
     if not all(side.whole for side in sides):
         rules = rule_clauses(result, window)
     else:
@@ -85,7 +85,6 @@ def _draft(
         warnings=notices,
         with_rest=job.with_rest,
         baseline=job.baseline,
-        tried=tried,
     )
     return _questions(draft) or _write(draft, [], [])
 

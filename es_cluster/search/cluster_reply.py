@@ -37,7 +37,6 @@ class Draft(Struct, frozen=True, kw_only=True):
     warnings: Sequence[Notice]
     with_rest: bool
     baseline: Baseline | None
-    tried: int  # clusters in which a change was looked for
 
     @property
     def whole(self) -> bool:
@@ -96,7 +95,7 @@ class Writer:
         for number, (side, tally) in enumerate(zip(self.draft.sides, self.tallies, strict=False)):
             found, absent = dict(zip(ids, tally.found, strict=True)), {ids[rule] for rule in tally.absent}
             spans[number] = change.Span(side.read, max(side.total - len(side.read), 0), found, tally.scale, absent)
-        return change.compare(self.draft.result, spans[0], spans[1], self.draft.tried, counted=bool(self.tallies))
+        return change.compare(self.draft.result, spans[0], spans[1], counted=bool(self.tallies))
 
     def _by_urgency(self, result: Clustering) -> Clustering:
         """A statement is rare among all matches, not among the lines that were read."""

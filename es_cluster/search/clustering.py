@@ -25,6 +25,7 @@ from es_cluster.search.wire import Json
 T = TypeVar("T")
 
 FURTHER_SAMPLES = 3  # of a log
+BASELINE_WINDOW = 2_000  # of each span; half as many misses a quarter of the subjects that grow to 2.5%
 
 
 def informed(options: SearchClusterOptions, body: Json) -> SearchClusterOptions:
@@ -75,7 +76,7 @@ def _wanted(request: SearchRequest, options: SearchClusterOptions, baseline: Bas
         return wanted
     return replace(
         wanted,
-        size=options.window and min(options.window, options.largest_window // 2),  # both spans are clustered together
+        size=min(options.window or BASELINE_WINDOW, options.largest_window // 2),  # both spans are clustered together
         sample=options.sample or (None if score_bound(request.body) else "random"),
         dated=wanted.dated or bool(baseline.shared),
         date_field=baseline.field,

@@ -11,6 +11,7 @@ from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.naming import Namer
 from es_cluster.results import Cluster, TermGraph
 from es_cluster.text.numbering import pair_ids
+from es_cluster.text.terms import SHORT
 from es_cluster.topics.grouping import Grouping
 from es_cluster.topics.job import Job
 from es_cluster.topics.partition import Partition, partition
@@ -30,7 +31,7 @@ def build_clusters(
     typical = np.column_stack([np.zeros(len(group)), affinity])[np.arange(len(group)), group + 1]
     given = _given_labels(grouping, namer)
     taken = [*given.values(), *([parent.label] if parent else [])]
-    names = namer.name(_counted(grouping, parent), asked, typical=typical, taken=taken)
+    names = namer.name(_counted(job, grouping, parent), asked, typical=typical, taken=taken)
     every_group_stays = options.preset == "paper" or options.max_clusters
 
     clusters: list[Cluster] = []
@@ -100,10 +101,12 @@ def _given_labels(grouping: Grouping, namer: Namer) -> dict[int, str]:
     return {number: label for number, label in spelt.items() if namer.allows(label)}
 
 
-def _counted(grouping: Grouping, parent: Cluster | None) -> Ints:
+def _counted(job: Job, grouping: Grouping, parent: Cluster | None) -> Ints:
     """The groups as the namer should see them: copies count once, and documents outside the parent not at all."""
     docs = np.sort(parent.members) if parent else np.arange(len(grouping.group))
-    first = docs[pair_ids(grouping.original[docs], grouping.group[docs] + 1)[1]]
+    # Short texts with the same words are no copies: they are many people saying one thing, which should be the label.
+    original = np.where(job.space.terms.lengths[docs] <= SHORT, docs, grouping.original[docs])
+    first = docs[pair_ids(original, grouping.group[docs] + 1)[1]]
     counted = np.full(len(grouping.group), UNCOUNTED)
     counted[first] = grouping.group[first]
     return counted

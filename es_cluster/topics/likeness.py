@@ -1,11 +1,10 @@
 """How alike documents are, once their nearest neighbours have had a say."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse, top_k
 from es_cluster.graph.similarity import cosines
-from es_cluster.topics.points import Points
+from es_cluster.topics.points import Points, neighbour_matrix
 from es_cluster.topics.tuning import Tuning
 
 _LEAST_TOPICALITY = 0.04
@@ -31,10 +30,8 @@ def diffuse(like: Floats, tuning: Tuning) -> Floats:
     nearest, closeness = _neighbours(like, tuning)
     pull = closeness**tuning.pull
     pull *= tuning.diffusion / np.maximum(pull.sum(1, keepdims=True), 1e-12)
-    n, k = nearest.shape
-    shares = np.column_stack([np.full(n, 1 - tuning.diffusion, np.float32), pull]).ravel()
-    sources = np.column_stack([np.arange(n), nearest]).ravel()
-    mix = sp.csr_array((shares, sources, np.arange(n + 1) * (k + 1)), shape=(n, n))
+    itself, kept = np.arange(len(like)), np.full(len(like), 1 - tuning.diffusion)
+    mix = neighbour_matrix(np.column_stack([itself, nearest]), np.column_stack([kept, pull]))
     like = like.copy()
     np.fill_diagonal(like, tuning.self_likeness)
     mixed = mix @ (mix @ like).T

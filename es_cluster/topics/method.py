@@ -14,6 +14,7 @@ from es_cluster.text.vectors import missing_vectors, word_vectors
 from es_cluster.topics.clusters import build_clusters, term_graph
 from es_cluster.topics.context import steer
 from es_cluster.topics.grouping import Grouping, distinct_documents, group_by_text, regroup
+from es_cluster.topics.growth import lift_growth
 from es_cluster.topics.job import Job
 from es_cluster.topics.novelty import newest_first
 from es_cluster.topics.space import build_space, read_meaning
@@ -55,7 +56,8 @@ def find_topics(
     if group_otherwise:
         grouping = group_otherwise(job)
     else:
-        grouping = regroup(job, group_by_text(job, original), steering, [document.facets for document in documents])
+        grouping = lift_growth(group_by_text(job, original), [document.span for document in documents])
+        grouping = regroup(job, grouping, steering, [document.facets for document in documents])
 
     if encoder:
         namer = Namer(terms, options.exclude_labels, vectors=meaning, encode=encoder.encode)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse
 from es_cluster.graph.similarity import column_products
@@ -79,6 +80,12 @@ def renumbered(group: Ints, fewest: int = 1) -> Ints:
     kept[0] = False
     numbers: Ints = np.where(kept, kept.cumsum() - 1, -1)[group + 1]
     return numbers
+
+
+def neighbour_matrix(columns: Ints, weights: Floats) -> Sparse:
+    """Documents by documents, from k columns and weights for each."""
+    n, k = columns.shape
+    return sp.csr_array((weights.astype(np.float32).ravel(), columns.ravel(), np.arange(n + 1) * k), shape=(n, n))
 
 
 def _squares(rows: Floats) -> Floats:

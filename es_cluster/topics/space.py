@@ -62,9 +62,11 @@ def read_meaning(documents: Sequence[Document], docs: Ints, encoder: Encoder | N
     own = own_vectors([document.vector for document in documents])
     if own is not None or encoder is None:
         return own
-    texts = openings([documents[doc] for doc in docs[:MOST_COMPARED].tolist()])
+    # What grew since a baseline may be a few dozen texts, which a sample would lose.
+    most, budget = (None, 2.5 * _BUDGET) if any(one.span for one in documents) else (MOST_COMPARED, _BUDGET)
+    texts = openings([documents[doc] for doc in docs[:most].tolist()])
     spent = np.cumsum([len(text) + _TEXT_COST for text in texts])
-    count = max(USUAL_LIST, int(np.count_nonzero(spent <= _BUDGET * max(1, len(docs) / 1_000) ** 0.5)))
+    count = max(USUAL_LIST, int(np.count_nonzero(spent <= budget * max(1, len(docs) / 1_000) ** 0.5)))
     meaning = np.zeros((len(documents), encoder.dimensions), np.float32)
     meaning[docs[:count]] = encoder.encode(texts[:count])
     return meaning

@@ -14,7 +14,7 @@ class Tuning:
     idf: float = 0.7
     burst: float = 0.45  # its mean count in the documents that have it
     rarity: float = 0.8  # its rarity in English
-    topicality: float = 0.42  # how often the neighbours of its documents have it too
+    topicality: float = 0.33  # how often the neighbours of its documents have it too
     # and of these factors:
     pair: float = 0.4  # for a pair of words
     name: float = 0.85  # for a name
@@ -28,18 +28,18 @@ class Tuning:
     self_likeness: float = 0.6  # lower values make documents that share a neighbour less alike
 
     # The graph.
-    nodes: int = 150
+    nodes: int = 200
     cohesion: float = 0.4  # a term is no node unless its documents are this alike
     main_use: float = 6.0  # a term's documents count by this power of how typical of them they are
-    tie: float = 0.72  # an edge joins no module unless its terms are this alike
-    resolution: float = 3.0
+    tie: float = 0.6  # an edge joins no module unless its terms are this alike
+    resolution: float = 1.5
 
     # Two groups merge while their mean likeness, plus the bonus, exceeds the sum of the two costs.
     shared_term: float = 0.36  # the bonus, times how well a rare term picks out both groups
     floor: float = 0.05  # a fixed cost
     tightness: float = 0.39  # a cost, times their likeness within
-    srare: float = 1
-    stricter: float = 0.035  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
+    srare: float = 1.4
+    stricter: float = 0.065  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
 
     moves: int = 1  # how often every document then moves to its nearest group
     size_bias: float = 0.1  # in which a group's likeness counts times this power of its size
@@ -68,7 +68,7 @@ class Tuning:
 
 
 def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
-    tuning = replace(Tuning(), vector_share=0.75, centring=0.55, floor=0.2) if by_meaning else Tuning()
+    tuning = replace(Tuning(), vector_share=0.75, centring=0.55, floor=0.17) if by_meaning else Tuning()
     if granularity == "fine":
         return replace(tuning, neighbours=4, floor=tuning.floor + 0.2, tie=0.85, nodes=250, smallest=0.001)
     if granularity == "coarse":
