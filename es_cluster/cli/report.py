@@ -49,7 +49,7 @@ class _Counts:
         self.width = max(5, len(self._written(max(self.largest, self.rest))))
 
     def of(self, cluster: Json) -> int:
-        return int(cluster.get("estimated_total", cluster["size"]))
+        return int(cluster["estimated_total" if "estimated_total" in cluster else "size"])
 
     def _written(self, count: int) -> str:
         return f"{self._mark}{count:,}"

@@ -63,7 +63,7 @@ def _open_endings(lines: Mapping[Wording, int]) -> dict[Wording, Wording]:
     families = defaultdict(list)
     for wording in lines:
         families[words_of(wording[:6])[:2]].append(wording)
-    general = {}
+    general: dict[Wording, Wording] = {}
     for opening, family in families.items():
         seldom = [wording for wording in family if lines[wording] <= 2]
         if len(opening) < 2 or len(seldom) < max(TUNING.endings, 0.9 * len(family)):
