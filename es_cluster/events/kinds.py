@@ -63,6 +63,9 @@ def find_kinds(
     pair, together = pair_ids(words.concept[joined - 1], words.concept[joined])[0], np.zeros(len(at))
     together[joined] = Salience(event, words.doc[joined], pair).of(weight[joined])
     compound = (together > 0) & (modifier >= tuning.companion * about) & (together >= tuning.together * about)
+    # In a list that was found by "ferry", "ferry disaster" says more than "ferry".
+    says_more = compound & before(asked) & (happening > before(happening))
+    score = np.where(says_more, np.maximum(score, before(score)) * (1 + together), score)
     word = corpus.tokens.word[at]
     usual = before(np.bincount(word).take(word) / np.bincount(words.concept).take(words.concept))  # not "seaman's"
     score *= 1 + _TIE * (compound * (1 + usual) + weight)
@@ -71,7 +74,7 @@ def find_kinds(
     first = np.where(compound[best], at[best] - 1, np.where(model[best] >= 0, model[best], at[best]))
     written = words.write(first, np.where(verb, end - at + 1, 1 + compound)[best])
     happens = (noun & ~verb & (happening > 0.5))[best]
-    sure = _sure(reports, words, best, size, model[best] >= 0, asked[best], (end > at)[best], happens)
+    sure = _sure(reports, words, best, size, model[best] >= 0, (asked | says_more)[best], (end > at)[best], happens)
     subjects = reports.concept[at[best] - 1].astype(object)
     subjects[~verb[best]] = None
     kinds = map(Kind, written, sure.tolist(), subjects.tolist())

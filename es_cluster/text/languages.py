@@ -33,6 +33,7 @@ _SCRIPTS = regex.compile(
 _SCRIPT_VOTE = {"ja": 2.0, "zh": 0.3, "ko": 1.0, "th": 1.0, "el": 1.0, "hy": 1.0, "ta": 1.0, "bn": 1.0}
 _SHARED_SCRIPT_VOTE = 0.02
 _SILENT_VOTE = 0.3  # for English, of a document that says nothing
+_FOR_ENGLISH = 1.2  # another language must have this many times its votes: "for" and "in" are Danish and German too
 _REPEATED_VOTE = 0.3  # a stop word says less when it recurs, so that one name cannot carry a document
 _FULL_VOICE = 0.05  # with this many votes, a document counts in full towards the list's language
 # A document is in another language than its list if that has this many votes, and this many times the list's.
@@ -72,6 +73,7 @@ def detect(tokens: Tokens, doc: Ints, n_docs: int) -> tuple[int, Ints]:
     best = score[np.arange(n_docs), choice]
     total = (1 / np.maximum(best, _FULL_VOICE)) @ score
     total[0] += _SILENT_VOTE * np.count_nonzero(best == 0)
+    total[0] *= _FOR_ENGLISH
     main = int(total.argmax())
     # Titles and logs have hardly any stop words, and a few that look like some: "car" is French, and "fire" Danish.
     needed = 4 if tokens.text.isascii() else 2  # different ones

@@ -40,6 +40,14 @@ def test_a_thing_that_was_searched_for_is_not_what_happened(events):
     assert [cluster.label for cluster in events(reports, "cocoa").clusters] == ["Vardane cocoa crop rots"]
 
 
+def test_a_thing_that_was_searched_for_takes_what_happened_to_it(events):
+    reports = [
+        report("Ferry disaster off Skerrow", "A ferry sank off Skerrow. The ferry disaster was the worst in years."),
+        report("Skerrow mourns ferry disaster", "The ferry disaster has stunned Skerrow, where the ferry was built."),
+    ]
+    assert [cluster.label for cluster in events(reports, "ferry").clusters] == ["Skerrow ferry disaster"]
+
+
 def test_a_plant_is_no_planting(events):
     text = "Norvex will shut its plant in Tolmouth. The plant, its oldest plant, makes drills for planting."
     assert events([report("Norvex shuts plant", text)], "plant").clusters[0].label == "Norvex shuts plant"

@@ -4,6 +4,8 @@ import pytest
 import Stemmer
 
 import es_cluster
+from es_cluster.documents import Document
+from es_cluster.text.corpus import analyse
 from es_cluster.text.languages import NAMES, stop_words
 from tests.topics.lists import BICYCLES, TEA, labels_of, member_sets
 
@@ -61,3 +63,8 @@ def test_an_unknown_language_falls_back_with_a_warning():
     result = es_cluster.cluster(TEA + BICYCLES, language="elvish")
     assert (result.language, len(result.clusters)) == ("en", 2)
     assert [(warning.type, "elvish" in warning.reason) for warning in result.warnings] == [("unknown_language", True)]
+
+
+def test_a_stop_word_that_english_shares_does_not_change_the_language():
+    titles = [f"language files for {name}" for name in ["af", "og", "ud", "jeg", *["Welsh", "Maori", "Zulu"] * 12]]
+    assert analyse([Document(((title, 1.0),)) for title in titles]).language == "en"
