@@ -93,7 +93,10 @@ def _same_cast(cast: Sparse, story: Ints, episode: Ints, tuning: Tuning) -> Bool
 
     `cast` is groups by names: the share of the group's reports that have the name anywhere.
     """
-    ones = np.ones(cast.shape[1])
-    shared, total = cast[story].minimum(cast[episode]) @ ones, cast @ ones
+    both = cast[story].minimum(cast[episode])
+    shared, total = (
+        np.bincount(row_of(both), both.data, len(story)),
+        np.bincount(row_of(cast), cast.data, cast.shape[0]),
+    )
     same: Bools = (shared >= tuning.cast) & (shared >= tuning.cast_share * np.minimum(total[story], total[episode]))
     return same

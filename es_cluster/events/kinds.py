@@ -51,13 +51,13 @@ def find_kinds(
     score = np.where(model >= 0, tuning.asked_happening * about, score)
     # With no good noun, a verb that follows a name will do: "Ann Lee dies", "Acme recalls toys".
     verb = reports.verb[at] & (model < 0) & (reports.mentions.mention[at - 1] >= 0) & (corpus.tokens.gap[at] == SPACE)
-    verb &= plural | reports.cues["past"][at]  # as "dies" and "died" are
+    verb &= (plural & ~reports.cues["possessive"][at]) | reports.cues["past"][at]  # as "dies" and "died" are
     verbs, end = np.flatnonzero(verb), at.copy()
     end[verbs] = _objects(words, verbs, plain_noun, about, tuning.companion)
     as_verb = np.where(asked, tuning.asked_word, tuning.verb) * np.where(end > at, 1, tuning.no_action)
     score = np.where(verb, as_verb * about, score)
 
-    modifier = before(about * plain_noun * (sort != wordnet.TIME) * (model < 0))
+    modifier = before(about * (plain_noun | asked) * (sort != wordnet.TIME) * (model < 0))
     # "Seamen's strike" and "bank strike" are kinds of strike; "boy shooting" is a clause.
     joined = np.flatnonzero(words.follows & noun & before((sort != wordnet.PERSON) | plural))
     pair, together = pair_ids(words.concept[joined - 1], words.concept[joined])[0], np.zeros(len(at))

@@ -19,5 +19,5 @@ def compiled(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk. Each new set of argument types compiles again."""
     dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with contextlib.suppress(RuntimeError):  # there is no folder for it, so each process compiles for itself
-        dispatcher._cache = Cache(function)
+        dispatcher._cache = Cache(function)  # type: ignore[no-untyped-call]
     return cast(Function, dispatcher)
