@@ -18,6 +18,7 @@ from es_cluster.search.cluster_rules import rule_clauses
 from es_cluster.search.counting import Tally
 from es_cluster.search.filters import corrected
 from es_cluster.search.hits import Listed, Window
+from es_cluster.search.levels import read_levels, with_levels
 from es_cluster.search.request import fits
 from es_cluster.search.steps import Failure
 from es_cluster.search.wire import Json, dumps
@@ -39,7 +40,7 @@ class Questions(Struct, frozen=True, kw_only=True):
     window: Raw  # a clause for all its hits
     to_check: Sequence[tuple[Raw, int]]  # clauses for some of them, and how many each finds
     to_count: Sequence[tuple[int, int]]  # for each side, if there are counts: its matches, and those that were read
-    maybe_new: Sequence[int]  # rules that no hit of the baseline's sample belongs to, where that alone makes them new
+    doubted: Sequence[Sequence[int]]  # for each side: the rules for which a small estimate will not do
     unseen: Raw | None  # for logs: a clause for the lines that are of no known statement, which are worth a sample
     seed_field: str | None
     draft: bytes
@@ -59,6 +60,8 @@ def start(job: Job, resources: Resources, window: Window) -> Written | Questions
     # With a baseline, that says what is unusual, and the index need not.
     ask_index = bool(window.scopes) and not job.baseline
     outcome = api.start_clustering(documents, options, resources, ask_index=ask_index)
+    if isinstance(outcome, Clustering):
+        outcome = with_levels(outcome, read_levels(window))
     then = partial(_draft, job, replace(window, hits=()), _listed(window, options))
     return lookup.park(outcome, then, window.scopes, window.shards)
 
@@ -71,10 +74,9 @@ def _draft(
         from es_cluster.change import Span, prepare
 
         result = prepare(result, Span(sides[0].read), Span(sides[1].read))
-    if not all(side.whole for side in sides):
-        rules = rule_clauses(result, window)
-    else:
-        rules = rule_clauses(result, window, least_size=_SHORT_ENOUGH) if job.options.packed else {}
+    rules, whole = {}, all(side.whole for side in sides)
+    if job.options.packed or not whole:
+        rules = rule_clauses(result, window, _SHORT_ENOUGH if whole else 1, job.options.context_field)
     draft = Draft(
         options=job.options,
         window=replace(window, documents=()),
@@ -109,9 +111,6 @@ def _questions(draft: Draft) -> Questions | None:
     if not (to_count or to_check or to_sample):
         return None
     everything = Raw(dumps(draft.exact_filter(range(len(draft.listed)))))
-    maybe_new = set()
-    if draft.baseline and draft.result.method != "topics":
-        maybe_new = {one.id for one in draft.result.clusters if draft.sides[1].read.isdisjoint(one.members)}
     return Questions(
         rules=rules,
         window=everything,
@@ -122,11 +121,19 @@ def _questions(draft: Draft) -> Questions | None:
             if to_check and sample.positions
         ],
         to_count=[(side.total, len(side.read)) for side in draft.sides if to_count],
-        maybe_new=[number for number, id in enumerate(draft.rules) if id in maybe_new],
+        doubted=[_doubted(draft, side) for side in draft.sides],
         unseen=Raw(dumps({"bool": {"must_not": corrected([*rules, everything])}})) if to_sample else None,
         seed_field=window.seed_field,
         draft=pickle.dumps(draft, pickle.HIGHEST_PROTOCOL),
     )
+
+
+def _doubted(draft: Draft, side: Side) -> list[int]:
+    """A rare statement's lines are what a reader of a log wants to know. One older report makes an event not new."""
+    method, numbers = draft.result.method, {id: number for number, id in enumerate(draft.rules)}
+    sizes = {one.id: len(side.read.intersection(one.members)) for one in draft.result.clusters if one.id in numbers}
+    doubted = [id for id, size in sizes.items() if method == "logs" or (method == "events" and not size)]
+    return [numbers[id] for id in sorted(doubted, key=sizes.__getitem__)]
 
 
 def _counts(draft: Draft) -> bool:

@@ -109,7 +109,7 @@ def _ask(searches: list[SearchRequest], questions: Questions) -> Steps[Written]:
     def count(side: int) -> Steps[counting.Tally]:
         search, rules, window = searches[side], questions.rules, questions.window
         tally = yield from counting.count(search, rules, window, *questions.to_count[side], questions.seed_field)
-        return (yield from counting.recount(search, rules, window, tally, questions.maybe_new)) if side else tally
+        return (yield from counting.recount(search, rules, window, tally, questions.doubted[side]))
 
     checks: list[Steps[Any]] = [counting.check(searches[0], questions.rules, *hits) for hits in questions.to_check]
     counts = map(count, range(len(questions.to_count)))

@@ -4,6 +4,7 @@ The index must be asked about the window too. It may stem words, drop them, or h
 it knows where a rule is wrong.
 """
 
+import contextlib
 from collections.abc import Sequence
 
 from msgspec import Raw, Struct, field
@@ -18,6 +19,7 @@ from es_cluster.search.wire import Json, loads
 
 MAX_EXACT = 100_000  # matches; of more, about this many are drawn at random and counted
 
+_FEW = 40  # matches in the draw; an estimate from fewer is easily a sixth out
 _MOST_RECOUNTED, _AT_ONCE = 100, 20  # rules; those of one search share the clause limit
 _SEEN = "window"  # a name that every hit must have, which proves that the engine reports names
 HitKey = tuple[str, str, str | None]
@@ -115,13 +117,15 @@ def count(
 def recount(
     request: SearchRequest, rules: Sequence[Raw], window: Clause, tally: Tally, doubted: Sequence[int]
 ) -> Steps[Tally]:
-    """Of the `doubted` rules, count exactly those that an estimate puts at 0. They find little, so it is cheap."""
-    unseen = [number for number in doubted if tally.scale != 1 and not tally.found[number]][:_MOST_RECOUNTED]
-    found = list(tally.found)
-    for start in range(0, len(unseen), _AT_ONCE):
-        numbers = unseen[start : start + _AT_ONCE]
-        own = [rules[number] for number in numbers]
-        exact = yield from count(request.narrowed({"bool": {"should": own}}), own, window, 0, 0, None)
-        for number, value in zip(numbers, exact.found, strict=True):
-            found[number] = value
-    return replace(tally, found=found, absent=[number for number in unseen if not found[number]])
+    """Count exactly the first of the `doubted` rules whose estimates are small. They find little, so it is cheap."""
+    small = [number for number in doubted if tally.scale != 1 and tally.found[number] < _FEW * tally.scale]
+    found, absent = list(tally.found), []
+    with contextlib.suppress(Failure):  # the estimates then stand
+        for start in range(0, min(len(small), _MOST_RECOUNTED), _AT_ONCE):
+            numbers = small[start : start + _AT_ONCE]
+            own = [rules[number] for number in numbers]
+            exact = yield from count(request.narrowed({"bool": {"should": own}}), own, window, 0, 0, None)
+            for number, value in zip(numbers, exact.found, strict=True):
+                found[number] = value
+            absent += [number for number in numbers if not found[number]]
+    return replace(tally, found=found, absent=absent)

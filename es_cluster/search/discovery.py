@@ -157,6 +157,9 @@ def prose_fields(paths: Sequence[str], records: Sequence[Mapping[str, Any]]) -> 
     profiles = [profile for profile in profiles if profile.sample]
 
     named = [found for found in profiles if found.role in ("title", "body") and not found.categorical]
+    if not named:  # a log may say the same thing over and over, and that is still its text
+        messages = [found for found in profiles if found.path.rpartition(".")[2] in ("message", "msg")]
+        named = [found for found in messages if not found.constant or " " in found.sample[0]]
     least = 8 if any(found.role == "body" for found in named) else 3
     chosen = [
         *named,

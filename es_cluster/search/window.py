@@ -13,6 +13,7 @@ from es_cluster.results import Notice
 from es_cluster.search import discovery, lookup
 from es_cluster.search.catalogue import Catalogue, list_fields
 from es_cluster.search.hits import Plan, Searched, Unread, Window, read_window
+from es_cluster.search.levels import level_field
 from es_cluster.search.query import query_words, score_bound, scores, sorted_by_score, without_inner_hits
 from es_cluster.search.request import SearchRequest, as_list
 from es_cluster.search.steps import Compute, Failure, Steps, TooLarge
@@ -275,7 +276,7 @@ def _lacks_seq_no(plan: Plan, reply: bytes) -> bool:
     if plan.sample != "random" or plan.seed_field != "_seq_no":
         return False
     start = reply[: reply.find(b'"hits"')]  # an error, or the shards' failures; never a document's text
-    return b"_seq_no" in start or b"sequence numbers" in start
+    return b"[_seq_no]" in start
 
 
 def _seeded_otherwise(plan: Plan) -> Plan:
@@ -300,7 +301,7 @@ def _rank_window(body: Mapping[str, Any]) -> int | None:
 
 def _values(request: SearchRequest, plan: Plan, characters: int, offset_spelling: str) -> Json:
     """The part of a window search that says what to return of each hit."""
-    texts, others = plan.text_paths, [*plan.side_paths, *plan.hit_fields]
+    texts, others = plan.text_paths, [*plan.side_paths, *plan.hit_fields, *level_field(plan.catalogue)]
     computed: list[Json] = [{"field": name} for name in plan.computed]
     dates: list[Json] = []
     if plan.dated and plan.date_field:

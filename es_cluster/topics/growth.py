@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import bdtrc
 
-from es_cluster.arrays import Bools, Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.text.vectors import unit
 from es_cluster.topics.grouping import Grouping
 from es_cluster.topics.points import Points, neighbour_matrix, renumbered
@@ -46,11 +46,15 @@ class _Spans:
 
     def surprise(self, now: Floats | float, before: Floats | float) -> Floats:
         """Minus the logarithm of the chance that so many of so many would be of the later span."""
-        share = self.now.sum() / (self.now.sum() + self.before.sum())
+        share = self.share(np.arange(len(self.now)))
         chance: Floats = bdtrc(np.subtract(now, 1), np.add(now, before).astype(np.int64), share)
         return -np.log(np.maximum(chance, 1e-300))
 
-    def of(self, docs: Ints | Bools) -> float:
+    def share(self, docs: Ints) -> float:
+        """Of these documents, those of the later span."""
+        return float(self.now[docs].sum() / max(self.now[docs].sum() + self.before[docs].sum(), 1))
+
+    def of(self, docs: Ints) -> float:
         return float(self.surprise(self.now[docs].sum(), self.before[docs].sum()))
 
 
@@ -83,12 +87,14 @@ def lift_growth(grouping: Grouping, spans_given: Sequence[int], tuning: Tuning =
 
 
 def _with_remnants(members: Ints, group: Ints, spans: _Spans) -> Ints:
-    """A group that gives up most of its members gives up the others too, if they grew as well."""
+    """A topic that grew as a whole stays whole: where much of a group is taken, so is the remnant if it grew alike."""
+    midway = (spans.share(members) + spans.share(np.arange(len(group)))) / 2
     for number in np.unique(group[members]).tolist():
         own = np.flatnonzero(group == number)
-        joined = np.union1d(members, own)
-        if number >= 0 and 2 * (len(joined) - len(members)) < len(own) and spans.of(joined) >= spans.of(members):
-            members = joined
+        remnant = np.setdiff1d(own, members)
+        much = 2 * (len(own) - len(remnant)) > min(len(own), len(members))
+        if number >= 0 and much and len(remnant) and spans.share(remnant) >= midway:
+            members = np.union1d(members, remnant)
     return members
 
 

@@ -64,3 +64,12 @@ def test_rare_statements_are_found_by_further_samples(proxy, make_index):
         ("clock moved back by <*> seconds", 3, False),
     ]
     assert found["rest"]["estimated_total"] == 0
+
+
+def test_the_level_may_be_a_field_of_its_own(proxy, make_index):
+    lines = [("INFO", "retry {} failed, as expected")] * 9 + [("ERROR", "segment {} is missing")] * 3
+    index = make_index([{"log": {"level": level}, "message": text.format(n)} for n, (level, text) in enumerate(lines)])
+    assert [(c["label"], c["level"], c["error"]) for c in clustered(proxy, index)["clusters"]] == [
+        ("segment <*> is missing", "error", True),
+        ("retry <*> failed, as expected", "info", False),
+    ]

@@ -10,7 +10,7 @@ from es_cluster.search.steps import Fetch
 from es_cluster.search.window import Wanted, over_window
 from tests.support import corpus
 from tests.support.corpus import assert_grouped_by_subject, clustering, search_body, warnings
-from tests.support.http import fetched, ok
+from tests.support.http import fetched, ok, point_in_time
 
 TEXTS = [document["text"] for document in corpus.documents()]
 TEXT = {"type": "text"}
@@ -128,7 +128,7 @@ def test_dates_are_read_however_they_are_stored(opensearch, make_index, mapping,
 def test_prose_is_found_among_over_a_thousand_strings(proxy, make_index, title, text):
     documents = [
         {f"attr{k}": f"value {k * n}" for k in range(1100)}
-        | {title: f"Notes on {one['text'][11:]}", text: one["text"] * 6}
+        | {title: f"Notes on {one['text'][11:45]}", text: one["text"] * 6}
         for n, one in enumerate(corpus.documents(12))
     ]
     found = clustering(proxy, make_index(documents, {"dynamic": False}), {})
@@ -143,7 +143,7 @@ def test_events_have_dates_and_stages(proxy, guides):
 
 def test_huge_documents_are_clustered_from_capped_text(start_proxy, opensearch, make_index):
     documents = [
-        {"text": " ".join(corpus.sentence(subject, n + k) for k in range(12)) * 1300}
+        {"text": " ".join(corpus.sentence(subject, 12 * n + k) for k in range(12)) * 1300}
         for n, subject in enumerate([*corpus.SUBJECTS] * 3)
     ]
     assert len(json.dumps(documents[0])) > 1_000_000
@@ -156,3 +156,24 @@ def test_huge_documents_are_clustered_from_capped_text(start_proxy, opensearch, 
     assert "text_truncated" in warnings(clustering(small, index, search, window=2))
     whole = clustering(small, index, search, hit_fields=["text"], hits_per_cluster=0)
     assert whole["window"] < 3 and "window_shrunk" in warnings(whole)
+
+
+@pytest.mark.parametrize("kind", ["text", "keyword"])
+@pytest.mark.parametrize(
+    "lines", [["disk is full"], ["GET 200 {}", "PUT 503 {}"], ["ready", "stopped"], ["{} 17 0x3f"]]
+)
+def test_a_logs_message_is_read_however_dull_it_is(proxy, make_index, kind, lines):
+    documents = [
+        {"message": lines[n % len(lines)].format(n), "note": f"the shop's web server in rack {n}"} for n in range(30)
+    ]
+    index = make_index(documents, {"properties": {"message": {"type": kind}, "note": TEXT}})
+    assert clustering(proxy, index, {}, method="logs")["fields"] == ["message"]
+
+
+def test_an_unusable_vector_costs_only_a_warning(proxy, opensearch, make_index):
+    documents = [{"text": text, "v": [float(n % 3 == k) for k in range(3)]} for n, text in enumerate(TEXTS)]
+    index = make_index([*documents, {"text": TEXTS[0], "v": [1.0]}], {"dynamic": False, "properties": {"text": TEXT}})
+    ok(opensearch, "PUT", f"/{index}/_doc/39?refresh=true", b'{"text": "Green tea", "v": [1e400, 0, 0]}')
+    with point_in_time(opensearch, index) as pit:  # the whole `_source` is then fetched, as it was written
+        found = ok(proxy, "POST", "/_search", search_body({"pit": {"id": pit}}, vector_field="v"))["ext"]["clustering"]
+    assert found["window"] == 38 and found["clusters"] and "unusable_vectors" in warnings(found)

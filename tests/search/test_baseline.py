@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from es_cluster import Client
-from es_cluster.client import UpstreamError
 from es_cluster.options import OptionError
 from es_cluster.search import counting
 from tests.support import corpus
@@ -164,7 +163,7 @@ def test_with_nothing_in_the_baseline_all_is_new_and_the_reply_says_why(opensear
     ],
 )
 def test_a_wrong_baseline_is_an_error_that_says_why(opensearch, index, query, baseline, said):
-    with pytest.raises((OptionError, UpstreamError), match=r"option \[baseline\]: .*" + said):
+    with pytest.raises(OptionError, match=r"option \[baseline\]: .*" + said):
         compared(opensearch, index, query, baseline)
 
 
@@ -186,7 +185,7 @@ def test_a_log_statement_is_new_only_if_it_was_never_seen(opensearch, make_index
     ]
     found = compared(opensearch, make_index(lines, MAPPINGS), during(SECOND), method="logs", window=40)
     marks = [(one["change"], one["rare"], one["estimated_total"], one["baseline_total"]) for one in found["clusters"]]
-    assert marks[:2] == [("new", True, 1, 0), ("steady", True, 2, marks[1][3] or 1)]
+    assert marks[:2] == [("new", True, 1, 0), ("steady", True, 2, 1)]
     assert [mark[:2] for mark in marks[2:]] == [("steady", False)] * 2
 
 

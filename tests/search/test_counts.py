@@ -139,6 +139,17 @@ def test_too_many_matches_are_estimated(opensearch, index, monkeypatch):
         assert abs(one["estimated_total"] - true) <= 4 * true**0.5 + 2
 
 
+@pytest.mark.parametrize("mapping", [{"type": "keyword"}, {"type": "text", "fields": {"whole": {"type": "keyword"}}}])
+def test_a_cluster_for_a_value_of_the_context_field_counts_that_value(opensearch, make_index, mapping):
+    channels = ["chat", "Chat", "chat", "live chat", "phone", ["phone", "chat"], None]
+    documents = [one | {"channel": channels[one["number"] % 7]} for one in corpus.documents(800)]
+    index = make_index(documents, {"properties": {"channel": mapping}})
+    found = cluster(opensearch, index, window=200, context_field="channel")
+    totals = {one["label"]: one["estimated_total"] for one in found["clusters"] if "context" in one}
+    assert totals == {"chat": 400, "live chat": 100, "phone": 100}
+    assert sum(one["estimated_total"] for one in [*found["clusters"], found["rest"]]) < 710
+
+
 def test_text_that_cannot_be_searched_has_exact_filters(opensearch, make_index):
     index = make_index(corpus.documents(200), {"dynamic": False, "properties": {"number": {"type": "integer"}}})
     found = cluster(opensearch, index, window=40)
