@@ -143,8 +143,7 @@ def test_events_have_dates_and_stages(proxy, guides):
 
 def test_huge_documents_are_clustered_from_capped_text(start_proxy, opensearch, make_index):
     documents = [
-        {"text": " ".join(corpus.sentence(subject, 12 * n + k) for k in range(12)) * 1300}
-        for n, subject in enumerate([*corpus.SUBJECTS] * 3)
+        {"text": f"{corpus.sentence(subject, n)} " * 16_000} for n, subject in enumerate([*corpus.SUBJECTS] * 3)
     ]
     assert len(json.dumps(documents[0])) > 1_000_000
     index = make_index(documents, {"properties": {"text": {"type": "text", "index_options": "docs"}}})
