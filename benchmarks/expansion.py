@@ -15,7 +15,7 @@ from statistics import fmean
 
 import msgspec
 
-from es_cluster.evaluation.datasets import Doc, data_sets, read_lines
+from es_cluster.evaluation.datasets import Doc, read_lines
 from es_cluster.options import DEFAULT_WORD_VECTORS
 from tests.support import opensearch
 from tests.support.fixtures import indices
@@ -170,7 +170,7 @@ def main():
         f"{'set':<14}{'method':<18}{'MAP':>6}{'gain':>8}{'halves':>16}{'P@10':>7}{'worse':>7}{'buried':>7}  unmatched"
     )
     with servers(given) as (upstream, proxy, make_index):
-        for folder in data_sets(given.data):
+        for folder in (given.data, *sorted(given.data.iterdir())):
             if not (folder / "qrels.txt").is_file() and folder.name != "reuters21578":
                 continue
             documents, queries = read_test(folder)

@@ -131,6 +131,7 @@ def test_a_point_in_time_is_expanded(proxy, opensearch, news):
     [
         ({"match": {"text": "zeppelin"}}, "no_hits"),
         ({"bool": {"must": SPILL, "filter": {"ids": {"values": ONE_SPILL}}}}, "too_few_hits"),
+        ({"match": {"text": "spell"}}, "no_hits"),
         ({"match_all": {}}, "no_query_words"),
         ({"match": {"subject": "spill"}}, "no_query_words"),
     ],

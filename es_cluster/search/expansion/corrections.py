@@ -24,7 +24,7 @@ from es_cluster.search.steps import Failure, Steps, compute
 from es_cluster.search.wire import Json, Refused, loads
 
 _LONGEST_QUERY = 5  # words; a longer query finds enough with the others
-_SHORTEST_WORD = 4  # letters
+_SHORTEST_WORD = 5  # letters
 _MOST_WORDS, _MOST_FIELDS, _HITS = 2, 3, 50
 _LEAST_SCORE = 0.75  # the suggester's: at most one letter in four is changed
 _FOR_FREQUENCY = 0.05  # so that one more changed letter is forgiven in a word that is about ten times commoner
@@ -56,7 +56,9 @@ class _Reply(Searched, kw_only=True):
 
 
 def doubtful_words(keywords: Keywords, window: Window, known: Sequence[str]) -> list[str]:
-    """The words of a short query that no hit holds. The hits hold the `known` ones in some form."""
+    """The words of a short query that no hit holds, nor WordNet. The hits hold the `known` ones in some form."""
+    from es_cluster.text.wordnet import word_classes  # it needs numpy, which only the workers load
+
     words = list(dict.fromkeys(split_words(keywords.words.lower())))
     if len(words) > _LONGEST_QUERY or not keywords.slot or any(leaf.syntax for leaf in keywords.leaves):
         return []
@@ -64,6 +66,7 @@ def doubtful_words(keywords: Keywords, window: Window, known: Sequence[str]) -> 
         return []
     found = {word.lower() for word in known}
     words = [word for word in words if len(word) >= _SHORTEST_WORD and word.isalpha() and word not in found]
+    words = [word for word in words if not word_classes(word)]  # "spill" is no misspelling of "still"
     return [word for word in words if not any(holding(word, window.documents, letters=len(word)))][:_MOST_WORDS]
 
 
