@@ -49,4 +49,5 @@ def joined_script(entry: str) -> str:
         return f'const {names} = modules["{name}"];' if names else ""
 
     add(FOLDER / entry)
-    return "\n".join(['"use strict";\nconst modules = {};\n', *parts.values()])
+    # The first line has Chromium compile the whole script as it arrives, and not each function at its first call.
+    return "\n".join(['//# allFunctionsCalledOnLoad\n"use strict";\nconst modules = {};\n', *parts.values()])

@@ -81,7 +81,7 @@ function tileNode(result, { box, group, tray }) {
   const style = {
     ...pixels(box),
     "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - (narrow ? 22 : 6)) / 15))),
-    "font-size": `${Math.min(19, Math.max(12, 8.5 + Math.sqrt(box.width * box.height) / 30))}px`,
+    "font-size": `${Math.min(19, Math.max(12, Math.round(8.5 + Math.sqrt(box.width * box.height) / 30)))}px`,
   };
   const lines = tray ? [] : linesOf(group, box.width);
   const size = group.total !== undefined && el("span", { class: "size" }, amount(result, group.total));
