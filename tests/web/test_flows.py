@@ -297,3 +297,4 @@ def test_logs_are_a_table_of_templates_with_rare_ones_marked(ui, make_index):
     assert len(ui.press("1 rare").clusters()) == 1
     ui.press("3 templates").click("th.count button").click(ui.rows.locator("button"))
     assert ui.texts(".facts")[0].startswith("700 matches") and ui.texts("article .text")[0].startswith("Accepted")
+    assert sorted(count for _, count in ui.search("connection OR disk").clusters()) == [1, 700]

@@ -23,6 +23,7 @@ const CONTROLS = {
 export function inPageWords(reason) {
   const text = String(reason)
     .replace(/(?:the )?option \[(\w+)\]/gi, (found, name) => CONTROLS[name] ?? found)
+    .replace(/\bthe baseline\b/gi, "the span before")
     .replace(/\[([^\][]*)\]/g, "“$1”");
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
 }
@@ -77,5 +78,7 @@ export function nothingMatches(state, parsed) {
     narrowing.some(Boolean) && `Try ${narrowing.filter(Boolean).join(", or ")}.`,
     !state.q && !state.from && !state.to && `“${state.index}” holds no documents, or names no index.`,
   ];
-  return { title: "Nothing matches", message: advice.filter(Boolean).join(" ") };
+  if (state.to && state.from > state.to)
+    return { title: "Nothing matches", message: "The time span ends before it starts." };
+  return { title: "Nothing matches", message: advice.filter(Boolean).join(" ") || "Try a wider search." };
 }

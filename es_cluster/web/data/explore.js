@@ -56,7 +56,10 @@ async function cluster(state, parsed, gathered, signal) {
   const clustering = { ...body.ext.clustering, graph: true, excerpts: EXCERPT };
   const page = { size: PAGE, track_total_hits: true, ...hitValues(state, parsed) };
   const reply = await search(state.index, { ...body, ...page, ext: { clustering } }, signal);
-  return { ...readResult(reply, parsed), state, parsed, body, gathered: [...gathered] };
+  const result = { ...readResult(reply, parsed), state, parsed, body, gathered: [...gathered] };
+  // The top hits of a log are copies of a few lines, and say nothing of how often each statement occurs.
+  const misleads = result.logs && !state.sample && !result.counted && result.window < result.total;
+  return misleads ? cluster({ ...state, sample: "random" }, parsed, gathered, signal) : result;
 }
 
 /** Terms that could widen the search, best first. */

@@ -159,12 +159,16 @@ export function findGroup(result, key, like = "") {
   return shared.get(best) >= LIKE_ENOUGH * marks.size ? best : named;
 }
 
-export const bySize = (groups) => groups.toSorted((a, b) => b.total - a.total);
+const isRising = ({ change }) => change === "new" || change === "growing";
+
+/** The clusters in the order in which they get a tile of their own: new and growing ones, and then by size. */
+export const byClaim = ({ main }) =>
+  main.filter(({ total }) => total).sort((a, b) => isRising(b) - isRising(a) || b.total - a.total);
 
 /** The clusters that share one tile of the map, as one group. `key` is "(singles)", or such as "(smallest 16)". */
 export function lumped(result, key) {
   const smallest = Number(key.match(/^\(smallest ([1-9]\d*)\)$/)?.[1]);
-  const parts = smallest ? bySize(result.main.filter(({ total }) => total)).slice(-smallest) : result.singles;
+  const parts = smallest ? byClaim(result).slice(-smallest) : result.singles;
   if (!(smallest || key === "(singles)") || !parts.length) return undefined;
   const name = count(parts.length, smallest ? `smaller ${result.noun}` : "single report");
   const hits = [...new Map(parts.flatMap((part) => part.hits.map((hit) => [hit.key, hit]))).values()];

@@ -1,6 +1,6 @@
 // The map: a tile for each cluster and a dot for each hit. Dots outlive a regrouping, and move to their new tiles.
 
-import { bySize, headline, lumped } from "../data/result.js";
+import { byClaim, headline, lumped } from "../data/result.js";
 import { byId, el, fill, pixels, setStyle } from "../dom.js";
 import { amount, flags, furtherTerms, nameOf } from "./parts.js";
 import { standsFor } from "./selection.js";
@@ -10,7 +10,8 @@ const GAP = 6;
 const PADDING = 12;
 const LABEL_AREA = 7_500; // what every tile gets for its label, in square pixels, before its share of the rest
 const HEADLINE_WIDTH = 250;
-const NARROW = 150; // a narrower tile has its count under its label, unless both fit on a line
+const NARROW = 150; // a narrower tile has its count beside its dots, so that its label has the whole width
+const COUNT_WIDTH = 34;
 const LETTER_WIDTH = 6.4;
 const TRAY_HEIGHT = 64;
 const DOTS_SHARE = 0.09; // of the map, at most
@@ -45,9 +46,9 @@ export function drawMap(result, width, height) {
 
 /** The clusters that there is room to name, and under them a row of trays: for smaller clusters, and for the rest. */
 function layOut(result, width, height) {
-  const sorted = bySize(result.main.filter(({ total }) => total));
+  const sorted = byClaim(result);
   const room = Math.max(1, Math.floor((0.5 * width * height) / LABEL_AREA));
-  const named = sorted.length > room + 1 ? sorted.slice(0, room) : sorted;
+  const named = (sorted.length > room + 1 ? sorted.slice(0, room) : sorted).toSorted((a, b) => b.total - a.total);
   const lumps = [sorted.length > named.length && `(smallest ${sorted.length - named.length})`, "(singles)"];
   const trays = [...lumps.map((key) => key && lumped(result, key)), ...result.rest.filter(({ total }) => total)].filter(
     Boolean,
@@ -55,7 +56,7 @@ function layOut(result, width, height) {
   const sum = (groups, value) => groups.reduce((total, group) => total + value(group), 0);
 
   const inTrays = sum(trays, ({ hits }) => hits.length);
-  const tray = trays.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15 * height, inTrays / 6) : height) : 0;
+  const tray = trays.length ? (named.length ? TRAY_HEIGHT + Math.min(0.15 * height, inTrays / 16) : height) : 0;
   const spare = Math.max(1, width * (height - tray) - named.length * LABEL_AREA);
   const inNamed = sum(named, ({ total }) => total);
   const weights = named.map((group) => LABEL_AREA + (spare * group.total) / inNamed);
@@ -77,10 +78,9 @@ function layOut(result, width, height) {
 }
 
 function tileNode(result, { box, group, tray }) {
-  const narrow = box.width < NARROW && !tray;
   const style = {
     ...pixels(box),
-    "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - (narrow ? 22 : 6)) / 15))),
+    "--label-lines": Math.min(3, Math.max(1, Math.floor((box.height - 2 * PADDING - 6) / 15))),
     "font-size": `${Math.min(19, Math.max(12, Math.round(8.5 + Math.sqrt(box.width * box.height) / 30)))}px`,
   };
   const lines = tray ? [] : linesOf(group, box.width);
@@ -91,7 +91,7 @@ function tileNode(result, { box, group, tray }) {
     "button",
     // The list beside the map is the way in by keyboard; a second stop for each cluster would only slow it.
     { class: tray ? "tile tray" : "tile", tabindex: -1, title: group.name, ...standsFor(group, style) },
-    el("span", { class: narrow ? "name narrow" : "name" }, nameOf(group), size),
+    el("span", { class: isNarrow({ box, tray }) ? "name narrow" : "name" }, nameOf(group), size),
     el(
       "span",
       { class: "lines" },
@@ -112,7 +112,9 @@ function linesOf(group, width) {
   return lines;
 }
 
-const columnsOf = ({ box }, pitch) => Math.max(1, Math.floor((box.width - 2 * PADDING) / pitch));
+const isNarrow = ({ box, tray }) => box.width < NARROW && !tray;
+const columnsOf = (tile, pitch) =>
+  Math.max(1, Math.floor((tile.box.width - 2 * PADDING - (isNarrow(tile) ? COUNT_WIDTH : 0)) / pitch));
 const rowsOf = (tile, pitch) => Math.ceil(tile.hits.length / columnsOf(tile, pitch));
 
 /** There may be thousands, so each gets one short style, without the shades that `tint` brings. */
