@@ -149,6 +149,10 @@ class SearchClusterOptions(ClusterOptions, frozen=True, kw_only=True):
         _doc("A time span to compare with: `previous`, the span just before the search's own, or a range."),
     ] = None
 
+    topic_set: Annotated[
+        bool, _doc("Return the clusters as a file of saved topics, under `topic_set`, in place of the usual reply.")
+    ] = False
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.window or 0) > self.largest_window:

@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def _show(open_browser: bool, url: str) -> None:
-    from es_cluster.client import Connection
+    from es_cluster.client import connect
 
-    proxy = Upstream(Connection(url), url)
+    proxy = Upstream(connect(url), url)
     body = {
         "size": 0,
         "query": {"multi_match": {"query": QUERY, "fields": ["title", "text"]}},

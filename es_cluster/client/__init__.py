@@ -4,5 +4,3 @@ from es_cluster.client.connection import UpstreamError, connect, upstream_errors
 from es_cluster.client.searching import Client
 
 __all__ = ["Client", "UpstreamError", "connect", "upstream_errors"]
-
-Connection = connect  # the name that cli/demo.py imports

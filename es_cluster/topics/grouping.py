@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from es_cluster.arrays import Ints
+from es_cluster.documents import Document
 from es_cluster.text.terms import SHORT, Terms
 from es_cluster.topics.context import Steering
 from es_cluster.topics.job import Job
@@ -26,6 +27,16 @@ class Grouping:
     # By group, for those that have one:
     labels: Mapping[int, str | int] = field(default_factory=dict)  # a text, or the column to spell
     contexts: Mapping[int, str] = field(default_factory=dict)  # the value of the context that it is for
+
+
+def copies_by_meaning(terms: Terms, documents: Sequence[Document], original: Ints) -> Ints:
+    """Short texts with the same terms may mean different things: "Where is my card?", "I don't want this card".
+
+    So a short text is a copy only of the same text.
+    """
+    first: dict[object, int] = {}
+    same = [first.setdefault(document.passages, doc) for doc, document in enumerate(documents)]
+    return np.where((terms.lengths > SHORT) & (terms.lengths[original] > SHORT), original, same)
 
 
 def distinct_documents(terms: Terms, original: Ints) -> Ints:

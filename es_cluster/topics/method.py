@@ -13,7 +13,7 @@ from es_cluster.text.terms import term_matrix
 from es_cluster.text.vectors import missing_vectors, word_vectors
 from es_cluster.topics.clusters import build_clusters, term_graph
 from es_cluster.topics.context import steer
-from es_cluster.topics.grouping import Grouping, distinct_documents, group_by_text, regroup
+from es_cluster.topics.grouping import Grouping, copies_by_meaning, distinct_documents, group_by_text, regroup
 from es_cluster.topics.growth import lift_growth
 from es_cluster.topics.job import Job
 from es_cluster.topics.novelty import newest_first
@@ -47,6 +47,8 @@ def find_topics(
     has_own = any(document.vector is not None for document in documents)
     reading = "words" if group_otherwise or has_own else options.reading
     encoder, no_encoder = encoder_for(reading, documents, corpus.language, resources)
+    if encoder or has_own:
+        original = copies_by_meaning(terms, documents, original)
     readable = distinct_documents(terms, original)
     meaning = read_meaning(documents, readable[corpus.english[readable] | (reading == "meaning")], encoder)
 

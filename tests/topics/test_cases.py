@@ -188,3 +188,22 @@ def test_short_words_of_headlines_lose_their_capitals_too(cluster):
     words = {word for label in labels_of(cluster([{"title": title} for title in titles])) for word in label.split()}
     assert words & {"Gas", "Tax", "Jam", "Pot"}
     assert not any(word.isupper() for word in words)
+
+
+def test_names_with_figures_make_clusters_under_their_whole_names(cluster):
+    doings = ["grounded again", "order cancelled", "returns to service", "engine inspected", "pilots retrained"]
+    others = ["sale approved", "squadron deployed", "radar upgraded", "intercepts drone", "crashes in exercise"]
+    titles = [f"737 MAX {doing}" for doing in doings] + [f"F-16 {doing}" for doing in others]
+    result = cluster([*titles, "Regulator reviews the 737 MAX", "Allies send the F-16"])
+    assert member_sets(result) == {frozenset([0, 1, 2, 3, 4, 10]), frozenset([5, 6, 7, 8, 9, 11])}
+    assert sorted(labels_of(result)) == ["737 MAX", "F-16"]
+
+
+@pytest.mark.parametrize(
+    "names", [["Padlock 250", "Padlock 320", "Padlock 500"], ["Spring 3", "Spring 3.0", "Spring 3"]]
+)
+def test_sizes_and_spellings_are_no_rival_models(cluster, names):
+    extras = ["black", "steel", "twin pack", "compact"]
+    titles = [f"{name} {extras[(a + b) % 4]}" for a, name in enumerate(names) for b in range(3)]
+    titles += [f"Garden hose {extra}" for extra in ("green", "reel", "nozzle", "connector", "long", "flexible")]
+    assert frozenset(range(9)) in member_sets(cluster(titles))

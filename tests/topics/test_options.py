@@ -2,6 +2,7 @@
 
 import json
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from es_cluster import api, files
 from es_cluster.documents import read_document
 from es_cluster.options import ClusterOptions
 from es_cluster.results import Counts
+from es_cluster.topics import partition
+from es_cluster.topics.descriptions import describe
 from tests.topics.lists import BICYCLES, TEA, VOLCANOES, agreement, labels_of, member_sets, random_words, tickets
 
 THREE = TEA + BICYCLES + VOLCANOES
@@ -144,11 +147,28 @@ def test_an_unusable_vector_is_left_out_with_a_warning(method, odd):
     assert method == "events" or member_sets(result) == {frozenset(range(6)), frozenset(range(6, 12))}
 
 
-@pytest.mark.parametrize("assignment", ["strong", "smooth"])
-@pytest.mark.parametrize("similarity", ["blend", "cosine", "cooccurrence", "vectors"])
-def test_every_similarity_and_assignment_finds_plain_groups(similarity, assignment):
+def test_each_similarity_gives_its_own_graph_and_finds_plain_groups():
     documents, problems = tickets(signed=False)
-    assert agreement(es_cluster.cluster(documents, similarity=similarity, assignment=assignment), problems) > 0.9
+    results = [
+        es_cluster.cluster(documents, similarity=kind) for kind in ("blend", "cosine", "cooccurrence", "vectors")
+    ]
+    assert len({result.graph.edges for result in results}) == 4
+    assert min(agreement(result, problems) for result in results) > 0.9
+
+
+def test_strong_assignment_goes_by_a_document_s_own_terms():
+    """The last document has no term of the graph, and reaches a module only by what it means."""
+    texts = [*THREE, "Pedalling uphill tires cyclists"]
+    seeds = {}
+
+    def spy(*arguments):
+        found, seeds[arguments[0].options.assignment] = describe(*arguments)
+        return found, seeds[arguments[0].options.assignment].copy()
+
+    with mock.patch.object(partition, "describe", spy):
+        for way in ("strong", "smooth"):
+            assert len(es_cluster.cluster(texts, assignment=way).clusters) == 3
+    assert [np.count_nonzero(seeds[way] < 0) for way in ("strong", "smooth")] == [1, 0]
 
 
 def test_the_graph_ties_terms_to_clusters():
