@@ -45,7 +45,7 @@ class Tuning:
     growth: float = 1.5  # new matches that are expected, for each original one
     allowance: float = 0.004  # and beside those, as a share of the documents counted
     most_allowance: float = 3.0  # but no more than this many for each original match
-    worst_case: float = 8.0  # times those expected, at the very most, whichever way the terms occur together
+    worst_case: float = 5.5  # times those expected, at the very most, whichever way the terms occur together
     sure: float = 0.1  # a term is enough by itself only if this share of its documents match the query
     lowest_floor: float = 0.3  # as a share of the best term's weight
     like_hits: float = 0.3  # as a share of what the median hit holds
