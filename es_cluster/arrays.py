@@ -1,6 +1,6 @@
 """The array types, and the few array functions that every method uses."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,6 +10,22 @@ Bools = NDArray[np.bool_]
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Sparse: TypeAlias = "sp.csr_array[np.float32]"
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def before(values: Array, by: int = 1) -> Array:
+    """For each entry, the one before it. This is `np.roll`, at a fraction of its cost."""
+    return np.concatenate((values[-by:], values[:-by]))  # type: ignore[return-value]
+
+
+def after(values: Array, by: int = 1) -> Array:
+    return before(values, -by)
+
+
+def run_lengths(starts: Ints, total: int) -> Ints:
+    """The lengths of the runs that begin at `starts`. The last one ends at `total`."""
+    lengths: Ints = np.concatenate((starts[1:], [total])) - starts
+    return lengths
 
 
 def top_k(scores: Floats | Ints, k: int) -> Ints:

@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import repeat
 from typing import Any
@@ -90,10 +90,18 @@ def read_plain_documents(records: Sequence[Mapping[str, Any]], fields: Sequence[
     columns = []
     for name, weight in fields:
         texts = [text if type(text := record.get(name)) is str else text_at(record, name) for record in records]
-        if max(map(len, texts), default=0) > MAX_PASSAGE:
-            texts = [text[:MAX_PASSAGE] for text in texts]
-        columns.append(zip(texts, repeat(weight)))
+        columns.append(_passages(texts, weight))
     return list(map(Document, zip(*columns, strict=True) if columns else [()] * len(records)))
+
+
+def read_plain_texts(texts: Sequence[str]) -> list[Document]:
+    return list(map(Document, zip(_passages(texts, 1.0))))
+
+
+def _passages(texts: Sequence[str], weight: float) -> Iterator[tuple[str, float]]:
+    if max(map(len, texts), default=0) > MAX_PASSAGE:
+        texts = [text[:MAX_PASSAGE] for text in texts]
+    return zip(texts, repeat(weight))
 
 
 def read_document(

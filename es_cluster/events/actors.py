@@ -4,8 +4,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from es_cluster.arrays import Bools, Floats, Ints
-from es_cluster.events.arrays import after, any_within, before, ranked, share, split_by
+from es_cluster.arrays import Bools, Floats, Ints, after, before
+from es_cluster.events.arrays import any_within, ranked, share, split_by
 from es_cluster.events.reports import Reports
 from es_cluster.events.salience import Salience
 from es_cluster.events.tuning import Tuning

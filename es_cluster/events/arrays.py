@@ -1,22 +1,11 @@
 """Small steps on arrays that several stages take."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from es_cluster.arrays import Bools, Floats, Ints, Sparse
-
-Array = TypeVar("Array", bound=NDArray[Any])
-
-
-def before(values: Array, by: int = 1) -> Array:
-    """For each entry, the one before it. This is `np.roll`, at a fraction of its cost."""
-    return np.concatenate((values[-by:], values[:-by]))  # type: ignore[return-value]
-
-
-def after(values: Array, by: int = 1) -> Array:
-    return before(values, -by)
+from es_cluster.kernels.ranking import top_k_by_group
 
 
 def any_within(marked: Bools, first: Ints, last: Ints) -> Bools:
@@ -33,16 +22,12 @@ def share(ids: Ints, values: Bools | Floats) -> Floats:
 
 def ranked(group: Ints, score: Floats, most: int) -> Ints:
     """The positions of each group's `most` best scores above 0, by group and then best first."""
-    at = np.flatnonzero(score > 0)
-    at = at[np.lexsort((-score[at], group[at]))]
-    return at[np.arange(len(at)) - group[at].searchsorted(group[at]) < most]
+    return top_k_by_group(np.where(score > 0, group, -1), score, most)
 
 
 def best_of(group: Ints, score: Floats, n_groups: int) -> Ints:
     """For each group, the first position of its best score above 0, or -1."""
-    top, best = np.zeros(n_groups), np.full(n_groups, -1)
-    np.maximum.at(top, group, score.astype(float))
-    at = np.flatnonzero((score == top.take(group)) & (score > 0))[::-1]
+    best, at = np.full(n_groups, -1), ranked(group, score, 1)
     best[group[at]] = at
     return best
 

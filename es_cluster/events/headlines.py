@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints
-from es_cluster.events.arrays import after, any_within, before, best_of
+from es_cluster.arrays import Bools, Floats, Ints, after, before
+from es_cluster.events.arrays import any_within, best_of
 from es_cluster.events.reports import Reports
 from es_cluster.events.salience import Salience, novelty
 from es_cluster.text import lexicon, wordnet

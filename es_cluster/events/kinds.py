@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints
-from es_cluster.events.arrays import after, before, best_of, share
+from es_cluster.arrays import Bools, Floats, Ints, after, before
+from es_cluster.events.arrays import best_of, share
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.openings import LONGEST, Openings
 from es_cluster.events.reports import Reports

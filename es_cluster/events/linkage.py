@@ -14,6 +14,7 @@ from es_cluster.arrays import Floats, Ints, Sparse, top_k
 from es_cluster.events.concepts import Concepts
 from es_cluster.events.coordination import Comparer, Profile, own_profiles, together
 from es_cluster.events.tuning import Tuning
+from es_cluster.kernels.ranking import top_k_by_row
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +72,7 @@ class _Groups:
     def proposals(self) -> tuple[Floats, Ints]:
         """By group: its highest affinity to one of its nearest groups, and which that is."""
         stale, least = np.flatnonzero(self.stale), self._tuning.faintest * self._tuning.cut
-        nearest = top_k(self._link[stale], self._tuning.candidates)
+        nearest = top_k_by_row(self._link[stale], self._tuning.candidates)
         links = self._link[stale[:, None], nearest]
         self._last_link[stale], self.stale[stale] = np.maximum(links[:, -1], least), False
         for a, others, strengths in zip(stale.tolist(), nearest.tolist(), links.tolist(), strict=True):

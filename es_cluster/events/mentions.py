@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from es_cluster.arrays import Bools, Ints
-from es_cluster.events.arrays import after, before, share
+from es_cluster.arrays import Bools, Ints, after, before
+from es_cluster.events.arrays import share
 from es_cluster.events.cues import Cues
 from es_cluster.events.tuning import Tuning
 from es_cluster.text import wordnet

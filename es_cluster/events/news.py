@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from es_cluster.arrays import Ints
-from es_cluster.events.arrays import after, before, best_of
+from es_cluster.arrays import Ints, after, before
+from es_cluster.events.arrays import best_of
 from es_cluster.events.openings import LONGEST, Openings
 from es_cluster.events.reports import Reports
 from es_cluster.events.salience import Salience, novelty

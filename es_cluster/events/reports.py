@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.arrays import Bools, Floats, Ints, Sparse, after, before
 from es_cluster.events import verbs
-from es_cluster.events.arrays import after, before
 from es_cluster.events.concepts import FACT, HYPERNYMS, MEASURES, NAME, PEOPLE, PLACES, WORDING
 from es_cluster.events.cues import Cues
 from es_cluster.events.mentions import Entries, Mentions, find_mentions

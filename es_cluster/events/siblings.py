@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints
 from es_cluster.events.arrays import split_by
 from es_cluster.events.likeness import averager, row_cosines
 from es_cluster.events.reports import Reports
+from es_cluster.kernels.ranking import top_k_by_row
 
 _NEAREST = 10
 
@@ -13,7 +14,7 @@ _NEAREST = 10
 def find_siblings(reports: Reports, event: Ints) -> list[list[str]]:
     """Each event's siblings, most alike first. If one is among the other's nearest, each lists the other."""
     tuning, kinship = reports.tuning, _kinship(reports, event)
-    n, nearest = len(kinship), top_k(kinship, _NEAREST)
+    n, nearest = len(kinship), top_k_by_row(kinship, _NEAREST)
     a, b = np.arange(n).repeat(nearest.shape[1]), nearest.ravel()
     # Beside another arson, a mere fire is no sibling.
     closest = kinship.max(1)

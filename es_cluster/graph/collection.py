@@ -7,7 +7,8 @@ from zipfile import BadZipFile
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints
+from es_cluster.kernels.ranking import top_k_by_row
 from es_cluster.options import OptionError
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
@@ -40,7 +41,7 @@ def write_collection(corpus: Corpus, path: Path) -> int:
 
 
 def _nearest(cosines: Floats) -> tuple[Ints, Floats]:
-    nearest = top_k(cosines, _NEIGHBOURS)
+    nearest = top_k_by_row(cosines, _NEIGHBOURS)
     return nearest.astype(np.int32), np.take_along_axis(cosines, nearest, 1)
 
 

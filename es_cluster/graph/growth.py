@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints
+from es_cluster.kernels.ranking import top_k_by_row
 
 _LEAST_WEIGHT = 1e-3  # of an edge in the first clique, whose terms may have nothing in common
 
@@ -37,10 +38,6 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
     and `restart=False`: k never falls under `fewest`, and growth that stalls begins again at the best unreached node.
     """
     n = len(similar)
-    best = top_k(similar, max(initial_seed, fewest))
-    n_similar = np.count_nonzero(np.take_along_axis(similar, best, 1) > 0, axis=1)
-    nearest = [row[:count] for row, count in zip(best.tolist(), n_similar.tolist(), strict=True)]
-
     frontier: list[int] = start.tolist() or [0][:n]
     step = dict.fromkeys(frontier, 0)
     edges = list(combinations(frontier, 2))
@@ -48,7 +45,8 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
     k, now = initial_seed, 0
     while frontier:
         now += 1
-        reached = [(node, other) for node in frontier for other in nearest[node][:k]]
+        nearest = zip(frontier, top_k_by_row(similar.take(frontier, axis=0), k).tolist(), strict=True)
+        reached = [(node, other) for node, others in nearest for other in others if similar.item(node, other) > 0]
         edges += reached
         frontier = list(dict.fromkeys(other for _, other in reached if other not in step))
         k = max(fewest, initial_seed // max(len(frontier), 1))
@@ -58,7 +56,7 @@ def grow(similar: Floats, start: Ints, initial_seed: int, fewest: int = 5, resta
 
     linked = np.zeros((n, n), bool)
     linked[[a for a, _ in edges], [b for _, b in edges]] = True
-    source, target = np.nonzero(linked | linked.T)
+    source, target = np.divmod(np.flatnonzero(linked | linked.T), n)
     source, target = source[source < target], target[source < target]
     steps = np.array([step.get(node, -1) for node in range(n)], int)
     return Graph(source, target, np.maximum(similar[source, target], _LEAST_WEIGHT), steps)

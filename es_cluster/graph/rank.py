@@ -19,7 +19,7 @@ def term_rank(graph: Graph, restart: Floats, damping: float = 0.5) -> Floats:
     ties = graph.matrix()
     follow = ties * (damping / np.maximum(ties.sum(0), 1e-300))
     rank = jump = restart / max(float(restart.sum()), 1e-30)
+    step = follow + np.outer(jump, 1 - follow.sum(0))  # what follows no edge jumps
     for _ in range(math.ceil(math.log(_PRECISION, max(damping, _PRECISION)))):
-        rank = follow @ rank
-        rank += (1 - rank.sum()) * jump
+        rank = step @ rank
     return rank

@@ -22,16 +22,14 @@ def mask_runs(text: Bytes, classes: Bytes, mark: int, long_run: int) -> Bytes:
     size = start = digits = 0  # `start` is where in `masked` the present run begins
     for byte in text:
         kind = classes[byte]
-        if kind == 0:
-            if digits > 0:
-                inside = classes[masked[start]] == LETTER and classes[masked[size - 1]] == LETTER
-                if not (digits == 1 and inside and size - start >= long_run):
-                    masked[start] = mark
-                    size = start + 1
-                digits = 0
-            start = size + 1
-        elif kind == DIGIT:
-            digits += 1
-        masked[size] = byte
+        if kind == 0 and digits > 0:
+            may_stay = digits == 1 and size - start >= long_run
+            if not (may_stay and classes[masked[start]] == LETTER and classes[masked[size - 1]] == LETTER):
+                masked[start] = mark
+                size = start + 1
+            digits = 0
+        start = size + 1 if kind == 0 else start
+        digits += kind == DIGIT
+        masked[np.uint64(size)] = byte
         size += 1
     return masked[:size]

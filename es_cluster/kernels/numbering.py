@@ -74,3 +74,30 @@ def sum_cells(row: Ints, column: Ints, weight: Floats, n_rows: int, n_columns: i
             i += 1
         indptr[current + 1] = filled
     return data[1 : filled + 1], indices[1 : filled + 1], indptr
+
+
+@compiled
+def spread_in_groups(
+    item: Ints, n_items: int, first: Ints, stop: Ints, group: Ints, asked_item: Ints, asked_group: Ints
+) -> tuple[Ints, Ints]:
+    """In how many documents each item occurs; and for each asked pair, in how many documents of that group.
+
+    A document is the entries of `item` from `first` to `stop`. `group` is by document. It and `asked_group` ascend,
+    and every asked group has a document.
+    """
+    last, total = np.zeros(n_items, np.int64), np.zeros(n_items, np.int64)
+    inside, doc, begin = np.empty(len(asked_item), np.int64), 0, 0
+    while doc < len(group):
+        own, end = group[doc], begin
+        while end < len(asked_group) and asked_group[end] == own:
+            inside[end] = -total[asked_item[end]]  # a group's count is how far its documents raise the total
+            end += 1
+        while doc < len(group) and group[doc] == own:
+            for i in range(first[doc], stop[doc]):
+                total[item[i]] += last[item[i]] != doc + 1
+                last[item[i]] = doc + 1
+            doc += 1
+        for i in range(begin, end):
+            inside[i] += total[asked_item[i]]
+        begin = end
+    return total, inside

@@ -70,3 +70,13 @@ def digest_words(chars: Ints, lengths: Ints, seed: int) -> Ints:
             digest = (digest ^ (digest >> 29) ^ chars[i]) * _MULTIPLIER
         digests[word], start = digest, start + lengths[word]
     return digests
+
+
+@compiled
+def sum_spans(chars: Ints, start: Ints, end: Ints) -> Ints:
+    """The sum of the code points from each `start` to its `end`."""
+    sums = np.zeros(len(start), np.int64)
+    for span in range(len(start)):
+        for i in range(start[span], end[span]):
+            sums[span] += chars[i]
+    return sums

@@ -1,12 +1,10 @@
 """Finds the phrases that could name each group, and how well each reads."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, after, before
 from es_cluster.labels import wording
 from es_cluster.labels.tuning import TUNING
 from es_cluster.labels.words import count_words
@@ -49,14 +47,14 @@ def read_sample(terms: Terms, group: Ints, at: Ints, worth: Floats, asked: Ints)
     worth, is_asked = worth.take(stem), np.bincount(asked, minlength=corpus.n_stems).take(stem) > 0
     role[(worth == 0) & (role < wording.SYLLABLE)] = wording.OTHER
     vague = terms.vague.take(stem)
-    phrasal = vague & _next((role == wording.PARTICLE) | (corpus.tokens.gap.take(at) == HYPHEN))  # "top up"
+    phrasal = vague & after((role == wording.PARTICLE) | (corpus.tokens.gap.take(at) == HYPHEN))  # "top up"
     worth[phrasal] /= TUNING.vague
     can_name = (role <= wording.SYLLABLE) & ~is_asked & (phrasal | ~vague)
     holders, size, fit = count_words(terms, group, at)
     cover, by_chance = holders / size, (holders == 2) & (size > TUNING.few_members) & (role < wording.NEGATION)
     merit = np.sqrt(cover * fit) * worth * ~is_asked
     merit = np.minimum(merit / np.maximum(highest(own, merit * can_name), 1e-9).take(own), 1)
-    joined = (corpus.tokens.gap.take(at) <= SPACE) & (_last(at) == at - 1)
+    joined = (corpus.tokens.gap.take(at) <= SPACE) & (before(at) == at - 1)
     joined &= (corpus.tokens.gap.take(at) < SPACE) | (role != wording.SYLLABLE)  # in Chinese, a space is a pause
     return Sample(at, own, stem, role, joined, cover, fit * worth * can_name, merit, is_asked, by_chance)
 
@@ -78,7 +76,7 @@ def find_uses(terms: Terms, sample: Sample) -> Uses:
     reads *= closes.take(at, mode="wrap")
     reads[0] *= merit[0] > 0
     reads[1:] *= merit[1:] >= TUNING.key_word
-    row, start = (reads > 0).nonzero()
+    row, start = np.divmod(np.flatnonzero(reads > 0), len(starts))
     return Uses(starts.take(start), row + 1, reads[row, start], merit[row, start])
 
 
@@ -87,19 +85,19 @@ def _edges(terms: Terms, sample: Sample) -> tuple[Floats, Floats]:
     role, joined = sample.role, sample.joined
     # Two words are tied by a hyphen or by making a name. Others are tied as far as one seldom comes without the other.
     named = terms.names.named.take(sample.at)
-    named |= (role == wording.JOINER) & joined & _last(named) & _next(named & joined)  # "Food and Drug"
-    fixed = joined & ((terms.corpus.tokens.gap.take(sample.at) == HYPHEN) | (named & _last(named)))
+    named |= (role == wording.JOINER) & joined & before(named) & after(named & joined)  # "Food and Drug"
+    fixed = joined & ((terms.corpus.tokens.gap.take(sample.at) == HYPHEN) | (named & before(named)))
     word = pair_ids(sample.group, sample.stem)[0]
-    pair, uses = pair_ids(word, np.where(joined, _last(word), len(word)))[0], np.bincount(word).take(word)
-    together = (np.bincount(pair).take(pair) - 1) * (joined & (np.maximum(role, _last(role)) <= wording.PARTICLE))
-    needs_last, needs_next = (np.maximum(fixed, (together / n) ** 2) for n in (uses, _last(uses)))
-    needs_next = _next(needs_next)
+    pair, uses = pair_ids(word, np.where(joined, before(word), len(word)))[0], np.bincount(word).take(word)
+    together = (np.bincount(pair).take(pair) - 1) * (joined & (np.maximum(role, before(role)) <= wording.PARTICLE))
+    needs_last, needs_next = (np.maximum(fixed, (together / n) ** 2) for n in (uses, before(uses)))
+    needs_next = after(needs_next)
 
     verbal = (role >= wording.NOUN_OR_VERB) & (role <= wording.VERB)
-    needs_last[verbal & joined & (_last(role) == wording.NEGATION)] = 1
-    needs_next[verbal & _next(joined & ((role <= wording.ADJECTIVE) | (role == wording.FILLER)))] = 1  # its object
-    needs_last[(role == wording.NUMBER) & ~_next(named)] = 1  # an amount, unlike "737 MAX"
-    needs_last[(role == wording.NEGATION) & ~_next(verbal)] = 1  # "why hasn't my"
+    needs_last[verbal & joined & (before(role) == wording.NEGATION)] = 1
+    needs_next[verbal & after(joined & ((role <= wording.ADJECTIVE) | (role == wording.FILLER)))] = 1  # its object
+    needs_last[(role == wording.NUMBER) & ~after(named)] = 1  # an amount, unlike "737 MAX"
+    needs_last[(role == wording.NEGATION) & ~after(verbal)] = 1  # "why hasn't my"
     loss = 1 - TUNING.cut
     return wording.FIRST.take(role) * (1 - loss * needs_last), wording.LAST.take(role) * (1 - loss * needs_next)
 
@@ -107,13 +105,5 @@ def _edges(terms: Terms, sample: Sample) -> tuple[Floats, Floats]:
 def highest(group: Ints, values: Floats, n_groups: int = 0) -> Floats:
     """Each group's highest value, or 0."""
     found = np.zeros(max(n_groups, group.max(initial=0) + 1))
-    np.maximum.at(found, group, values)
+    np.maximum.at(found, group, values.astype(found.dtype, copy=False))
     return found
-
-
-def _next(values: NDArray[Any]) -> NDArray[Any]:
-    return np.concatenate([values[1:], values[:1]])
-
-
-def _last(values: NDArray[Any]) -> NDArray[Any]:
-    return np.concatenate([values[-1:], values[:-1]])

@@ -7,9 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from es_cluster.arrays import Floats, Ints
+from es_cluster.kernels.ranking import top_k_by_group
 from es_cluster.labels.candidates import find_uses, highest, read_sample
 from es_cluster.labels.choice import choose_label, other_phrases, says_too_little
-from es_cluster.labels.scores import Encode, best_of_each, by_meaning, shortlists
+from es_cluster.labels.scores import Encode, by_meaning, shortlists
 from es_cluster.labels.titles import short_title
 from es_cluster.labels.tuning import TUNING
 from es_cluster.labels.words import find_tables, tokens_of, worth_of_stems
@@ -49,7 +50,7 @@ class Namer:
         No label is made of the `asked` stems alone. `typical`, by document, is higher for a group's typical members.
         """
         corpus, group = self._terms.corpus, group.astype(np.int64)
-        members = best_of_each(group, np.zeros(len(group)) if typical is None else typical, TUNING.members_read)
+        members = top_k_by_group(group, np.zeros(len(group)) if typical is None else typical, TUNING.members_read)
         owner = group.take(members)
         n_read = np.bincount(owner)
         budget = min(TUNING.tokens_read, _MOST_READ // max(len(n_read), 1))
@@ -57,7 +58,8 @@ class Namer:
         sample = read_sample(self._terms, group, at, self.worth, asked)
         depth = TUNING.shortlist * (8 if self._excluded else 1)
         phrases, terms = shortlists(corpus, self.speller, sample, find_uses(self._terms, sample), n_read, depth)
-        phrases = [[phrase for phrase in own if self.allows(phrase.text)][: TUNING.shortlist] for own in phrases]
+        if self._excluded:
+            phrases = [[phrase for phrase in own if self.allows(phrase.text)][: TUNING.shortlist] for own in phrases]
         if self._vectors is not None and self._encode:
             phrases = by_meaning(phrases, group, self._vectors, self._encode)
         covers = highest(sample.group, sample.cover * (sample.fit > 0) * (sample.merit >= TUNING.key_word), len(n_read))
@@ -86,7 +88,9 @@ class Namer:
 
     def allows(self, label: str) -> bool:
         """Is this text free of the excluded phrases, in any inflection? Every label must pass this test."""
-        keys = self._terms.corpus.keys_of(label) if self._excluded else []
+        if not self._excluded:
+            return True
+        keys = self._terms.corpus.keys_of(label)
         return self._excluded.isdisjoint(tuple(keys[a:b]) for a, b in combinations(range(len(keys) + 1), 2))
 
     def _titles(self, docs: Ints, asked: Ints) -> Iterator[str]:

@@ -4,12 +4,14 @@ Uses with the same stems, in any order, are one candidate: "stolen phone" and "p
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-from es_cluster.arrays import Floats, Ints
+from es_cluster.arrays import Floats, Ints, before
+from es_cluster.kernels.ranking import top_k_by_group
 from es_cluster.labels import wording
 from es_cluster.labels.candidates import Sample, Uses, highest
 from es_cluster.labels.tuning import TUNING
@@ -23,7 +25,7 @@ Encode = Callable[[Sequence[str]], Floats]
 _MOST_ENCODED = 40  # groups in one call; a phrase takes about half a millisecond
 
 
-class Phrase(NamedTuple):
+class Phrase(Struct, frozen=True, gc=False):
     text: str
     score: float
     stems: frozenset[int]  # of the words that a label may rest on
@@ -47,7 +49,7 @@ def shortlists(
 
     adds = np.where(sample.is_asked, TUNING.query_word * sample.cover, sample.merit - TUNING.word_cost)
     # A name says one thing, however many words it has.
-    in_name = sample.joined & (role == wording.NAME) & (np.roll(role, 1) == wording.NAME)
+    in_name = sample.joined & (role == wording.NAME) & (before(role) == wording.NAME)
     adds = np.where(in_name, np.minimum(adds, TUNING.name_word * adds), adds)
     adds = np.where(role < wording.NEGATION, adds, TUNING.negation * (role == wording.NEGATION))
     says = np.maximum(TUNING.word_cost + _summed(adds, first, length), 0)
@@ -66,8 +68,8 @@ def shortlists(
     score = says * merit * support / (support + TUNING.support) * form * highest(sample.group, sample.fit).take(group)
     as_term = np.where(syllables > 0, (syllables == 2) * (users > 1) * support, (length == 1) * sample.fit.take(first))
 
-    best = best_of_each(np.where(score > 0, group, -1), score, depth)
-    best_terms = best_of_each(np.where(as_term > 0, group, -1), as_term, TUNING.shortlist)
+    best = top_k_by_group(np.where(score > 0, group, -1), score, depth)
+    best_terms = top_k_by_group(np.where(as_term > 0, group, -1), as_term, TUNING.shortlist)
     wanted = np.bincount(np.concatenate([best, best_terms]), minlength=len(use)) > 0
     (seen,) = wanted.take(candidate).nonzero()
     at, span = sample.at.take(uses.first.take(seen)), uses.length.take(seen)
@@ -100,19 +102,15 @@ def by_meaning(phrases: list[list[Phrase]], group: Ints, vectors: Floats, encode
             centre = vectors[owner == g].mean(axis=0) - common
             near = encode([phrase.text for phrase in rivals]) @ centre / np.linalg.norm(centre)
             best = rivals[np.argmax(np.log([phrase.score for phrase in rivals]) + TUNING.meaning * near)]
-            reranked[g] = [best._replace(score=rivals[0].score), *(other for other in phrases[g] if other is not best)]
+            reranked[g] = [
+                structs.replace(best, score=rivals[0].score),
+                *(other for other in phrases[g] if other is not best),
+            ]
     return reranked
 
 
-def best_of_each(group: Ints, score: Floats, most: int) -> Ints:
-    """Positions by group, and within it best first, up to `most` of each. Negative groups are left out."""
-    (at,) = (group >= 0).nonzero()
-    at = at.take(np.lexsort((-score.take(at), group.take(at))))
-    return at.compress(np.arange(len(at)) - group.take(at).searchsorted(group.take(at)) < most)
-
-
 def _summed(values: NDArray[Any], first: Ints, length: Ints) -> NDArray[Any]:
-    running = np.concatenate([[0], np.cumsum(values)])
+    running = np.concatenate([[0], values.cumsum()])
     summed: NDArray[Any] = running.take(first + length) - running.take(first)
     return summed
 

@@ -19,7 +19,7 @@ _MOST_CHARACTERS = 80
 def short_title(terms: Terms, speller: Speller, at: Ints, asked: Ints) -> str:
     """Of a document's tokens, the first sentence that has telling words. A long one is cut where a phrase ends."""
     stem, gap, role = terms.corpus.stem.take(at), terms.corpus.tokens.gap.take(at), wording.roles(terms, at)
-    telling = (role <= wording.SYLLABLE) & ~np.isin(stem, asked)
+    telling = (role <= wording.SYLLABLE) & (stem[:, None] != asked).all(axis=1)
     if not telling.any():
         return ""
     sentence = np.cumsum(gap >= DASH)

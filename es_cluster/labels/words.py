@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, after, run_lengths
+from es_cluster.kernels.numbering import spread_in_groups
 from es_cluster.labels import UNCOUNTED
 from es_cluster.labels.tuning import TUNING
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
-from es_cluster.text.numbering import number, ranges
+from es_cluster.text.numbering import ranges
 from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import PASSAGE, UPPER
 from es_cluster.text.wordnet import class_shares
@@ -18,20 +19,18 @@ _TABLE_TOKENS = 10  # a shorter text is no table, however many figures it has
 
 def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats]:
     """For the word at each token: how many members of its document's group have it, the size of that group, and the
-    F1 with which the word picks the group out. A word that the other members all lack counts as 0."""
+    F1 with which the word picks the group out. A word that the other members all lack counts as 0.
+
+    The tokens come group by group."""
     corpus, n_stems = terms.corpus, terms.corpus.n_stems
     (docs,) = (group != UNCOUNTED).nonzero()
-    counted = tokens_of(corpus, docs, _MOST_COUNTED // max(len(docs), 1))
-    pairs = np.sort(corpus.doc.take(counted).astype(np.int64) << 32 | corpus.stem.take(counted))
-    pairs = pairs.compress(np.diff(pairs, prepend=-1) != 0)  # each document with each of its stems, once
-    stems = pairs & 0xFFFFFFFF
-    held = group.take(pairs >> 32) * n_stems + stems
+    docs = docs.take(group.take(docs).argsort(kind="stable"))
+    first, stop = _bounds(corpus, docs, _MOST_COUNTED // max(len(docs), 1))
     own, stem = group.take(corpus.doc.take(at)), corpus.stem.take(at)
-    word = number(np.concatenate([own * n_stems + stem, held]))[0]
-    inside = np.bincount(word[len(at) :], minlength=len(at)).take(word[: len(at)])
+    total, inside = spread_in_groups(corpus.stem, n_stems, first, stop, group.take(docs), stem, own)
     size = np.bincount(group - UNCOUNTED).take(own - UNCOUNTED)
     inside *= inside >= np.minimum(size, 2)
-    total, others = np.bincount(stems, minlength=n_stems).take(stem), len(docs) - size
+    total, others = total.take(stem), len(docs) - size
     # A word that is as common outside the group says little about it, however large the group is.
     contrast = 1 - (total - inside) * size / np.maximum(others * inside, 1)
     return inside, size, 2 * inside / (size + total) * np.clip(2 * contrast, 0.1, 1)
@@ -39,14 +38,19 @@ def count_words(terms: Terms, group: Ints, at: Ints) -> tuple[Ints, Ints, Floats
 
 def tokens_of(corpus: Corpus, docs: Ints, most: Ints | int) -> Ints:
     """The tokens of these documents, up to `most` of each."""
-    first, stop = (corpus.doc.searchsorted(docs.astype(corpus.doc.dtype), side) for side in ("left", "right"))
-    return ranges(first, np.minimum(stop - first, most))
+    first, stop = _bounds(corpus, docs, most)
+    return ranges(first, stop - first)
+
+
+def _bounds(corpus: Corpus, docs: Ints, most: Ints | int) -> tuple[Ints, Ints]:
+    first = corpus.starts.take(docs)
+    return first, np.minimum(corpus.starts.take(docs + 1), first + most)
 
 
 def find_tables(corpus: Corpus) -> Bools:
     """By token: is its passage full of figures?"""
     starts = np.flatnonzero(corpus.tokens.gap == PASSAGE)
-    length = np.diff(starts, append=len(corpus.kind))
+    length = run_lengths(starts, len(corpus.kind))
     figures = np.add.reduceat(lexicon.is_amount(corpus.kind), starts, dtype=np.int32)
     return np.repeat((length >= _TABLE_TOKENS) & (figures >= TUNING.table * length), length)
 
@@ -66,10 +70,10 @@ def worth_of_stems(terms: Terms, in_table: Bools) -> Floats:
     # Of the words that mostly stand in tables, only real words count, and fully only if titles use them too.
     in_tables = count(in_table)
     (tabled,) = (in_tables > uses / 2).nonzero()
+    if not len(tabled):
+        return worth
     letters = tokens.vocabulary.look_up(_letters_if_known, tokens.numbers.take(terms.word.take(tabled)))
-    heading = (
-        count(np.roll(lexicon.is_amount(corpus.kind) | (corpus.kind == lexicon.CODE), -1)) >= TUNING.heading * uses
-    )
+    heading = count(after(lexicon.is_amount(corpus.kind) | (corpus.kind == lexicon.CODE))) >= TUNING.heading * uses
     titled = in_tables <= uses / 2 + 2 * count(corpus.weight > 1)
     worth[tabled] *= np.where(titled[tabled], letters > 0, TUNING.vague * ((letters > 3) & ~heading[tabled]))
     return worth

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from operator import attrgetter
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -22,9 +22,9 @@ _EXCEPTION = re.compile(r"^(?:Caused by: )?[\w.$]*(?:Exception|Error)\b.*", re.M
 
 def texts_of(documents: Sequence[Document]) -> list[str]:
     """Each document's text in the field that most of them fill, or failing that in another."""
-    rows = list(map(attrgetter("passages"), documents))
-    if set(map(len, rows)) <= {1}:
-        return [row[0][0] for row in rows]
+    with suppress(ValueError):  # most often there is only one field
+        return [text for document in documents for ((text, _),) in [document.passages]]
+    rows = [document.passages for document in documents]
     columns = [[row[at][0] if at < len(row) else "" for row in rows] for at in range(max(map(len, rows)) or 1)]
     texts, *others = sorted(columns, key=lambda column: (column.count(""), -sum(map(len, column))))
     for other in others if "" in texts else ():
@@ -35,7 +35,9 @@ def texts_of(documents: Sequence[Document]) -> list[str]:
 def lines_of(texts: Sequence[str]) -> list[str]:
     """`line_of` each text. Most texts are a plain line already."""
     return [
-        line_of(text) if text[:1] in "{ " or "\n" in text or "=" in text[:12] or len(text) > LONGEST else text
+        line_of(text)
+        if text[:1] in "{ " or "\n" in text or len(text) > LONGEST or ("=" in text and "=" in text[:12])
+        else text
         for text in texts
     ]
 

@@ -72,7 +72,7 @@ def is_error(template: str, level: str | None) -> bool:
     """The level decides, but for a warning or where there is none: then words such as "failed" do."""
     if is_error_level(level or "") or SERVER_ERROR.search(template):
         return True
-    return level not in ("info", "debug") and bool(FAULT.search(NO_FAULT.sub("", template)))
+    return level not in ("info", "debug") and bool(FAULT.search(template) and FAULT.search(NO_FAULT.sub("", template)))
 
 
 def urgency(level: str | None, error: bool, rare: bool, count: int) -> tuple[int, int, int]:

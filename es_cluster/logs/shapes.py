@@ -24,11 +24,14 @@ def lines_by_shape(lines: Sequence[str]) -> dict[str, list[int]]:
 
     text = _spare_statuses("\n".join([*lines, ""]))
     masked = mask_runs(np.frombuffer(text.encode(errors="replace"), np.uint8), CLASSES, ord(MARK), _LONG_NAME)
-    text = _SPARED.sub(lambda found: found[1].translate(_TO_DIGITS), masked.tobytes().decode())
     positions = defaultdict(list)
-    for position, shape in enumerate(text.split("\n")[:-1]):
+    for position, shape in enumerate(masked.tobytes().split(b"\n")[:-1]):
         positions[shape].append(position)
-    return positions
+    return {_with_statuses(shape.decode()): own for shape, own in positions.items()}
+
+
+def _with_statuses(shape: str) -> str:
+    return _SPARED.sub(lambda found: found[1].translate(_TO_DIGITS), shape) if "\x02" in shape else shape
 
 
 def _spare_statuses(text: str) -> str:

@@ -64,4 +64,4 @@ def fixed_text(message: Message, general: Wording, shapes: Sequence[str]) -> tup
 
 
 def _all_hold(texts: Sequence[str], part: str) -> bool:
-    return all(part in text for text in texts)
+    return part in texts[0] if len(texts) == 1 else all(part in text for text in texts)

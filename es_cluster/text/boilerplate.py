@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Ints
+from es_cluster.arrays import Bools, Ints, run_lengths
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import number, pair_ids, ranges, spread
 from es_cluster.text.tokens import DASH, PASSAGE, SENTENCE
@@ -66,7 +66,7 @@ def _lines(corpus: Corpus) -> _Lines:
     wording, first = number(sums)
     holders = spread(corpus.doc.take(start), wording, len(first)).take(wording)
     after_break = tokens.chars.take(tokens.start.take(start) - 1) == ord("\n")
-    length, opens_passage = np.diff(start, append=len(corpus.doc)), tokens.gap.take(start) == PASSAGE
+    length, opens_passage = run_lengths(start, len(corpus.doc)), tokens.gap.take(start) == PASSAGE
     return _Lines(start, length, sums & 0xFFFF, wording, holders, opens_passage, after_break | opens_passage)
 
 

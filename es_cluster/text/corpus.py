@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.arrays import Bools, Floats, Ints, Sparse, run_lengths
 from es_cluster.documents import Document
 from es_cluster.results import Notice
 from es_cluster.text import languages, lexicon, shapes
@@ -47,10 +47,15 @@ class Corpus:
         return len(self.keys)
 
     @cached_property
+    def starts(self) -> Ints:
+        """Each document's first token, and then the number of tokens."""
+        return self.doc.searchsorted(np.arange(self.n_docs + 1, dtype=np.int32))
+
+    @cached_property
     def place(self) -> Ints:
         """Each token's position in its passage."""
         starts = np.flatnonzero(self.tokens.gap == PASSAGE).astype(np.int32)
-        return np.arange(len(self.doc), dtype=np.int32) - starts.repeat(np.diff(starts, append=len(self.doc)))
+        return np.arange(len(self.doc), dtype=np.int32) - starts.repeat(run_lengths(starts, len(self.doc)))
 
     def counts(self) -> Sparse:
         """Documents by terms: the summed weights of the passages, once for each use."""

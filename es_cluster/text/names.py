@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.arrays import Bools
+from es_cluster.arrays import Bools, run_lengths
 from es_cluster.text import lexicon, wordnet
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.tokens import LOWER, SENTENCE, SPACE
@@ -59,7 +59,7 @@ def _telling(corpus: Corpus, word: Bools, small: Bools) -> Bools:
     else:
         lean = _PROSE * (word & small).view(np.int8) - word.view(np.int8)
         prose = np.add.reduceat(lean, starts, dtype=np.int32) > 0
-    telling: Bools = prose.repeat(np.diff(starts, append=len(word)))
+    telling: Bools = prose.repeat(run_lengths(starts, len(word)))
     telling[starts] = False
     return telling
 

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints, after
+from es_cluster.kernels.ranking import top_k_by_group
+from es_cluster.kernels.scanning import sum_spans
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.languages import stop_words
@@ -18,8 +20,9 @@ from es_cluster.text.wordnet import word_classes
 
 _CLITICS = re.compile(rf"^{lexicon.ELIDED}['’](?=\w\w)|['’]s$", re.IGNORECASE)
 # What one use of a word says about its spelling. Writers add needless capitals more often than they omit needed ones.
-_SMALL, _SMALL_AT_START, _CHOSEN, _HEADLINE, _SHOUTED = range(5)
-_VOTES = np.array([1.2, 0.1, 1.0, 1e-6, 1e-12])
+_SMALL_VOTES = np.array([0.1, 1.2])  # where the writer had no choice of case, and in running text
+_CHOSEN, _HEADLINE, _SHOUTED = range(3)
+_VOTES = np.array([1.0, 1e-6, 1e-12])  # of a use with a capital
 _LONGEST_ACRONYM = 4  # letters
 
 
@@ -54,7 +57,7 @@ class Speller:
         shown = telling.take(first) | (tokens.case.take(first) == LOWER)
         capitals = (length > 1) * (1 + shown + 2 * tokens.case.take(first) + 6 * tokens.case.take(last))
         votes = np.where(shown | (length == 1), 1, 0.3) * (1 if votes is None else votes)
-        return _elected(item, wording * np.uint32(32) + capitals.astype(np.uint32), votes)
+        return _elected(item, wording * np.uint32(32) + capitals.astype(np.uint32), votes)[0]
 
     def words(self, at: Ints) -> list[str]:
         """These tokens, each alone."""
@@ -68,12 +71,13 @@ class Speller:
     def _spans(self, first: Ints, length: Ints) -> list[str]:
         tokens, at = self._corpus.tokens, ranges(first, length)
         phrase = np.arange(len(length)).repeat(length)
-        goes_on = np.diff(phrase, append=-1) == 0
+        ends, goes_on = length.cumsum(), np.ones(len(at), bool)
+        goes_on[ends - 1] = False
         words = self._respelt(at, phrase, goes_on)
-        after, before = tokens.end[at[goes_on]].tolist(), tokens.start[at[goes_on] + 1].tolist()
-        for i, a, b in zip(goes_on.nonzero()[0].tolist(), after, before, strict=True):
+        left, right = tokens.end[at[goes_on]].tolist(), tokens.start[at[goes_on] + 1].tolist()
+        for i, a, b in zip(goes_on.nonzero()[0].tolist(), left, right, strict=True):
             words[i] += tokens.text[a:b]
-        return [self._trimmed("".join(words[a:b])) for a, b in pairwise([0, *np.cumsum(length).tolist()])]
+        return [self._trimmed("".join(words[a:b])) for a, b in pairwise([0, *ends.tolist()])]
 
     def _respelt(self, at: Ints, phrase: Ints, goes_on: Bools) -> list[str]:
         """The tokens of some phrases, each in the letter case that suits it there."""
@@ -81,13 +85,12 @@ class Speller:
         case, telling = tokens.case.take(at), self._telling.take(at)
         # In a phrase, a word stays as it is if the writer chose its case, or if it is an acronym or opens a name.
         kept = telling | (case == LOWER) | ((case == UPPER) & ~self._shouted.take(at))
-        kept |= (case == CAPITAL) & goes_on & np.roll(telling & named, -1)  # "President Ito"
+        kept |= (case == CAPITAL) & goes_on & after(telling & named)  # "President Ito"
         kept &= np.bincount(phrase).take(phrase) > 1
-        model = self._models.take(self._word(at))
-        model = np.where(kept | (model < 0), at, model)
-        small = tokens.case.take(model) == LOWER
-        source = np.where(small, at, model)
-        bounds = zip(tokens.start[source].tolist(), tokens.end[source].tolist(), small.tolist(), strict=True)
+        usual = self._models.take(self._word(at))
+        small = np.where(kept, case == LOWER, usual < 0)
+        model = np.where(kept | small, at, usual)
+        bounds = zip(tokens.start[model].tolist(), tokens.end[model].tolist(), small.tolist(), strict=True)
         words = [tokens.text[a:b].lower() if lower else tokens.text[a:b] for a, b, lower in bounds]
 
         unseen = ~kept & ~small & ~self._telling.take(model)  # running text never has the word
@@ -101,20 +104,26 @@ class Speller:
 
     @cached_property
     def _models(self) -> Ints:
-        """By `_word`: a token that shows how it is usually written, or -1 if it never has a capital."""
-        tokens = self._corpus.tokens
-        has_capital = np.zeros(len(tokens.numbers), bool)
-        has_capital[tokens.word.compress(tokens.case != LOWER)] = True
-        uses = np.flatnonzero(has_capital.take(tokens.word))
-        word, telling, big = self._word(uses), self._telling.take(uses), tokens.case.take(uses) != LOWER
-        capitalised = np.where(telling, _CHOSEN, np.where(self._shouted.take(uses), _SHOUTED, _HEADLINE))
-        sort = np.where(big, capitalised, np.where(telling, _SMALL, _SMALL_AT_START))
+        """By `_word`: a token that shows how it is usually written, or -1 if that is in lower case."""
+        tokens, n_words = self._corpus.tokens, 2 * len(self._corpus.tokens.numbers)
+        uses = np.flatnonzero(tokens.case != LOWER)
+        word = self._word(uses)
+        sort = np.where(self._telling.take(uses), _CHOSEN, np.where(self._shouted.take(uses), _SHOUTED, _HEADLINE))
         # The sum of its characters tells "SharePoint" from "Sharepoint".
-        bounds = np.column_stack([tokens.start.take(uses), tokens.end.take(uses)]).ravel()
-        spelling = np.add.reduceat(tokens.chars, bounds, dtype=np.int32)[::2]
-        usual = _elected(word, (len(_VOTES) * spelling + sort).astype(np.uint32), _VOTES.take(sort))
-        models = np.full(2 * len(tokens.numbers), -1)
-        models[word.take(usual)] = uses.take(usual)
+        spelling = sum_spans(tokens.chars, tokens.start.take(uses), tokens.end.take(uses))
+        usual, votes = _elected(word, len(_VOTES) * spelling + sort, _VOTES.take(sort))
+        uses, word = uses.take(usual), word.take(usual)
+
+        # The uses in lower case have only one spelling, so they are just counted. The earlier use wins a tie.
+        small = np.flatnonzero(tokens.case == LOWER)
+        telling = self._telling.take(small)
+        variant, first = 2 * self._word(small) + telling, np.zeros(2 * n_words, int)
+        first[variant[::-1]] = small[::-1]
+        against = np.bincount(variant, _SMALL_VOTES.take(telling), len(first))
+        rivals = 2 * word + [[0], [1]]
+        wins = (votes > against[rivals]) | ((votes == against[rivals]) & (uses < first[rivals]))
+        models = np.full(n_words, -1)
+        models[word] = np.where(wins.all(axis=0), uses, -1)
         return models
 
     def _word(self, at: Ints) -> Ints:
@@ -126,14 +135,16 @@ class Speller:
         """Without line breaks, and without the grammar that clings to its ends: "l'eau", "Japan's"."""
         if self._corpus.language == "ko":
             phrase = lexicon.KOREAN_ENDING.sub("", " ".join(phrase.split()))
-        return phrase if phrase.isalpha() else _CLITICS.sub("", " ".join(phrase.split()))
+        phrase = " ".join(phrase.split())
+        return _CLITICS.sub("", phrase) if "'" in phrase or "’" in phrase else phrase
 
 
-def _elected(item: Ints, variant: Ints, votes: Floats) -> Ints:
-    """For each item in ascending order, the first use of the variant with the most votes."""
+def _elected(item: Ints, variant: Ints, votes: Floats) -> tuple[Ints, Floats]:
+    """For each item in ascending order, the first use of the variant with the most votes; and those votes."""
     ids, first = pair_ids(item, variant)
-    ranked = first.take(np.lexsort((-np.bincount(ids, votes), item.take(first))))
-    return ranked.compress(np.diff(item.take(ranked), prepend=-1) != 0)
+    total = np.bincount(ids, votes)
+    best = top_k_by_group(item.take(first), total, 1)
+    return first.take(best), total.take(best)
 
 
 def _shouted(corpus: Corpus) -> Bools:

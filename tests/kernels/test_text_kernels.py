@@ -8,10 +8,10 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from es_cluster.kernels.numbering import enter, number, spread
+from es_cluster.kernels.numbering import enter, number, spread, spread_in_groups
 from es_cluster.kernels.phrases import grow_phrases
 from es_cluster.kernels.profiles import cover
-from es_cluster.kernels.scanning import classify, digest_words, scan
+from es_cluster.kernels.scanning import classify, digest_words, scan, sum_spans
 from es_cluster.kernels.sets import jaccard, min_hashes
 from es_cluster.text.numbering import tally
 
@@ -154,3 +154,20 @@ def test_two_groups_cover_each_other(seed):
     assert found == pytest.approx(np.column_stack([listed, expected[listed]]))
     assert not dense.any()
     assert not sums.any()
+
+
+@given(st.lists(st.tuples(st.integers(-1, 3), st.lists(st.integers(0, 5)))).map(sorted))
+def test_documents_are_counted_in_all_and_by_group(docs):
+    group, lengths = np.array([(own, len(items)) for own, items in docs], int).reshape(-1, 2).T.copy()
+    asked = [(own, item) for own in sorted(set(group.tolist()) - {-1}) for item in (4, 0, 4, 2)]
+    asked_group, asked_item = np.array(asked, int).reshape(-1, 2).T.copy()
+    item, stop = int32([item for _, items in docs for item in items]), lengths.cumsum()
+    total, inside = spread_in_groups(item, 6, stop - lengths, stop, group, int32(asked_item), asked_group)
+    assert total.tolist() == [sum(item in items for _, items in docs) for item in range(6)]
+    assert inside.tolist() == [sum(item in items for own, items in docs if own == g) for g, item in asked]
+
+
+@given(st.lists(st.integers(0, 0x10FFFF), min_size=9), st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9))))
+def test_spans_are_summed(chars, spans):
+    start, end = int32(spans).reshape(-1, 2).T.copy()
+    assert sum_spans(characters(chars), start, end).tolist() == [sum(chars[a:b]) for a, b in spans]
