@@ -28,6 +28,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         add("--target", choices=TARGETS, default="kibana", help="Default: kibana.")
         add("--time-field", metavar="FIELD", help="The field that the time picker limits, and that dates events.")
         add("--title-field", default="title", metavar="FIELD", help="Names a hit in the panels. Default: title.")
+        add("--topic-field", metavar="FIELD", help="A keyword field of topic labels, or _topic, to chart over time.")
         add("--fields", metavar="A,B", help="Where text is read, such as title^2,text. Default: found.")
         add("--context", metavar="WORDS", help="Group along these words, unless the analyst sets others.")
         question.declare_options(action)
@@ -50,6 +51,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Exit:
     from es_cluster.kibana.dashboard import USUAL_TIME_FIELDS, Dashboard
     from es_cluster.kibana.saved_objects import ndjson, saved_objects
+    from es_cluster.search.facet import FIELD
 
     options, expansion = question.read_options(args)
     dashboard = Dashboard(
@@ -57,22 +59,28 @@ def run(args: argparse.Namespace) -> Exit:
         target=TARGETS[args.target],
         time_field=args.time_field,
         title_field=args.title_field,
+        topic_field=args.topic_field,
         options=options,
         expansion=expansion or {},
     )
     if args.action == "export":
         print_data(ndjson(saved_objects(dashboard)))
-        time_field = dashboard.time_field
     else:
-        time_field = _install(dashboard, args)
-    if not time_field:
+        dashboard = _install(dashboard, args)
+    if not dashboard.time_field:
         usual = " or ".join(USUAL_TIME_FIELDS)
-        complain("note", f"the time picker limits the panels by {usual}, and not the document table; see --time-field")
+        complain(
+            "note",
+            'without --time-field, "What changed" and "Topics over time" are left out. '
+            f"The time picker limits the panels by {usual}, and does not limit the document table.",
+        )
+    elif dashboard.topic_field == FIELD and args.target != "kibana":
+        complain("note", f'"Topics over time" needs {FIELD} in the advanced setting metaFields')
     return Exit.DONE
 
 
-def _install(dashboard: "Dashboard", args: argparse.Namespace) -> str | None:
-    """Returns the time field, which may be that of a data view on the server."""
+def _install(dashboard: "Dashboard", args: argparse.Namespace) -> "Dashboard":
+    """Returns the dashboard as it was installed, with the fields that were found on the server."""
     import asyncio
 
     from es_cluster.kibana.install import install
@@ -94,5 +102,6 @@ def _install(dashboard: "Dashboard", args: argparse.Namespace) -> str | None:
         raise Stop(str(error), code) from None
     say(f"Wrote {counted(installed.written, 'saved object')}." if installed.written else "It was installed already.")
     say("Dashboard: ", (installed.link, "bold cyan"))
-    complain("note", f"the panels need {dashboard.target.hosts_setting} to be the proxy's URL")
-    return installed.time_field
+    for note in installed.notes:
+        complain("note", note)
+    return installed.dashboard

@@ -17,6 +17,9 @@ class Dashboard(Struct, frozen=True, kw_only=True):
     target: Target = KIBANA
     time_field: str | None = None
     title_field: str = "title"
+    topic_field: str | None = None  # a keyword field of topic labels, or `_topic`, for the chart of topics over time
+    column: str | None = None  # of the document table, in an index that lacks the title field
+    has_events: bool = True  # false for log lines
     options: Json = {}  # of `ext.clustering`
     expansion: Json = {}  # of `ext.expansion`
 
@@ -24,13 +27,18 @@ class Dashboard(Struct, frozen=True, kw_only=True):
         if not self.index.strip():
             raise OptionError("the index must have a name")
         if "method" in self.options or "mode" in self.expansion:
-            raise OptionError("options [method] and [mode] are each panel's own")
-        parse(SearchClusterOptions, self.clustering(method="events"))  # which has the narrower limits
+            raise OptionError("options [method] and [mode] cannot be set, as they are each panel's own")
+        parse(SearchClusterOptions, self.options | {"method": "events"})  # which has the narrower limits
 
     def clustering(self, **panel_options: Any) -> Json:
-        """`ext.clustering` for one panel. Its hits are only examples, for tiles and tooltips."""
+        """`ext.clustering` for one panel. Its hits are only examples, for tiles and tooltips.
+
+        A click puts a filter into the page's URL, which both products limit, so the filters are packed.
+        """
         dated = {"date_field": self.time_field} if self.time_field else {}
-        return {**dated, **self.options, "hits_per_cluster": 8, "hit_fields": [self.title_field], **panel_options}
+        shared = {name: value for name, value in self.options.items() if name != "baseline"}
+        examples = {"hits_per_cluster": 3, "hit_fields": [self.title_field], "excerpts": 120}
+        return {**dated, **shared, **examples, "counts": True, "packed": True, **panel_options}
 
     def request(self, body: Json) -> Json:
         """A Vega data URL: `body` under the search bar, the filters and the time picker."""

@@ -9,13 +9,15 @@ from msgspec.structs import replace
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.saved_objects import DATA_VIEW, MARK, object_id, saved_objects
 from es_cluster.kibana.server import Address, InstallError, Outcome, Report, Server, Stored, connect
+from es_cluster.kibana.survey import survey
 from es_cluster.search.wire import Json
 
 
 class Installed(Struct, frozen=True):
     link: str
     written: int  # saved objects
-    time_field: str | None
+    dashboard: Dashboard  # with what was found on the server
+    notes: Sequence[str]
 
 
 async def install(dashboard: Dashboard, address: Address, *, replace_own: bool = False) -> Installed:
@@ -25,6 +27,8 @@ async def install(dashboard: Dashboard, address: Address, *, replace_own: bool =
         view = _view_of(dashboard, await server.export(type=DATA_VIEW))
         if view and not dashboard.time_field:
             dashboard = replace(dashboard, time_field=view.attributes.get("timeFieldName") or None)
+        found = await survey(server, dashboard)
+        dashboard, notes = found.dashboard, list(found.notes)
         objects = saved_objects(dashboard, view.id if view else None)
 
         # An import that meets a conflict writes nothing, and tells under which ids the objects in its way are kept.
@@ -39,7 +43,11 @@ async def install(dashboard: Dashboard, address: Address, *, replace_own: bool =
 
         ids = taken | {outcome.id: _stored_id(outcome) for outcome in report.success_results}
         own_id = object_id(dashboard, "dashboard")
-        return Installed(server.link(ids.get(own_id, own_id)), len(objects), dashboard.time_field)
+        if objects and own_id in taken and not replace_own:
+            notes.append("the dashboard keeps its layout; add any new panel to it, or install with --replace")
+        if view and dashboard.time_field and not view.attributes.get("timeFieldName"):
+            notes.append("the index's data view has no time field, so the time picker limits only es-cluster's panels")
+        return Installed(server.link(ids.get(own_id, own_id), found.span), len(objects), dashboard, notes)
 
 
 def _view_of(dashboard: Dashboard, views: Sequence[Stored]) -> Stored | None:
@@ -63,8 +71,9 @@ async def _check_taken(server: Server, objects: Sequence[Json], stored_ids: dict
 
 
 def _spec(attributes: Json) -> object:
-    """A panel's Vega spec, which is the one part that the server's migrations leave as it was."""
-    return json.loads(attributes.get("visState", "{}")).get("params", {}).get("spec")
+    """What a panel shows, in the parts that the server's migrations leave alone: a Vega spec, or a chart's fields."""
+    state = json.loads(attributes.get("visState", "{}"))
+    return state.get("params", {}).get("spec"), [agg.get("params", {}).get("field") for agg in state.get("aggs", ())]
 
 
 def _name(saved: Json, there: Json) -> str:

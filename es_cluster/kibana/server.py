@@ -2,10 +2,10 @@
 
 import contextlib
 import json
-import ssl
 from base64 import b64encode
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import aiohttp
 import msgspec
@@ -14,6 +14,7 @@ from yarl import URL
 
 from es_cluster.kibana.saved_objects import ndjson
 from es_cluster.kibana.targets import KIBANA, Target
+from es_cluster.search.trust import client_context
 from es_cluster.search.wire import Json
 
 T = TypeVar("T")
@@ -79,6 +80,10 @@ class _Login(Struct, frozen=True):
     tenants: dict[str, bool]
 
 
+class _Relayed(Struct, frozen=True):
+    error: Json | str | None = None
+
+
 class Server:
     def __init__(self, session: aiohttp.ClientSession, root: URL, address: Address, target: Target) -> None:
         self._session, self._root, self._address, self._target = session, root, address, target
@@ -107,9 +112,22 @@ class Server:
         url = (self._base / "api/saved_objects/_import").with_query({"overwrite": "true"} if overwrite else {})
         return self._read(await self._call("POST", url, data=form), Report)
 
-    def link(self, dashboard_id: str) -> str:
+    async def ask_cluster(self, path: str, body: Json | None = None, **params: str) -> bytes:
+        """Send a request to wherever the product sends its own, by the route that its Dev Tools console uses."""
+        # Some versions of OpenSearch Dashboards append "?pretty=true" to any path that lacks just that.
+        request = {"path": f"{path}?{urlencode({'pretty': 'true', **params})}", "method": "POST" if body else "GET"}
+        headers = {"x-elastic-internal-origin": "es-cluster"}  # Kibana 9 counts this route as internal
+        url = (self._base / "api/console/proxy").with_query(request)
+        reply = await self._call("POST", url, "its Dev Tools console is off", json=body, headers=headers)
+        if refusal := self._read(reply, _Relayed).error:  # which Kibana passes on with the status 200
+            reason = refusal.get("reason") if isinstance(refusal, dict) else refusal
+            raise InstallError(f"the cluster refused {path}: {str(reason)[:300]}")
+        return reply
+
+    def link(self, dashboard_id: str, span: tuple[str, str] | None = None) -> str:
         tenant = {"security_tenant": self._address.tenant} if self._address.tenant else {}
-        return str((self._base / "app/dashboards").with_query(tenant).with_fragment(f"/view/{dashboard_id}"))
+        link = (self._base / "app/dashboards").with_query(tenant).with_fragment(f"/view/{dashboard_id}")
+        return f"{link}?_g=(time:(from:'{span[0]}',to:'{span[1]}'))" if span else str(link)
 
     async def _call(self, method: str, url: URL, absent: str = "", **payload: Any) -> bytes:
         name = self._target.name
@@ -152,7 +170,7 @@ async def connect(address: Address, target: Target) -> AsyncIterator[Server]:
     if not all(value.isprintable() for value in headers.values()):
         raise WrongAddress("the API key or the tenant holds a line break or another control character")
     try:
-        tls = address.verify_certs and ssl.create_default_context(cafile=address.ca_certs)
+        tls = client_context(address.ca_certs, verify=address.verify_certs)
     except OSError as error:
         raise WrongAddress(f"cannot read certificates from {address.ca_certs}: {error}") from None
     connector, timeout = aiohttp.TCPConnector(ssl=tls), aiohttp.ClientTimeout(total=_TIMEOUT)

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.kibana.host import panels_of
+from tests.kibana.host import panels_of, saved_panels
 from tests.kibana.saved_objects_api import running
 
 
@@ -11,7 +11,7 @@ def test_export_prints_only_saved_objects(run):
     done = run("kibana", "export", "--index", "news")
     assert done.code == 0 and "--time-field" in done.err
     types = [json.loads(line)["type"] for line in done.out.splitlines()]
-    assert types == ["index-pattern", *["visualization"] * 5, "search", "dashboard"]
+    assert sorted(types) == ["dashboard", "index-pattern", "search", *["visualization"] * 5]
 
 
 def test_flags_reach_the_panels(run):
@@ -47,3 +47,16 @@ def test_install_logs_in_and_prints_the_link(run, monkeypatch):
         done = run("kibana", *arguments)
         assert done.code == 0 and f"Dashboard: {server.url}/s/newsroom/app/dashboards#/view/" in done.out
         assert run("kibana", *arguments, "--context", "port").code == 1
+
+
+def test_install_fails_if_the_product_is_not_pointed_at_the_proxy(run, opensearch, guides):
+    with running(cluster=opensearch) as server:
+        done = run("kibana", "install", "--index", guides, "--url", server.url)
+    assert (done.code, done.out) == (1, "") and "elasticsearch.hosts" in done.err
+
+
+def test_a_topic_field_adds_a_chart(run):
+    flags = "--index news --time-field date --topic-field _topic --target opensearch-dashboards"
+    done = run("kibana", "export", *flags.split())
+    assert saved_panels(done.out)["trend"]["state"]["aggs"][1]["params"]["field"] == "_topic"
+    assert "metaFields" in done.err

@@ -19,6 +19,7 @@ async function draw({ name, title, grid, spec, error }, { title: strong, label, 
   const section = element("section", document.querySelector("main"), { id: name });
   section.style.gridArea = `${grid.y + 1} / ${grid.x + 1} / span ${grid.h} / span ${grid.w}`;
   element("h2", section, { textContent: title });
+  if (!spec && !error) return element("p", section, { className: "own", textContent: "Drawn by the product itself" });
   if (error) return element("pre", section, { textContent: error });
   const vis = element("div", section, { className: "vis" });
   const [container, controls] = ["view", "controls"].map((className) => element("div", vis, { className }));
@@ -27,16 +28,18 @@ async function draw({ name, title, grid, spec, error }, { title: strong, label, 
   const filled = (name, fill) => ({ [name]: { fill, ...own.style?.[name] } });
   const style = { ...filled("guide-label", label), ...filled("group-subtitle", strong) };
   const config = { ...own, style, axis: { gridColor: lines }, rect: { fill: "#54b399" }, rule: { stroke: "#54b399" } };
-  const sized = { width: "container", height: "container", autosize: { type: "fit", contains: "padding" } };
+  const fits = spec.autosize !== "none";
+  const autosize = { type: spec.autosize ?? "fit", contains: "padding" };
+  const sized = fits ? { width: "container", height: "container", autosize } : { autosize };
   const logger = vega.logger(vega.Warn);
   logger.warn = logger.error = (...parts) => problems.push(`${name}: ${parts.join(" ")}`);
   const runtime = vega.parse({ ...spec, ...sized, config }, undefined, { ast: true });
   const view = new vega.View(runtime, { expr: expressionInterpreter, renderer: kibana.renderer, logger });
-  const resize = () => view.width(container.clientWidth - 1).height(container.clientHeight - 1);
-  resize().initialize(container, controls);
+  const resize = () => (fits ? view.width(container.clientWidth).height(container.clientHeight - 6) : view);
+  resize().initialize(container, controls); // The view is measured once, before the controls take their room.
   view.tooltip((handler, event, item, value) => (window.tooltip = JSON.parse(JSON.stringify(value ?? null))));
   views[name] = { view, resize };
-  await resize().hover().runAsync();
+  await view.hover().runAsync();
 }
 
 window.show = async ({ panels, prefix, pills, theme }) => {

@@ -3,6 +3,7 @@ and the time range, sends the requests that they would send, and draws the panel
 """
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
@@ -10,8 +11,11 @@ from urllib.parse import quote, urlencode, urlsplit
 from tests.support.http import call
 from tests.support.packages import from_npm
 
+MAX_URL = 25_000  # characters; past this, both products replace the page by an error
 ALL_TIME = ("1970-01-01T00:00:00.000Z", "2100-01-01T00:00:00.000Z")
 PREFIXES = {"kibana": "kibana", "opensearch-dashboards": "opensearchDashboards"}
+_ID = "es-cluster-0123456789ab-dashboard"
+_ADDED = {"x": 0, "y": 43, "w": 24, "h": 15}  # where a panel goes that a user adds
 _COMMON = {"ignore_unavailable": "true", "preference": "1700000000000", "track_total_hits": "true"}
 _ASYNC = {
     "batched_reduce_size": "64",
@@ -33,29 +37,64 @@ def vega_files(major):
     }
 
 
-def panels_of(ndjson):
-    """The Vega panels that an export's dashboard holds, by the last word of their ids."""
-    objects = {saved["id"]: saved for saved in map(json.loads, ndjson.splitlines())}
-    [dashboard] = (saved for saved in objects.values() if saved["type"] == "dashboard")
-    references = {reference["name"]: objects[reference["id"]] for reference in dashboard["references"]}
+def saved_panels(ndjson):
+    """An export's panels, by the last word of their ids. Vega's have a `spec`, and those on the dashboard a `grid`."""
+    objects = [json.loads(line) for line in ndjson.splitlines()]
+    [dashboard] = (saved for saved in objects if saved["type"] == "dashboard")
+    ids = {link["name"].rpartition(":")[2]: link["id"] for link in dashboard["references"]}
+    placed = {ids[panel["panelRefName"]]: panel for panel in json.loads(dashboard["attributes"]["panelsJSON"])}
     panels = {}
-    for panel in json.loads(dashboard["attributes"]["panelsJSON"]):
-        saved = references[panel["panelRefName"]]
-        if saved["type"] == "visualization":
-            name = saved["id"].rpartition("-")[2]
-            spec = json.loads(json.loads(saved["attributes"]["visState"])["params"]["spec"])
-            panels[name] = {"name": name, "title": panel["title"], "grid": panel["gridData"], "spec": spec}
+    for saved in objects:
+        if saved["type"] in ("visualization", "search"):
+            name, state = saved["id"].rpartition("-")[2], json.loads(saved["attributes"].get("visState", "{}"))
+            panel = panels[name] = {"name": name, "title": saved["attributes"]["title"], "state": state}
+            if place := placed.get(saved["id"]):
+                panel.update(title=place["title"], grid=place["gridData"])
+            if state.get("type") == "vega":
+                panel["spec"] = json.loads(state["params"]["spec"])
     return panels
+
+
+def panels_of(ndjson):
+    return {name: panel for name, panel in saved_panels(ndjson).items() if "spec" in panel}
+
+
+def editor_address(panel):
+    """The URL of the page that edits a panel, which holds its whole spec."""
+    return _address({"filters": [], "linked": False, "uiState": {}, "vis": panel["state"]})
+
+
+def _address(state, query=""):
+    clock = {"filters": [], "refreshInterval": {"pause": True, "value": 0}}
+    shared = _rison(clock | {"time": {"from": ALL_TIME[0], "to": ALL_TIME[1]}})
+    own = _rison(state | {"query": {"language": "kuery", "query": query}})
+    encoded = (quote(text, safe="!'()*@:$,;") for text in (shared, own))
+    return "https://dashboards.example.com:5601/app/dashboards#/view/{}?_g={}&_a={}".format(_ID, *encoded)
+
+
+def _rison(value):
+    """The notation in which the products keep their state in the URL."""
+    if isinstance(value, dict):
+        return "(" + ",".join(f"{_rison(key)}:{_rison(item)}" for key, item in value.items()) + ")"
+    if isinstance(value, list):
+        return "!(" + ",".join(map(_rison, value)) + ")"
+    if isinstance(value, str) and not re.fullmatch(r"[A-Za-z_][\w./~-]*", value):
+        return "'" + re.sub("(['!])", r"!\1", value) + "'"
+    return {True: "!t", False: "!f"}[value] if isinstance(value, bool) else str(value)
 
 
 class Host:
     def __init__(self, page, ndjson, url, *, target="kibana", vega=6, only=None):
         self.page, self.url, self.target = page, url, target
-        self.panels = {name: panel for name, panel in panels_of(ndjson).items() if not only or name in only}
+        saved = saved_panels(ndjson)
+        shown = [{"grid": _ADDED} | saved[name] for name in only or saved if only or "grid" in saved[name]]
+        self.panels = {panel["name"]: panel for panel in shown if "spec" in panel}
+        self.own_panels = [panel for panel in shown if "spec" not in panel]
         self.kql = self.lucene = ""
         self.time = ALL_TIME
         self.theme = "light"
         self.filters = []  # (label, clause)
+        self.excluded = []  # the same, for filters that were turned around
         self.replies = {}
         self.route = "_async_search" if target == "kibana" else "_search"
         files = vega_files(vega) | {name: Path(__file__).with_name(name) for name in ("host.html", "host.js")}
@@ -66,7 +105,23 @@ class Host:
         """The search bar and the filters. KQL's words do not score, and Lucene's do."""
         kql = [{"multi_match": {"type": "best_fields", "query": self.kql, "lenient": True}}] if self.kql else []
         lucene = [{"query_string": {"query": self.lucene, "analyze_wildcard": True}}] if self.lucene else []
-        return {"must": lucene, "filter": kql + [clause for _, clause in self.filters], "should": [], "must_not": []}
+        kept, excluded = ([clause for _, clause in filters] for filters in (self.filters, self.excluded))
+        return {"must": lucene, "filter": kql + kept, "should": [], "must_not": excluded}
+
+    def address(self):
+        """The page's URL. It holds each filter's clause twice: as an object, and as JSON text to show in its menu."""
+        filters = [
+            {
+                "$state": {"store": "appState"},
+                "meta": {"alias": label, "disabled": False, "index": _ID, "key": "query", "negate": False}
+                | {"type": "custom", "value": json.dumps(clause, separators=(",", ":"))},
+                "query": clause,
+            }
+            for label, clause in self.filters + self.excluded
+        ]
+        described = {"description": "x" * 80, "title": "x" * 40, "viewMode": "view", "fullScreenMode": False}
+        options = {"options": {"hidePanelTitles": False, "useMargins": True}, "timeRestore": False}
+        return _address(described | options | {"filters": filters}, self.kql or self.lucene)
 
     def body(self, url):
         context = self.query()
@@ -113,7 +168,7 @@ class Host:
 
     def draw(self):
         """Draw `replies`. A warning or an error from Vega, which the products show over the panel, is a failure."""
-        drawn = []
+        drawn = list(self.own_panels)
         for name, panel in self.panels.items():
             reply, (request, *rest) = self.replies[name], panel["spec"]["data"]
             spec = panel["spec"] | {"data": [request | {"values": reply}, *rest]}
@@ -124,15 +179,16 @@ class Host:
         self.check()
         return self
 
-    def follow(self):
-        """Wait for a panel to change the filters, and refresh."""
+    def follow(self, exclude=False):
+        """Wait for a panel to change the filters, and refresh. With `exclude`, the user turns a new filter around."""
         self.page.wait_for_function("calls.length")
         self.check()
         for action, clause, *more in self.page.evaluate("calls.splice(0)"):
             self.filters = [(label, held) for label, held in self.filters if held != clause]
             if action == "AddFilter":
                 _, label = more
-                self.filters.append((label, clause))
+                (self.excluded if exclude else self.filters).append((label, clause))
+        assert len(self.address()) < MAX_URL
         return self.refresh()
 
     def check(self):

@@ -2,7 +2,8 @@
 
 - an import with a conflict creates nothing, and still answers 200;
 - Kibana's ids are unique across spaces, so a second space gets new ids and remembers the old as `originId`;
-- a space that does not exist is written to all the same, and an unknown tenant stands for the global one.
+- a space that does not exist is written to all the same, and an unknown tenant stands for the global one;
+- the Dev Tools console relays a request to `cluster`. Kibana answers 200 whatever the cluster's status was.
 """
 
 import contextlib
@@ -11,13 +12,15 @@ import re
 import uuid
 from collections import defaultdict
 from email import message_from_bytes
+from urllib.parse import parse_qsl
 
+from tests.support.http import call
 from tests.support.standin import reply, stand_in
 
 
 class SavedObjectsApi:
-    def __init__(self, xsrf="kbn-xsrf", base_path=""):
-        self.xsrf, self.base_path = xsrf, base_path
+    def __init__(self, xsrf="kbn-xsrf", base_path="", cluster=None):
+        self.xsrf, self.base_path, self.cluster = xsrf, base_path, cluster
         self.objects = defaultdict(dict)  # by space or tenant, then by id
         self.spaces = {"default", "newsroom"}
         self.tenants = {"analysts": True, "auditors": False}  # whether one may write
@@ -31,12 +34,15 @@ class SavedObjectsApi:
     def _route(self, method, path, headers, body):
         if self.authorization and headers["Authorization"] != self.authorization:
             return 401, {"message": "Unauthorized"}
-        route = re.fullmatch(rf"{self.base_path}(?:/s/([^/]+))?/api/([^?]*)(\?overwrite=true)?", path)
-        space, api, overwrite = route.groups() if route else (None, None, None)
+        route = re.fullmatch(rf"{self.base_path}(?:/s/([^/]+))?/api/([^?]*)\??(.*)", path)
+        space, api, query = route.groups() if route else (None, None, None)
         if method == "POST" and self.xsrf not in headers:
             return 400, {"message": f"Request must contain a {self.xsrf} header."}
         tenant = headers["securitytenant"]
         place = space or (tenant if tenant in self.tenants else "default")
+        if api == "console/proxy" and self.cluster:
+            return self._relay(dict(parse_qsl(query)), headers, body)
+        overwrite = query == "overwrite=true"
         if api == "saved_objects/_export":
             return 200, self._export(place, json.loads(body))
         if api == "saved_objects/_import":
@@ -51,6 +57,14 @@ class SavedObjectsApi:
         if api in (f"spaces/space/{name}" for name in self.spaces):
             return 200, {}
         return 404, {"message": "Not Found"}
+
+    def _relay(self, request, headers, body):
+        is_kibana = self.xsrf == "kbn-xsrf"
+        if is_kibana and "x-elastic-internal-origin" not in headers:
+            return 400, {"message": "exists but is not available with the current configuration"}
+        path = request["path"] + ("" if is_kibana or "?pretty" in request["path"] else "?pretty=true")
+        relayed = call(self.cluster, request["method"], f"/{path}", json.loads(body) if body else None)
+        return 200 if is_kibana else relayed.status, relayed.json
 
     def _export(self, place, request):
         assert request["excludeExportDetails"]

@@ -41,7 +41,8 @@ def test_a_second_install_writes_only_what_is_missing(kibana):
     held[BOARD]["attributes"]["title"] = "Rearranged by its users"
     assert run(kibana).written == 0
     del held[TOPICS]
-    assert run(kibana).written == 1
+    installed = run(kibana)
+    assert installed.written == 1 and "--replace" in installed.notes[-1]
     assert TOPICS in held and held[BOARD]["attributes"]["title"] == "Rearranged by its users"
 
 
@@ -69,7 +70,7 @@ def test_never_overwrites_what_it_did_not_make(kibana, type, part, replace_own):
 def test_uses_the_data_view_that_is_there_and_its_time_field(kibana):
     view = {"type": "index-pattern", "id": "theirs", "attributes": {"title": "news", "timeFieldName": "filed"}}
     held = kibana.objects["default"] = {"theirs": view}
-    assert run(kibana, replace_own=True).time_field == "filed"
+    assert run(kibana, replace_own=True).dashboard.time_field == "filed"
     assert [saved for saved in held.values() if saved["type"] == "index-pattern"] == [view]
     assert held[object_id(NEWS, "documents")]["references"][0]["id"] == "theirs"
     spec = json.loads(json.loads(held[TOPICS]["attributes"]["visState"])["params"]["spec"])
@@ -146,6 +147,14 @@ def test_other_answers_are_explained(answer, message):
 def test_a_malformed_url_is_refused(kibana, url):
     with pytest.raises(InstallError, match=r"^the URL must look like https://host:5601$"):
         run(kibana, url=url)
+
+
+def test_an_authority_needs_no_key_usage_even_where_python_is_strict(kibana, monkeypatch):
+    strict = ssl.create_default_context()
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT  # the default from Python 3.13
+    monkeypatch.setattr(ssl, "create_default_context", lambda **_: strict)
+    run(kibana)
+    assert not strict.verify_flags & ssl.VERIFY_X509_STRICT and strict.verify_mode == ssl.CERT_REQUIRED
 
 
 def test_certificates_are_verified_unless_told_otherwise(tmp_path):

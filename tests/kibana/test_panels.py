@@ -1,6 +1,8 @@
 """Exported panels, drawn by real Vega in Chromium from what the real proxy answers."""
 
 import json
+import random
+import uuid
 
 import pytest
 
@@ -8,11 +10,13 @@ from es_cluster.files import SAMPLE
 from es_cluster.kibana.dashboard import Dashboard
 from es_cluster.kibana.saved_objects import ndjson, saved_objects
 from es_cluster.kibana.targets import TARGETS
-from tests.kibana.host import Host
+from tests.kibana.host import MAX_URL, Host
 from tests.support.http import ok
 
 STORIES = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
 READERS = ("topics", "events", "graph", "terms")
+ALL = (*READERS, "context", "changes")
+THIS_WEEK = ("2026-03-08T00:00:00.000Z", "2026-03-14T23:59:59.999Z")
 # Each product's functions and route, and each Vega, are in one of these.
 products = pytest.mark.parametrize("product", [("kibana", 6), ("opensearch-dashboards", 5)], ids=str)
 
@@ -47,13 +51,25 @@ def tile(host, cluster):
 
 
 def largest(host, panel="topics"):
-    return max(answer(host, panel)["clusters"], key=lambda cluster: cluster["size"])
+    return max(answer(host, panel)["clusters"], key=lambda cluster: cluster["estimated_total"])
+
+
+def shown(host, panel, mark="amount"):
+    """The text of a mark, by the label of its cluster."""
+    pairs = "all => all.map(text => [text.__data__.datum.label, text.textContent])"
+    return dict(host.marks(panel, mark).evaluate_all(pairs))
+
+
+def found(host, index):
+    """What another panel, such as the document table, would count."""
+    url = next(iter(host.panels.values()))["spec"]["data"][0]["url"]
+    return host.search(index, {"size": 0, "query": host.body(url)["query"]})["hits"]["total"]
 
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("vega", [5, 6])
 def test_every_panel_draws_its_answer(open_dashboard, opensearch, news, target, vega):
-    host = open_dashboard(product=(target, vega), time_field="date")
+    host = open_dashboard(*READERS, "context", product=(target, vega), time_field="date")
     host.kql = "jaguar"
     host.refresh()
     total = count(opensearch, news, {"bool": host.query()})
@@ -107,37 +123,116 @@ def test_without_a_time_field_a_document_is_judged_by_the_date_that_it_has(open_
 
 
 @products
-def test_a_click_filters_to_the_topic_and_the_rest_regroups(open_dashboard, opensearch, news, product):
-    host = open_dashboard("topics", product=product).refresh()
-    chosen = largest(host)
+@pytest.mark.parametrize(
+    ("lucene", "window", "read"),
+    [("", None, f"{len(STORIES)} of"), ("", 80, "a random 80 of"), ("the OR jaguar", 60, "the top 60 of")],
+)
+def test_a_tile_shows_what_its_click_finds(open_dashboard, news, product, lucene, window, read):
+    host = open_dashboard("topics", product=product, options={"window": window})
+    host.lucene = lucene
+    assert host.refresh().texts("topics", "footer")[0].startswith(f"Read {read}")
+    chosen, total = largest(host), answer(host)["total"]
+    number = shown(host, "topics")[chosen["label"]]
+    if window:
+        assert any(cluster["estimated_total"] > cluster["size"] for cluster in answer(host)["clusters"])
     tile(host, chosen).click()
-    host.follow()
-    assert host.filters == [(chosen["label"], chosen["filter"])]
-    assert count(opensearch, news, host.filters[0][1]) == answer(host)["total"] == chosen["size"] < len(STORIES)
-
-
-@products
-def test_past_the_window_a_click_finds_the_unread_hits_too(open_dashboard, opensearch, news, product):
-    host = open_dashboard("topics", product=product, options={"window": 80}).refresh()
-    assert host.texts("topics", "footer")[0].startswith(f"Read a random 80 of {len(STORIES)} matches")
-    assert host.texts("topics", "amount")[0].startswith("≈ ")
-    chosen = largest(host)
-    tile(host, chosen).click()
-    host.follow()
-    assert host.filters == [(chosen["label"], chosen["broad_filter"])]
-    unread = {"bool": {"filter": host.filters[0][1], "must_not": chosen["filter"]}}
-    assert count(opensearch, news, unread) > 0
-    assert answer(host)["total"] == count(opensearch, news, host.filters[0][1]) < len(STORIES)
+    assert [label for label, _ in host.follow().filters] == [chosen["label"]]
+    assert int(number) == found(host, news) == answer(host)["total"] < total
 
 
 @pytest.mark.parametrize(("panel", "mark"), [("events", "stage"), ("graph", "node")])
-def test_a_click_in_the_other_panels_filters_to_their_cluster(open_dashboard, panel, mark):
-    host = open_dashboard(panel).refresh()
-    clusters = answer(host, panel)["clusters"]
+def test_a_click_in_the_other_panels_finds_their_cluster(open_dashboard, news, panel, mark):
+    host = open_dashboard(panel, options={"window": 120}).refresh()
+    clusters, numbers = answer(host, panel)["clusters"], shown(host, panel)
     host.marks(panel, mark).last.click()
     host.follow()
-    [chosen] = (cluster for cluster in clusters if [(cluster["label"], cluster["filter"])] == host.filters)
-    assert answer(host, panel)["total"] == chosen["size"]
+    [chosen] = (cluster for cluster in clusters if [(cluster["label"], cluster["packed_filter"])] == host.filters)
+    assert found(host, news) == chosen["estimated_total"]
+    assert panel == "graph" or numbers[chosen["label"]] == str(chosen["estimated_total"])
+
+
+def test_a_number_that_was_not_counted_says_so(open_dashboard):
+    host = open_dashboard("topics", options={"window": 80}).refresh()
+    chosen = largest(host)
+    answer(host)["exact_counts"], chosen["estimated_total"] = False, 123_456
+    assert shown(host.draw(), "topics")[chosen["label"]] == "≈ 120,000"
+    del answer(host)["exact_counts"], answer(host)["rest"]  # as when counting fails
+    for cluster in answer(host)["clusters"]:
+        del cluster["estimated_total"]
+    chosen["size"] = 40
+    assert shown(host.draw(), "topics")[chosen["label"]] == "≥ 40"
+
+
+@pytest.mark.parametrize("window", [200, 2000], ids=["rules", "exact"])
+def test_ten_clicks_fit_in_the_url_and_outlast_new_documents(open_dashboard, opensearch, make_index, window):
+    chance = random.Random(0)  # random ids do not compress
+    copies = [story | {"_id": str(uuid.UUID(int=chance.getrandbits(128)))} for story in STORIES * 4]
+    index = make_index(copies)
+    host = open_dashboard("topics", index=index, options={"window": window, "granularity": "fine"}).refresh()
+    assert (answer(host)["window"] == len(copies)) == (window == 2000)
+    for _ in range(10):
+        chosen, total = largest(host), answer(host)["total"]
+        tile(host, chosen).click()
+        assert answer(host.follow(exclude=True))["total"] == total - chosen["estimated_total"]
+    assert len(host.excluded) == 10 and len(host.address()) < MAX_URL
+
+    left = answer(host)["total"]
+    ok(opensearch, "POST", f"/{index}/_doc?refresh=true", {"title": "Zeppelin", "text": "Zeppelin moored."})
+    assert answer(host.refresh())["total"] == left + 1
+
+
+@pytest.fixture(scope="module")
+def two_weeks(module_make_index):
+    """Every story in each week, and in the second a new subject too."""
+    weeks = [story | {"date": day} for day in ("2026-03-03", "2026-03-10") for story in STORIES]
+    faults = ["will not start", "shows a blank screen", "freezes", "is very slow", "crashes"]
+    burst = [
+        {"title": f"Zeppelin booking app {fault}", "text": f"Since the update the zeppelin booking app {fault}."}
+        | {"date": "2026-03-12"}
+        for fault in faults * 8
+    ]
+    return module_make_index(weeks + burst)
+
+
+@products
+def test_what_changed_follows_the_time_picker(open_dashboard, two_weeks, product):
+    host = open_dashboard("changes", product=product, index=two_weeks, time_field="date")
+    host.time = THIS_WEEK
+    host.refresh()
+    assert host.texts("changes", "footer") == [
+        f"Against {len(STORIES)} matches from 1 Mar 2026 00:00 to 8 Mar 2026 00:00"
+    ]
+    assert host.texts("changes", "change")[0] in ("new", "growing") and "steady" not in host.texts("changes", "change")
+    before, now = host.texts("changes", "amount")[0].split(" → ")
+    host.marks("changes", "row").first.click()
+    assert int(before) < int(now) == found(host.follow(), two_weeks)
+
+    host.filters, host.time = [], ("2026-03-04T00:00:00.000Z", "2026-03-10T23:59:59.999Z")
+    assert host.refresh().texts("changes", "sentence") == ["No topic changed by more than chance."]
+    host.time = ("2026-03-01T00:00:00.000Z", "2026-04-01T00:00:00.000Z")
+    assert "Choose a shorter time range" in host.refresh().texts("changes", "sentence")[0]
+    assert not host.marks("changes", "row").count()
+
+
+def test_hits_without_a_title_are_shown_by_their_text(open_dashboard, make_index):
+    index = make_index({"text": story["text"]} for story in STORIES if "jaguar" in story["text"].lower())
+    host = open_dashboard("topics", index=index).refresh()
+    assert largest(host)["hits"][0]["text"][:12] in " ".join(host.texts("topics", "example"))
+    assert not host.texts("topics", "warning")
+
+
+@products
+def test_the_context_box_is_in_sight(open_dashboard, page, product):
+    def in_sight():
+        frame = page.locator("#context .vis").bounding_box()
+        boxes = [part.bounding_box() for part in (page.get_by_label("Regroup by"), host.marks("context", "footer"))]
+        return all(frame["y"] <= box["y"] <= frame["y"] + frame["height"] - box["height"] for box in boxes)
+
+    host = open_dashboard("context", product=product).refresh()
+    assert in_sight()
+    del host.panels["context"]["spec"]["autosize"]  # which hides the box in OpenSearch Dashboards, and must do so here
+    host.draw()
+    assert not in_sight()
 
 
 def test_a_click_on_a_term_keeps_the_hits_that_hold_it(open_dashboard, opensearch, news):
@@ -180,7 +275,7 @@ def test_colours_follow_labels_whatever_their_order(open_dashboard):
     host = open_dashboard("topics").refresh()
     before = colours()
     clusters = answer(host)["clusters"]
-    clusters[:] = [cluster | {"id": str(id), "size": id + 1} for id, cluster in enumerate(clusters[:0:-1])]
+    clusters[:] = [cluster | {"id": str(id), "estimated_total": id + 1} for id, cluster in enumerate(clusters[:0:-1])]
     host.draw()
     assert colours().items() < before.items() and len(set(before.values())) > 3
 
@@ -192,7 +287,7 @@ def test_a_tooltip_lists_hits_and_text_stays_text(open_dashboard, page):
     tile(host.draw(), chosen).hover()
     tooltip = page.wait_for_function("window.tooltip").json_value()
     assert tooltip["title"] == chosen["label"] and tooltip["Hit 1"] == chosen["hits"][0]["_source"]["title"]
-    assert "In all" not in tooltip
+    assert tooltip["Matches"] == str(chosen["size"])
     assert chosen["label"] in host.texts("topics", "label") and not page.locator("img").count()
 
 
@@ -248,7 +343,7 @@ def test_a_fault_of_the_proxy_and_a_warning_are_shown(open_dashboard):
     ("product", "setting"), [(("kibana", 6), "elasticsearch"), (("opensearch-dashboards", 5), "opensearch")]
 )
 def test_without_the_proxy_the_dashboard_says_so(open_dashboard, opensearch, product, setting):
-    host = open_dashboard(product=product, url=opensearch)
+    host = open_dashboard(*READERS, "context", product=product, url=opensearch)
     host.route = "_search"  # OpenSearch has no `_async_search`
     [sentence] = host.refresh().texts("context", "sentence")
     assert f"is not pointed at the es-cluster proxy. Set {setting}.hosts" in sentence
@@ -261,15 +356,18 @@ def test_without_the_proxy_the_dashboard_says_so(open_dashboard, opensearch, pro
 
 @products
 def test_panels_fill_their_space_as_it_changes(open_dashboard, page, product):
-    host = open_dashboard(product=product)
+    host = open_dashboard(*READERS, "context", product=product)
     host.kql = "jaguar"
     host.refresh()
     for width in (500, 2400):
         page.set_viewport_size({"width": width, "height": 860})
         page.evaluate("resizePanels()")
         spans = host.marks("topics", "tile").evaluate_all("tiles => tiles.map(tile => tile.__data__.x2)")
-        assert max(spans) == pytest.approx(page.locator("#topics .view").bounding_box()["width"] - 13, abs=2)
+        assert max(spans) == pytest.approx(page.locator("#topics .view").bounding_box()["width"] - 12, abs=2)
         assert all(host.marks(name, "label").count() for name in host.panels)
+        page.wait_for_function(
+            "(view => view.firstChild.clientWidth == view.clientWidth)(views.context.view.container())"
+        )
         host.check()
 
 
@@ -281,7 +379,7 @@ def test_expressions_pass_the_check_that_opensearch_dashboards_makes(open_dashbo
             elif isinstance(item, str) and key in ("expr", "update", "filter", "signal"):
                 yield item
 
-    host = open_dashboard(product=("opensearch-dashboards", 5))
+    host = open_dashboard(*ALL, product=("opensearch-dashboards", 5), time_field="date")
     written = [expression for panel in host.panels.values() for expression in expressions(panel["spec"])]
     barred = ["answer.window", "parent.x", "rows[n + 1]"]
     assert page.evaluate("all => all.filter(isBarred)", written + barred) == barred

@@ -15,6 +15,7 @@ from es_cluster.search.wire import Json
 
 _BOX = "es_cluster_context"
 _BUTTON = 84
+_HEIGHT = 68
 
 
 def _clause(words: str) -> str:
@@ -26,7 +27,9 @@ def spec(dashboard: Dashboard) -> Json:
     label = "'Context: ' + typed"
     apply = f"typed != current && [{clear}, typed && {add_filter(dashboard, _clause('typed'), label)}]"
     preset = dashboard.options.get("context")
-    idle = f"Grouped along “{preset}” until you set another." if preset else "The same hits regroup along these words."
+    idle = (
+        f"Grouped along “{preset}” until you set another." if preset else "The same matches regroup along these words."
+    )
     box = {
         "name": _BOX,
         "init": "current",
@@ -34,7 +37,11 @@ def spec(dashboard: Dashboard) -> Json:
     }
     enter = {"source": "window", "type": "keydown", "filter": f"event.key == 'Enter' && event.target.name == '{_BOX}'"}
     buttons = [*numbered("place"), where("!sentence && (datum.place == 0 || length(contexts))")]
-    return panel(
+    # Both products fit the view to the whole panel before they add the box, which is then pushed out of sight.
+    # So this view has a fixed height, and finds its own width.
+    measured = "containerSize()[0]"
+    width = {"name": "width", "init": measured, "on": [{"events": "window:resize", "update": measured}]}
+    return {"autosize": "none", "height": _HEIGHT} | panel(
         dashboard,
         {"stats": [STATUS_TAG]},
         "es_cluster",
@@ -43,6 +50,7 @@ def spec(dashboard: Dashboard) -> Json:
         signals=[
             *signals(contexts="answer.contexts || []", current="peek(contexts) || ''", typed=f"trim({_BOX})"),
             box,
+            width,
             on_click("clicked", "button", f"datum.place == 0 ? {apply} : {clear}"),
             {"name": "entered", "on": [{"events": enter, "update": apply}]},
         ],

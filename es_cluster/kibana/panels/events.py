@@ -1,7 +1,7 @@
 """Events on a timeline: a row each, with a dot for each stage. Single reports are only counted."""
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.panels.frame import UNCLUSTERED, cluster_panel, cluster_tooltip
+from es_cluster.kibana.panels.frame import UNCLUSTERED, after_coverage, cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import GREY, QUIET, STRONG, counted, formulas, greatest, mark, numbered, signals, where
 from es_cluster.search.wire import Json
 
@@ -13,20 +13,22 @@ _TICKS = {"%H:%M": ("minutes", "hours"), "%-d %b": ("date", "week"), "%b %Y": ("
 
 def spec(dashboard: Dashboard) -> Json:
     # Most events are single reports, whose filters and stages would make up most of the reply.
-    options = {"method": "events", "min_size": max(2, dashboard.options.get("min_size") or 0), "hits_per_cluster": 3}
+    options = {"method": "events", "min_size": max(2, dashboard.options.get("min_size") or 0)}
     return cluster_panel(
         dashboard,
         options,
         clickable="row stage",
         nothing="length(data('dated')) ? '' : events ? 'These hits have no dates to draw events by.'"
         " : 'No two of these hits report the same event.'",
-        footer=f"(shown < events ? 'The ' + shown + ' largest of ' : '') + {counted('events', 'event', 'events')}"
-        f" + {UNCLUSTERED}",
+        footer=after_coverage(
+            f"(shown < events ? 'The ' + shown + ' largest of ' : '') + {counted('events', 'event', 'events')}"
+            f" + {UNCLUSTERED}"
+        ),
         signals=signals(
             events="length(data('clusters'))",
             shown=f"min(length(data('dated')), max(1, floor((room - {_AXIS}) / {_LEAST_ROW})))",
             step=f"min(56, (room - {_AXIS}) / max(1, shown))",
-            gutter="round(min(260, width * 0.38))",
+            gutter="round(min(400, width * 0.38))",
             earliest="extent(pluck(data('rows'), 'began'))[0] || 0",
             latest="extent(pluck(data('rows'), 'ended'))[1] || 0",
             margin=f"max((latest - earliest) * 0.03, latest == earliest ? {_HOUR} : 0)",
@@ -46,7 +48,7 @@ def spec(dashboard: Dashboard) -> Json:
 
 def _data() -> list[Json]:
     rows = [
-        *numbered("by_size", size="descending", score="descending"),
+        *numbered("by_size", matches="descending", score="descending"),
         where("datum.by_size < shown"),
         *formulas(began="time(toDate(datum.start))", ended="time(toDate(datum.end))"),
         *numbered("row", began="ascending", by_size="ascending"),
@@ -105,7 +107,7 @@ def _marks() -> list[Json]:
     return [
         mark("group", "plot", width="width", height="shown * step") | {"axes": [axis]},
         row,
-        mark("text", "label", "rows", style=STRONG, **text, x=1, text="datum.label", fontSize=12, limit="gutter - 32"),
+        mark("text", "label", "rows", style=STRONG, **text, x=1, text="datum.label", fontSize=12, limit="gutter - 42"),
         mark(
             "text",
             "amount",
@@ -114,7 +116,7 @@ def _marks() -> list[Json]:
             **text,
             x="gutter - 4",
             align="'right'",
-            text="datum.size",
+            text="datum.amount",
             fontSize=11,
         ),
         mark(
@@ -140,7 +142,7 @@ def _marks() -> list[Json]:
             stroke="'#0006'",
             strokeWidth=0.75,
             cursor="'pointer'",
-            tooltip="{title: datum.stage.label, Event: datum.label, Hits: datum.stage.size,"
+            tooltip="{title: datum.stage.label, Event: datum.label, 'Reports read': datum.stage.size,"
             f" When: {_span('datum.stage')}}}",
         ),
     ]

@@ -19,8 +19,7 @@ from es_cluster.kibana.vega import (
 from es_cluster.search.wire import Json
 
 NO_MATCHES = "'Nothing matches the search, the filters and the time range.'"
-_REST = "length(answer.unclustered)"
-UNCLUSTERED = f"({_REST} ? ', and ' + {counted(_REST, 'hit', 'hits')} + ' in none' : '')"
+UNCLUSTERED = f"(rest ? ', and ' + about + {counted('rest', 'match', 'matches')} + ' in none' : '')"
 _FONT = "Inter, 'Source Sans 3', Helvetica, Arial, sans-serif"
 
 
@@ -62,7 +61,7 @@ def panel(dashboard: Dashboard, body: Json, key: str, *, nothing: str, footer: s
         mark("text", "footer", None, **line, text="footer", tooltip="footer", y="room + 19"),
         mark("text", "warning", None, **line, text="warning && 'Note: ' + warning", tooltip="warning", y="height - 1"),
     ]
-    # Both products shrink a view until all its marks fit. Clipping keeps the size as it was given.
+    # Both products shrink a view until all its marks fit. Clipping stops that.
     content = mark("group", "content", width="width", height="height", clip="true")
     palette = {"name": "palette", "type": "ordinal", "domain": list(range(len(PALETTE))), "range": PALETTE}
     return {
@@ -83,33 +82,49 @@ def panel(dashboard: Dashboard, body: Json, key: str, *, nothing: str, footer: s
 def cluster_panel(
     dashboard: Dashboard, options: Json, *, clickable: str, nothing: str, footer: str, **parts: list[Json]
 ) -> Json:
-    """A panel that draws the data set `clusters`. A click on a `clickable` mark filters to its datum's `clause`."""
+    """A panel that draws the data set `clusters`. A click on a `clickable` mark filters to its datum's `clause`.
+
+    A cluster's `matches` is how many documents that click finds, and `amount` is the same as text.
+    """
     clusters = {
         "name": "clusters",
         "values": {"signal": "answer.clusters || []"},
         "transform": numbered("place")
         + formulas(
+            matches="datum.estimated_total || datum.size",
+            amount="about + format(datum.matches, answer.exact_counts === false ? ',.2~r' : ',')",
             # Largest first, except that a context's own clusters stay in front, where the reply has them.
-            order="length(answer.context || '') ? datum.place : -datum.size",
+            order="length(answer.context || '') ? datum.place : -datum.matches",
             colour=colour("datum.label"),
-            # The hits that were read stand for the rest, so other panels would undercount by the exact filter.
-            clause="(partial && datum.broad_filter) || datum.filter",
-            examples=f"pluck(datum.hits || [], {json.dumps(f'_source.{dashboard.title_field}')})",
+            clause="datum.matches && datum.packed_filter",
+            titles=f"pluck(datum.hits, {json.dumps(f'_source.{dashboard.title_field}')})",
+            examples="datum.titles[0] ? datum.titles"
+            " : pluck(datum.hits, pluck(datum.hits, 'title')[0] ? 'title' : 'text')",
         ),
     }
     own_signals = [
-        *signals(read="answer['window']", partial="read < answer.total"),
+        *signals(
+            read="answer['window']",
+            # If counting failed, only the hits that were read are known, and a click may find more.
+            about="answer.exact_counts === false ? '≈ ' : !answer.exact_counts && read < answer.total ? '≥ ' : ''",
+            rest="answer.rest && answer.rest.estimated_total",
+        ),
         on_click("chosen", clickable, f"datum.clause && {add_filter(dashboard, 'datum.clause', 'datum.label')}"),
     ]
-    which = "(answer.sample == 'random' ? 'a random' : 'the top')"
     return panel(
         dashboard,
         {"ext": {"clustering": dashboard.clustering(**options)}},
         "clustering",
         nothing=f"!answer.total ? {NO_MATCHES} : {nothing}",
-        footer=f"(!answer.total ? '' : {coverage('read', 'answer.total', which)} + (sentence ? '' : ' · ' + {footer}))",
+        footer=f"(answer.total ? {footer} : '')",
         **parts | {"data": [clusters, *parts["data"]], "signals": own_signals + parts["signals"]},
     )
+
+
+def after_coverage(summary: str) -> str:
+    """A footer that says how much a `cluster_panel` read, and then `summary` if there is anything to draw."""
+    which = "(answer.sample == 'random' ? 'a random' : 'the top')"
+    return f"{coverage('read', 'answer.total', which)} + (sentence ? '' : ' · ' + {summary})"
 
 
 def coverage(read: str, total: str, which: str) -> str:
@@ -126,10 +141,9 @@ def remove_filter(dashboard: Dashboard, clause: str) -> str:
 
 
 def cluster_tooltip(*rows: str) -> str:
-    """The datum's label, size and terms, then `rows` (each `key: expression`), then the titles of its first hits."""
-    size = "format(datum.size, ',') + (partial ? ' of the ' + format(read, ',') + ' read' : '')"
+    """The datum's label, count and terms, then `rows` (each `key: expression`), then the titles of its first hits."""
     terms = "join(pluck(slice(datum.terms || [], 0, 6), 'term'), ', ') || no_row"
     examples = (
         f"'Hit {n + 1}': datum.examples[{n}] ? truncate('' + datum.examples[{n}], 90) : no_row" for n in range(3)
     )
-    return "{" + ", ".join(["title: datum.label", f"Hits: {size}", f"Terms: {terms}", *rows, *examples]) + "}"
+    return "{" + ", ".join(["title: datum.label", "Matches: datum.amount", f"Terms: {terms}", *rows, *examples]) + "}"

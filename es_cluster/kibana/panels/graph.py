@@ -5,7 +5,7 @@ lets labels collide, and moves everything when one term changes.
 """
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.panels.frame import cluster_panel
+from es_cluster.kibana.panels.frame import after_coverage, cluster_panel
 from es_cluster.kibana.vega import GREY, STRONG, counted, formulas, greatest, mark, numbered, signals, where
 from es_cluster.search.wire import Json
 
@@ -29,10 +29,10 @@ def spec(dashboard: Dashboard) -> Json:
     )
     return cluster_panel(
         dashboard,
-        {"method": "topics", "graph": True, "hits_per_cluster": 0, "hit_fields": []},
+        {"method": "topics", "graph": True, "hits_per_cluster": 0, "hit_fields": [], "excerpts": 0},
         clickable="cell node",
         nothing="found ? '' : 'These hits form no topics.'",
-        footer=f"(shown < found ? shown + ' of ' : '') + {counted('found', 'topic', 'topics')}",
+        footer=after_coverage(f"(shown < found ? shown + ' of ' : '') + {counted('found', 'topic', 'topics')}"),
         signals=[*layout, {"name": "focus", "value": None, "on": focus}],
         data=_data(),
         marks=_marks(),

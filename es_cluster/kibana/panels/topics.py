@@ -1,22 +1,22 @@
-"""Topics as a treemap, in which a tile's area is its number of hits."""
+"""Topics as a treemap, in which a tile's area is its number of matches."""
 
 from es_cluster.kibana.dashboard import Dashboard
-from es_cluster.kibana.panels.frame import UNCLUSTERED, cluster_panel, cluster_tooltip
+from es_cluster.kibana.panels.frame import UNCLUSTERED, after_coverage, cluster_panel, cluster_tooltip
 from es_cluster.kibana.vega import INK, LETTER_WIDTH, counted, formulas, mark, where, wrapped
 from es_cluster.search.wire import Json
 
 _INSET = 6
-_ESTIMATE = "format(datum.estimated_total, ',.2~r')"
 
 
 def spec(dashboard: Dashboard) -> Json:
     return cluster_panel(
         dashboard,
-        {"method": "topics"},
+        {"method": "auto", "hits_per_cluster": 8},
         clickable="tile",
         nothing="length(answer.clusters) ? '' : 'These hits form no topics.'",
-        footer=counted("length(answer.clusters)", "topic", "topics")
-        + f" + {UNCLUSTERED} + ' · Click a topic to filter'",
+        footer=after_coverage(
+            f"{counted('length(answer.clusters)', 'topic', 'topics')} + {UNCLUSTERED} + ' · Click a topic to filter'"
+        ),
         signals=[],
         data=[
             {"name": "tiles", "source": "clusters", "transform": _layout()},
@@ -35,13 +35,13 @@ def spec(dashboard: Dashboard) -> Json:
 def _layout() -> list[Json]:
     size = [{"signal": "width"}, {"signal": "room"}]
     further_terms = " + ".join(
-        f"({term} && indexof(lower(datum.label), lower({term}.term)) < 0 ? {term}.term + ', ' : '')"
-        for term in (f"datum.terms[{n}]" for n in range(8))  # expressions cannot filter a list
+        f"({term} && indexof(lower(datum.label), lower({term})) < 0 ? {term} + ', ' : '')"
+        for term in (f"datum.words[{n}]" for n in range(8))  # expressions cannot filter a list
     )
     terms = wrapped("datum.further_terms", "datum.inner_width", 10)
     return [
         {"type": "nest"},
-        {"type": "treemap", "field": "size", "ratio": 1, "paddingInner": 3, "round": True, "size": size}
+        {"type": "treemap", "field": "matches", "ratio": 1, "paddingInner": 3, "round": True, "size": size}
         | {"sort": {"field": "data.order"}},
         *formulas(
             inner_width=f"datum.x1 - datum.x0 - {2 * _INSET}",
@@ -57,6 +57,7 @@ def _layout() -> list[Json]:
             r" : split(join(slice(datum.all_lines, 0, datum.fit), '\n') + '…', '\n')",
             used="length(datum.lines) * datum.leading",
             spare_lines="datum.font < 11 ? 0 : max(0, floor((datum.inner_height - datum.used - 22) / 14))",
+            words="pluck(datum.terms, 'term')",
             further_terms=further_terms,
             term_lines=f"slice({terms}, 0, datum.spare_lines)",
         ),
@@ -76,7 +77,6 @@ def _examples() -> list[Json]:
 
 
 def _marks() -> list[Json]:
-    estimated = "partial && datum.estimated_total"
     tile = mark(
         "rect",
         "tile",
@@ -89,12 +89,11 @@ def _marks() -> list[Json]:
         fill="datum.colour",
         opacity=1,
         cursor="'pointer'",
-        tooltip=cluster_tooltip(f"'In all': {estimated} ? 'about ' + {_ESTIMATE} : no_row"),
+        tooltip=cluster_tooltip(),
     )
     tile["encode"]["hover"] = {"opacity": {"value": 0.8}}
     text: Json = {"x": f"datum.x0 + {_INSET}", "baseline": "'top'", "limit": "datum.inner_width + 4", "fill": INK}
     first = f"datum.y0 + {_INSET}"
-    amount = f"{estimated} ? '≈ ' + {_ESTIMATE} : format(datum.size, ',')"
     return [
         tile,
         mark(
@@ -128,7 +127,7 @@ def _marks() -> list[Json]:
             "named",
             **text,
             y=f"{first} + datum.used + 2",
-            text=f"datum.inner_height - datum.used < 14 ? '' : {amount}",
+            text="datum.inner_height - datum.used < 14 ? '' : datum.amount",
             fontSize=11,
         ),
         mark(
