@@ -1,5 +1,6 @@
 """Search-result clustering and query expansion for Elasticsearch and OpenSearch."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from es_cluster.api import cluster, expand
@@ -8,15 +9,34 @@ from es_cluster.results import Cluster, Clustering, Expansion
 
 if TYPE_CHECKING:
     from es_cluster.client import Client
+    from es_cluster.saved.file import Topic, TopicsError
+    from es_cluster.saved.topic_set import TopicSet, learn
 
 __version__ = "0.1.0"
-__all__ = ["Client", "Cluster", "Clustering", "Expansion", "OptionError", "cluster", "expand"]
+__all__ = [
+    "Client",
+    "Cluster",
+    "Clustering",
+    "Expansion",
+    "OptionError",
+    "Topic",
+    "TopicSet",
+    "TopicsError",
+    "cluster",
+    "expand",
+    "learn",
+]
+_HOMES = {
+    "Client": "client",
+    "Topic": "saved.file",
+    "TopicsError": "saved.file",
+    "TopicSet": "saved.topic_set",
+    "learn": "saved.topic_set",
+}
 
 
 def __getattr__(name: str) -> object:
-    """`Client` brings the HTTP libraries with it, so it loads on first use."""
-    if name != "Client":
+    """These names bring numpy or the HTTP libraries with them, so they load on first use."""
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from es_cluster.client import Client
-
-    return Client
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

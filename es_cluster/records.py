@@ -1,7 +1,8 @@
 """Reads what the library's callers give as documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
+from itertools import chain, islice
 from typing import Any, cast
 
 from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_plain_documents, values_at
@@ -9,47 +10,77 @@ from es_cluster.options import ClusterOptions, OptionError, weighted_field
 
 Record = str | Mapping[str, Any] | None
 _DEFAULT_FIELDS = (("title", TITLE_WEIGHT), ("text", 1.0))
+_FIELD_OPTIONS = ("context_field", "date_field", "language_field", "vector_field")
+_BATCH = 5_000
 
 
 def read_records(records: Iterable[Record], options: ClusterOptions) -> list[Document]:
     """A document for each string, mapping, search hit, or row of a data frame. A missing value is an empty one."""
+    return list(chain.from_iterable(read_batches(records, options)))
+
+
+def read_batches(records: Iterable[Record], options: ClusterOptions) -> Iterator[list[Document]]:
+    """`read_records`, a few thousand at a time. It raises `OptionError` at the end, for a field that none has."""
     if isinstance(records, str | Mapping):
         raise TypeError("`documents` must be a list of documents, not one")
-    records, prose = _rows(records)
+    rows, prose = _rows(records, options)
     fields = options.fields or prose
     weighted = [weighted_field(field) for field in fields] if fields else _DEFAULT_FIELDS
-    dated = options.method == "events"
-    if all(isinstance(record, Mapping) and isinstance(record.get("_source"), Mapping) for record in records):
-        records = [cast(Mapping[str, Any], hit)["_source"] for hit in records]
-    plain = not (dated or options.vector_field or options.language_field or options.context_field)
+    unseen = {option: [name] for option in _FIELD_OPTIONS if (name := getattr(options, option))}
+    unseen["fields"] = [name for name, _ in weighted]
+    start, example = 0, None
+    while batch := [_source(record) for record in islice(rows, _BATCH)]:
+        documents = _documents(batch, start, weighted, options)
+        if any(text for document in documents for text, _ in document.passages):
+            unseen.pop("fields", None)
+        mappings = [record for record in batch if isinstance(record, Mapping) and record] if unseen else []
+        unseen = {option: names for option, names in unseen.items() if not _has_any(mappings, names)}
+        start, example = start + len(batch), example or next(iter(mappings), None)
+        yield documents
+    if unseen and example:  # such a field is more likely misspelt than empty
+        (option, names), keys = unseen.popitem(), ", ".join(map(str, list(example)[:10]))
+        raise OptionError(f"option [{option}]: no document has any of [{', '.join(names)}]; the first has [{keys}]")
+
+
+def _source(record: Any) -> Any:
+    """A search's hit is read by its `_source`."""
+    if type(record) is str or not isinstance(record, Mapping):
+        return record
+    return record["_source"] if "_source" in record and isinstance(record["_source"], Mapping) else record
+
+
+def _documents(
+    records: Sequence[Record], start: int, fields: Sequence[tuple[str, float]], options: ClusterOptions
+) -> list[Document]:
+    plain = not (options.method == "events" or options.vector_field or options.language_field or options.context_field)
     if plain and all(type(record) is dict and "vector" not in record for record in records):
-        documents = read_plain_documents(cast(list[Mapping[str, Any]], records), weighted)
-    else:
-        documents = [_document(record, position, weighted, options) for position, record in enumerate(records)]
-    if not any(text for document in documents for text, _ in document.passages):
-        _check_present(records, "fields", [name for name, _ in weighted])
-    for option in ("context_field", "date_field", "language_field", "vector_field"):
-        if name := getattr(options, option):
-            _check_present(records, option, [name])
-    return documents
+        return read_plain_documents(cast(list[Mapping[str, Any]], records), fields)
+    return [_document(record, position, fields, options) for position, record in enumerate(records, start)]
 
 
-def _rows(given: Any) -> tuple[list[Record], tuple[str, ...]]:
+def _rows(given: Any, options: ClusterOptions) -> tuple[Iterator[Record], tuple[str, ...]]:
     """The records; and for a data frame with no `title` or `text`, the columns that hold several words."""
-    if not hasattr(given, "columns"):
-        return list(given), ()
+    if not hasattr(type(given), "columns"):  # a series may have a value of that name, which its class has not
+        return iter(given), ()
     import narwhals
 
-    frame = narwhals.from_native(given)
-    rows: list[Any] = frame.lazy().collect().rows(named=True)
-    if {"title", "text"} & set(frame.columns):
+    from es_cluster.text.shapes import count_unspaced
+
+    frame = narwhals.from_native(given).lazy().collect()
+    rows: Iterator[Any] = frame.iter_rows(named=True)
+    if options.fields or {"title", "text"} & set(frame.columns):
         return rows, ()
+    some = frame.gather_every(len(frame) // _BATCH + 1)
 
     def is_prose(column: str) -> bool:
-        texts = [row[column] for row in rows if isinstance(row[column], str)]
-        return sum(len(text.split(None, 3)) for text in texts) > 2 * len(texts) > 0
+        texts = [value for value in some.get_column(column).to_list() if isinstance(value, str)]
+        return sum(max(len(text.split(None, 3)), count_unspaced([text]) // 2) for text in texts) > 2 * len(texts) > 0
 
     return rows, tuple(column for column in frame.columns if isinstance(column, str) and is_prose(column))
+
+
+def _has_any(records: Sequence[Mapping[str, Any]], names: Sequence[str]) -> bool:
+    return any(name in record or name.split(".")[0] in record for record in records for name in names)
 
 
 def _is_missing(value: Any) -> bool:
@@ -76,14 +107,6 @@ def _document(record: Record, position: int, fields: Sequence[tuple[str, float]]
         language_field=options.language_field,
         context_field=options.context_field,
     )
-
-
-def _check_present(records: Sequence[Record], option: str, names: Sequence[str]) -> None:
-    """A field that no document has is more likely misspelt than empty."""
-    mappings = [record for record in records if isinstance(record, Mapping) and record]
-    if mappings and not any(name in record or name.split(".")[0] in record for record in mappings for name in names):
-        keys = ", ".join(map(str, list(mappings[0])[:10]))
-        raise OptionError(f"option [{option}]: no document has any of [{', '.join(names)}]; the first has [{keys}]")
 
 
 def _date(record: Mapping[str, Any], field: str, position: int) -> datetime | None:

@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from html import escape
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from es_cluster.treemap import Tile, draw_map
 
 if TYPE_CHECKING:
     import networkx
@@ -56,7 +60,7 @@ class Cluster(Struct, frozen=True, kw_only=True):
     change: Literal["new", "growing", "steady", "shrinking"] | None = None
     # Logs only:
     template: str | None = None  # the statement, with <*> for what varies
-    key: str | None = None  # the same for that statement in any result
+    key: str | None = None  # the same for that statement in any result; for a saved topic, its id
     level: str | None = None  # fatal, error, warn, info or debug, where the lines show one
     error: bool = False
     rare: bool = False
@@ -133,6 +137,23 @@ class Clustering(Struct, frozen=True, kw_only=True):
             found.update(dict.fromkeys(cluster.members, cluster.label))
         return [found[position] for position in range(len(found))]
 
+    def to_frame(self, library: Literal["pandas", "polars"] | None = None) -> Any:
+        """A data frame with a row for each top cluster: of pandas, or of polars if only that is installed."""
+        total = max(len(self.labels), 1)
+        table: dict[str, list[Any]] = {
+            name: [getattr(cluster, name) for cluster in self.clusters] for name in ("id", "label", "size")
+        }
+        table["share"] = [cluster.size / total for cluster in self.clusters]
+        for name in ("baseline_total", "change", "key", "context", "template", "level", "start", "end"):
+            values = [getattr(cluster, name) for cluster in self.clusters]
+            if any(value is not None for value in values):
+                table[name] = values
+        table["score"] = [cluster.score for cluster in self.clusters]
+        table["terms"] = [", ".join(term.term for term in cluster.terms[:5]) for cluster in self.clusters]
+        if not (name := library or next(filter(find_spec, ("pandas", "polars")), "")):
+            raise ImportError("to_frame() needs pandas or polars; install one of them")
+        return import_module(name).DataFrame(table)
+
     def at_positions(self, positions: Sequence[int], warnings: tuple[Notice, ...] = ()) -> "Clustering":
         """The same result, where document i is called `positions[i]`; with any further warnings."""
         return replace(
@@ -156,10 +177,12 @@ class Clustering(Struct, frozen=True, kw_only=True):
             yield str(len(self.unclustered)), "(unclustered)", ""
 
     def __repr__(self) -> str:
-        return _as_text(self._rows(), self.warnings)
+        return as_text(self._rows(), self.warnings)
 
     def _repr_html_(self) -> str:
-        return _as_html(("Size", "Label", "Terms"), self._rows(), self.warnings)
+        tiles = [Tile(cluster.label, cluster.size, cluster.change) for cluster in self.clusters]
+        table = as_html(("Size", "Label", "Terms"), self._rows(), self.warnings)
+        return draw_map(tiles, len(self.unclustered)) + table
 
 
 class AddedTerm(Term, frozen=True, gc=False):
@@ -186,10 +209,10 @@ class Expansion(Struct, frozen=True, kw_only=True):
         return ((f"{term.weight:.3f}", term.term, "") for term in self.terms)
 
     def __repr__(self) -> str:
-        return _as_text(self._rows(), self.warnings)
+        return as_text(self._rows(), self.warnings)
 
     def _repr_html_(self) -> str:
-        return _as_html(("Weight", "Term", ""), self._rows(), self.warnings)
+        return as_html(("Weight", "Term", ""), self._rows(), self.warnings)
 
 
 class Lookup(Struct, frozen=True):
@@ -216,12 +239,12 @@ class Pending(Struct, Generic[Result], frozen=True):
     finish: Callable[[Counts | None], Result]
 
 
-def _as_text(rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
+def as_text(rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
     lines = [f"{number:>5}  {name:<36}  {detail}".rstrip() for number, name, detail in rows] or ["(nothing)"]
     return "\n".join([*lines, *(f"warning: {warning.reason}" for warning in warnings)])
 
 
-def _as_html(head: tuple[str, str, str], rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
+def as_html(head: tuple[str, str, str], rows: Iterable[tuple[str, str, str]], warnings: Iterable[Notice]) -> str:
     def row(tag: str, cells: Iterable[str]) -> str:
         return "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
 
