@@ -145,6 +145,10 @@ def load(flags: Mapping[str, object], config: Path | None = None) -> Settings:
 
 def _read(config: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(config.read_text(encoding="utf-8"))
+        values = tomllib.loads(config.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise SettingsError(f"cannot read the config file {config}: {error}") from None
+    for rule in rules if isinstance(rules := values.get("rules"), list) else ():
+        if isinstance(rule, dict) and isinstance(rule.get("topics"), str):  # named from the config file's folder
+            rule["topics"] = str(config.parent.absolute() / rule["topics"])
+    return values

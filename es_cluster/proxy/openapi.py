@@ -50,7 +50,8 @@ def _replies() -> Json:
         ),
         "Clustering": _object(
             {"clusters": _list(_ref("Cluster")), "unclustered": hits, "warnings": warnings},
-            {"method": _STRING, "took": _INTEGER, "window": _INTEGER, "total": _INTEGER, "sample": _STRING}
+            {"topic_set": _OBJECT}
+            | {"method": _STRING, "took": _INTEGER, "window": _INTEGER, "total": _INTEGER, "sample": _STRING}
             | {
                 "fields": strings,
                 "date_field": _STRING,

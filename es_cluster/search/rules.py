@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from es_cluster.options import OptionError, SearchClusterOptions, SearchExpandOptions, parse
+from es_cluster.saved.file import latest
 from es_cluster.search.request import fits
 
 Key = Literal["clustering", "expansion"]
@@ -19,12 +20,17 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     cluster: Annotated[bool, Meta(description="Cluster searches that do not ask for it.")] = False
     expand: Annotated[bool, Meta(description="Expand searches that do not ask for it.")] = False
     topic_field: Annotated[bool, Meta(description="List the field `_topic` in `_field_caps`.")] = False
+    topics: Annotated[str | None, Meta(description="A file of saved topics, to be the clusters of these indices.")] = (
+        None
+    )
     clustering: Annotated[dict[str, Any], Meta(description="Default clustering options.")] = {}
     expansion: Annotated[dict[str, Any], Meta(description="Default expansion options.")] = {}
 
     def __post_init__(self) -> None:
         parse(SearchClusterOptions, self.clustering)
         parse(SearchExpandOptions, self.expansion)
+        if self.topics:
+            latest(self.topics)
 
     def covers(self, index: str) -> bool:
         """Whether every name in a search's index expression fits the pattern. Aliases are not resolved."""
@@ -47,6 +53,10 @@ def unasked_keys(rules: Sequence[Rule], index: str) -> set[Key]:
 
 def lists_topic_field(rules: Sequence[Rule], index: str) -> bool:
     return any(rule.topic_field and rule.covers(index) for rule in rules) and not _may_reach_dot_index(index)
+
+
+def topics_file(rules: Sequence[Rule], index: str) -> str | None:
+    return next((rule.topics for rule in reversed(rules) if rule.topics and rule.covers(index)), None)
 
 
 def _may_reach_dot_index(index: str) -> bool:

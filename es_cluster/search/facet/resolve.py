@@ -116,6 +116,7 @@ class Facet:
                 graph=False,
                 counts=False,  # the page counts them
                 packed=False,
+                topic_set=False,
                 excerpts=0,
             ),
         )
