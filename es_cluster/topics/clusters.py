@@ -25,11 +25,11 @@ def build_clusters(
     job: Job, grouping: Grouping, namer: Namer, asked: Ints, parent: Cluster | None = None
 ) -> tuple[Cluster, ...]:
     """The clusters, best first. No label is made of the `asked` stems alone."""
-    options, tuning = job.options, tuning_for(job.options.granularity, by_meaning=False)
+    options, tuning = job.options, tuning_for(job.options.granularity, by_meaning=job.space.meaning is not None)
     grouping = _ranked(grouping, options.smallest_cluster)
     group, affinity = grouping.group, _affinity(grouping)
     typical = np.column_stack([np.zeros(len(group)), affinity])[np.arange(len(group)), group + 1]
-    given = _given_labels(grouping, namer)
+    given = {number: label for number, label in grouping.labels.items() if namer.allows(label)}
     taken = [*given.values(), *([parent.label] if parent else [])]
     names = namer.name(_counted(job, grouping, parent), asked, typical=typical, taken=taken)
     every_group_stays = options.preset == "paper" or options.max_clusters
@@ -37,12 +37,13 @@ def build_clusters(
     clusters: list[Cluster] = []
     for number, name in enumerate(names):
         label, context = given.get(number, name.label), grouping.contexts.get(number)
-        if not label or (name.cover < tuning.cover and not (every_group_stays or context or number in given)):
-            continue
         members = np.flatnonzero(group == number)
         cohesion = float(typical[members].mean()) or 1.0  # a group of copies has no other member to be like
+        is_vague = name.cover + cohesion < tuning.cover
+        if not label or (is_vague and not (every_group_stays or context or number in given)):
+            continue
         if options.overlap:
-            like = affinity[:, number] >= max(tuning.overlap * cohesion, 0.02)
+            like = affinity[:, number] >= max(cohesion / 2, 0.02)
             members = np.append(members, np.flatnonzero(like & (group != number)))
         members = members[np.lexsort((-affinity[members, number].round(5), group[members] != number))]
         cluster = Cluster(
@@ -92,13 +93,6 @@ def _affinity(grouping: Grouping) -> Floats:
     affinity = np.zeros((len(grouping.group), grouping.group.max() + 1), np.float32)
     affinity[part.docs, : inside.shape[1]] = inside
     return affinity[grouping.original]
-
-
-def _given_labels(grouping: Grouping, namer: Namer) -> dict[int, str]:
-    spelt = {
-        n: text if isinstance(text, str) else namer.spell(np.array([text]))[0] for n, text in grouping.labels.items()
-    }
-    return {number: label for number, label in spelt.items() if namer.allows(label)}
 
 
 def _counted(job: Job, grouping: Grouping, parent: Cluster | None) -> Ints:

@@ -17,6 +17,7 @@ from es_cluster.topics.things import (
     name_shares,
     of_kind,
     of_their_kind,
+    unknown_things,
 )
 from es_cluster.topics.tuning import FEWEST, Tuning
 from es_cluster.topics.values import Value, find_value, split_context
@@ -30,8 +31,8 @@ class Steering:
     start: Bools  # by column: the context's own terms, from which the graph grows
     focus: Value | None = None  # the one thing that the context names; or else
     subjects: Sequence[Value] = ()  # several subjects; or else
-    names: Sequence[Value] = ()  # several names,
-    peers: Sequence[Thing] = ()  # and further names of their kind
+    names: Sequence[Thing] = ()  # names of one kind,
+    n_given: int = 0  # of which the context lists the first so many
     warnings: tuple[Notice, ...] = ()
 
 
@@ -45,14 +46,14 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     named = name_shares(terms)
     things = known_things(terms, named)
     near = _nearness(space, texts, vectors)
-    same = (near >= tuning.context_synonym) & (near == near.max(0, initial=0))
+    same = (near >= tuning.context_kin) & (near == near.max(0, initial=0))
     found = [find_value(terms, text, named, things, np.flatnonzero(row)) for text, row in zip(texts, same, strict=True)]
     values = [value for value in found if value.docs.any()]
     for value in values:
         start[value.columns[:1]] = True
 
     may_be_kind = len(found) == 1 and not found[0].is_name
-    if may_be_kind and (by_kind := _by_kind(space, texts[0], list(things.values()), named, tuning)):
+    if may_be_kind and (by_kind := _by_kind(space, texts[0], list(things.values()), named, vectors, tuning)):
         return by_kind
     if not values:
         return Steering(space, start, warnings=(CONTEXT_UNMATCHED,))
@@ -67,13 +68,16 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
         return Steering(_for_subjects(space, related, named), start, subjects=values, warnings=warnings)
     # WordNet is the surer witness of what else is of their kind. It knows few companies or people; word vectors do.
     kin = of_their_kind(things.values(), [value.thing for value in values if value.thing])
-    kin = kin or [Thing([column], ()) for column in np.flatnonzero(related & (named > 0.5)).tolist()]
+    kin = kin or unknown_things(terms, named, related)
     peers = [thing for thing in kin if set(thing.columns).isdisjoint(own.tolist())]
-    steered = _for_names(space, [*own.tolist(), *(column for thing in peers for column in thing.columns)], tuning)
-    return Steering(steered, start, names=values, peers=_commonest(space, peers), warnings=warnings)
+    given = [Thing(value.text, value.columns.tolist(), ()) for value in values]
+    space, names = _with_kin(space, given + _commonest(space, peers), named, vectors, tuning)
+    return Steering(space, start, names=names, n_given=len(given), warnings=warnings)
 
 
-def _by_kind(space: Space, kind: str, things: list[Thing], named: Floats, tuning: Tuning) -> Steering | None:
+def _by_kind(
+    space: Space, kind: str, things: list[Thing], named: Floats, vectors: WordVectors | None, tuning: Tuning
+) -> Steering | None:
     """Steering by the things of this kind, if many documents mention them."""
     terms = space.terms
     start = np.zeros(terms.n_columns, bool)
@@ -84,17 +88,34 @@ def _by_kind(space: Space, kind: str, things: list[Thing], named: Floats, tuning
         return columns if len(members) >= FEWEST and mentions >= share * terms.corpus.n_docs else []
 
     members = _commonest(space, of_kind(things, kind))
-    if columns := columns_of(members, 1 / 4):
+    if columns_of(members, 1 / 4):
         start[[thing.columns[0] for thing in members[:10]]] = True
-        return Steering(_for_names(space, columns, tuning), start, peers=members)
+        space, names = _with_kin(space, members, named, vectors, tuning)
+        return Steering(space, start, names=names, n_given=0)
     if terms.corpus.language == "en" and has_names(kind):  # the names that WordNet does not know are the likeliest
         known = {column for thing in things for column in thing.columns}
-        unknown = [Thing([c], ()) for c in np.flatnonzero((named > 0.5) & (terms.df > 1)).tolist() if c not in known]
+        unknown = [thing for thing in unknown_things(terms, named, terms.df > 1) if thing.columns[0] not in known]
         if columns := columns_of(unknown, 1 / 4):
             return Steering(_for_names(space, columns, tuning), start)
     if columns := columns_of(of_kind(common_nouns(terms, named), kind), 1 / 2):
         return Steering(_for_names(space, columns, tuning), start)
     return None
+
+
+def _with_kin(
+    space: Space, things: list[Thing], named: Floats, vectors: WordVectors | None, tuning: Tuning
+) -> tuple[Space, list[Thing]]:
+    """Each thing takes the other names that word vectors put beside it: Tokyo for Japan. All then weigh more."""
+    near = _nearness(space, [thing.label for thing in things], vectors) * (named[: space.terms.corpus.n_stems] > 0.5)
+    own = [column for thing in things for column in thing.columns]
+    near[:, [column for column in own if column < near.shape[1]]] = 0
+    kin = (near >= tuning.context_kin) & (near == near.max(0))
+    things = [
+        replace(thing, columns=thing.columns + np.flatnonzero(row).tolist())
+        for thing, row in zip(things, kin, strict=True)
+    ]
+    related = np.flatnonzero(near.max(0) >= tuning.context_nearness).tolist()
+    return _for_names(space, own + related, tuning), things
 
 
 def _nearness(space: Space, texts: list[str], vectors: WordVectors | None) -> Floats:

@@ -10,7 +10,7 @@ from es_cluster.graph.modules import find_modules
 from es_cluster.graph.similarity import cosines, term_similarity
 from es_cluster.topics.job import Job
 from es_cluster.topics.points import best_group, members_matrix
-from es_cluster.topics.tuning import Tuning
+from es_cluster.topics.tuning import USUAL_LIST, Tuning
 
 _MOST_STARTS = 20
 _SHARPNESS = 6  # an edge counts by this power of its weight, so that modules follow the strongest
@@ -50,7 +50,12 @@ def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) 
         scores = held @ member
     else:
         scores = reach.T @ member / np.sqrt(np.maximum(((products @ member) * member).sum(0), 1e-9))
-    return Descriptions(column, graph, held.sum(0), held), best_group(scores)
+    seed = best_group(scores)
+    if job.options.assignment != "strong" and len(docs) <= USUAL_LIST:
+        # In a short list, a subject may have no word that recurs. A document far from every module starts by itself.
+        far = np.flatnonzero(scores.max(1, initial=0) < tuning.cohesion / 2)
+        seed[far] = member.shape[1] + np.arange(len(far))
+    return Descriptions(column, graph, held.sum(0), held), seed
 
 
 def _candidates(job: Job, words: Sparse, tuning: Tuning) -> tuple[Ints, int]:
@@ -86,7 +91,7 @@ def _modules(graph: Graph, by_likeness: bool, tuning: Tuning) -> Ints:
     # The other similarities each have a scale of their own, so there the strongest quarter of the edges count.
     least = tuning.tie if by_likeness or not len(graph.weight) else np.quantile(graph.weight, 0.75)
     strong = replace(graph, weight=np.where(graph.weight >= least, graph.weight**_SHARPNESS, 0))
-    module = find_modules(strong, tuning.resolution)
+    module = find_modules(strong)
     alone = module < 0
     module[alone] = module.max(initial=-1) + 1 + np.arange(alone.sum())
     return np.random.default_rng(0).permutation(module) if tuning.shuffle_modules else module

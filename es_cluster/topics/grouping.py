@@ -25,7 +25,7 @@ class Grouping:
     original: Ints  # by document: the first of its near copies
     partition: Partition  # of the originals that have words
     # By group, for those that have one:
-    labels: Mapping[int, str | int] = field(default_factory=dict)  # a text, or the column to spell
+    labels: Mapping[int, str] = field(default_factory=dict)
     contexts: Mapping[int, str] = field(default_factory=dict)  # the value of the context that it is for
 
 
@@ -63,7 +63,7 @@ def regroup(job: Job, grouping: Grouping, steering: Steering, facets: Sequence[S
         grouping = _set_apart(job, grouping, steering.focus)
     elif steering.subjects:
         grouping = _by_subject(grouping, steering.subjects)
-    elif steering.names or steering.peers:
+    elif steering.names:
         grouping = _by_name(job.space.terms, grouping, steering)
     return _by_facet(grouping, facets) if any(facets) else grouping
 
@@ -99,22 +99,21 @@ def _by_subject(grouping: Grouping, subjects: Sequence[Value]) -> Grouping:
 def _by_name(terms: Terms, grouping: Grouping, steering: Steering) -> Grouping:
     """Each name gets the documents in which it outweighs the other names."""
     names, group = steering.names, renumbered(grouping.group)
-    columns = [name.columns.tolist() for name in names] + [peer.columns for peer in steering.peers]
-    owner = np.zeros((terms.n_columns, len(columns)), np.float32)
-    for number, own in enumerate(columns):
-        owner[own, number] = 1
+    owner = np.zeros((terms.n_columns, len(names)), np.float32)
+    for number, name in enumerate(names):
+        owner[name.columns, number] = 1
     strength = terms.counts @ owner
     strength *= np.log((len(group) + 1) / (np.count_nonzero(strength, axis=0) + 0.5))
     # What a document's group is about counts as much as its own words. That decides if it has no name itself.
     share, member = strength / np.maximum(strength.sum(1, keepdims=True), 1e-9), members_matrix(group)
     share += member @ (member.T @ share / member.sum(0)[:, None])
     best, about = share.argmax(1), share.max(1) > 0.4
-    about &= (best < len(names)) | (np.bincount(best, about)[best] >= FEWEST)
+    about &= (best < steering.n_given) | (np.bincount(best, about)[best] >= FEWEST)
 
     first = int(group.max()) + 1
-    contexts = dict(enumerate((name.text for name in names), first))
-    peers = dict(enumerate((peer.columns[0] for peer in steering.peers), first + len(names)))
-    return replace(grouping, group=np.where(about, first + best, group), labels=contexts | peers, contexts=contexts)
+    labels = dict(enumerate((name.label for name in names), first))
+    contexts = dict(list(labels.items())[: steering.n_given or None])
+    return replace(grouping, group=np.where(about, first + best, group), labels=labels, contexts=contexts)
 
 
 def _by_facet(grouping: Grouping, facets: Sequence[Sequence[str]]) -> Grouping:

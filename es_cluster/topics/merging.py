@@ -53,7 +53,7 @@ def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | N
     group = renumbered(group)
     if group.max(initial=-1) < 1:
         return group
-    about = np.minimum(held / np.maximum(_ABOUT * held.max(1, keepdims=True), 1e-12), 1)
+    about = np.minimum(held / np.maximum(_ABOUT * held.max(1, keepdims=True, initial=0), 1e-12), 1)
     groups = _Groups(like, about, rarity, group, tuning)
     gain = np.array([groups.gains(a) for a in range(len(groups.size))])
     while True:
@@ -80,4 +80,4 @@ def without_strays(like: Floats, group: Ints, tuning: Tuning) -> Ints:
     fellows = like * (group[:, None] == group)
     nearest = np.take_along_axis(fellows, top_k(fellows, _TIES), 1)
     ties = nearest.sum(1) / np.clip(np.bincount(group + 1)[group + 1] - 1, 1, _TIES)
-    return np.where(ties > max(1e-3, tuning.stray * np.sort(ties)[len(ties) // 2]), group, -1)
+    return np.where(ties > max(1e-3, tuning.stray * min(np.sort(ties)[len(ties) // 2], tuning.tied)), group, -1)

@@ -38,7 +38,7 @@ def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
     like = diffuse(plain, tuning)
     found, group = describe(job, sample, points.words, like, tuning)
     rarity = space.rarity[space.terms.left[found.column]] * space.rarity[space.terms.right[found.column]]
-    group = merge(like, found.held, rarity ** (tuning.srare / 2), group, job.options.max_clusters, tuning)
+    group = merge(like, found.held, np.sqrt(rarity), group, job.options.max_clusters, tuning)
     group = without_strays(plain, settle(like, group, tuning), tuning)
 
     if len(sample) < len(docs):
@@ -82,6 +82,6 @@ def _join(points: Points, sample_group: Ints, like: Floats, tuning: Tuning) -> I
     predicted = points.words @ (known.words.T @ dual) + points.vectors @ (known.vectors.T @ dual)
     group = best_group(predicted)
     fit = predicted.max(1, initial=0)
-    group[fit < tuning.stray * np.median(fit)] = -1
+    group[fit < tuning.stray / 2 * np.median(fit)] = -1
     group[: len(sample_group)] = sample_group
     return group

@@ -25,7 +25,7 @@ class Space:
     tf: Sparse  # documents by columns
     prior: Floats  # by column: its weight, but for what depends on which documents are being grouped
     asked: Bools  # by column: made of the query's words
-    rarity: Floats  # by stem, from 0 to 1: in English, or 1 where that is not known
+    rarity: Floats  # by stem, from 0 to 1: in English, or a middling value where that is not known
     gist: Floats  # by document: the direction of the sum of its word vectors; no columns if there are none
     meaning: Floats | None  # by document: the encoder's vector or its own; zeros where it has none
 
@@ -36,7 +36,7 @@ def build_space(
     corpus, counts = terms.corpus, terms.counts
     tf = with_cells(counts, np.minimum(1 + np.log(np.maximum(counts.data, 1)), counts.data) ** tuning.repeats)
     asked = terms.made_of(query)
-    rarity, gist = np.ones(corpus.n_stems, np.float32), np.zeros((corpus.n_docs, 0), np.float32)
+    rarity, gist = np.full(corpus.n_stems, 0.6, np.float32), np.zeros((corpus.n_docs, 0), np.float32)
     if vectors and corpus.language == "en":
         # Most new words stand in one document. Short texts need them all; articles have words enough without.
         needed = terms.df[: corpus.n_stems] >= (1 if terms.length < 50 else 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from es_cluster.arrays import Floats
+from es_cluster.arrays import Bools, Floats
 from es_cluster.text.terms import Terms
 from es_cluster.text.wordnet import kinds_of, look_up, noun_senses
 
@@ -17,7 +17,8 @@ _KINDS_WITH_NAMES = ("organization", "person", "location", "name", "product")
 
 @dataclass(frozen=True)
 class Thing:
-    columns: list[int]  # the best label first
+    label: str
+    columns: list[int]  # the terms that stand for it, the label's first
     kinds: tuple[int, ...]  # the WordNet synsets above it, nearest first
 
 
@@ -35,17 +36,16 @@ def known_things(terms: Terms, named: Floats) -> dict[int, Thing]:
     """The names that WordNet knows, by synset. One that is only ever an adjective, as in "Royal Dutch", is left out."""
     if terms.corpus.language != "en":
         return {}
-    is_pair = np.arange(terms.n_columns) >= terms.corpus.n_stems
-    columns = np.flatnonzero((terms.df > 0) & ((named > 0.5) | is_pair))
-    entries = look_up(terms.spell(columns))
-    columns, entries = columns[entries["name"] > 0], entries[entries["name"] > 0]
-    synset = dict(zip(columns.tolist(), entries["name"].tolist(), strict=True))
-    adjectives = set(columns[entries["demonym"]].tolist())
+    spellings = _spellings(terms, named)
+    entries = look_up([text.lower() for text in spellings.values()])
+    synset = {column: name for column, name in zip(spellings, entries["name"].tolist(), strict=True) if name}
+    adjectives = {column for column, demonym in zip(spellings, entries["demonym"].tolist(), strict=True) if demonym}
 
     # Where "Germany" mostly stands in "West Germany", it and "German" mean that.
     within = {
         synset[word]: synset[pair]
-        for pair in columns[is_pair[columns]].tolist()
+        for pair in synset
+        if pair >= terms.corpus.n_stems
         for word in (int(terms.left[pair]), int(terms.right[pair]))
         if word in synset and word not in adjectives and 2 * terms.uses[pair] > terms.uses[word]
     }
@@ -53,10 +53,32 @@ def known_things(terms: Terms, named: Floats) -> dict[int, Thing]:
     for column in sorted(synset, key=lambda c: (c in adjectives, synset[c] in within, -terms.df[c])):
         forms.setdefault(within.get(synset[column], synset[column]), []).append(column)
     return {
-        thing: Thing(own, kinds_of(terms.spell(np.array(own[:1]))[0], name=True))
+        thing: Thing(spellings[own[0]], own, kinds_of(spellings[own[0]].lower(), name=True))
         for thing, own in forms.items()
         if own[0] not in adjectives
     }
+
+
+def unknown_things(terms: Terms, named: Floats, columns: Bools) -> list[Thing]:
+    """A thing for each of these columns that is a name."""
+    spellings = _spellings(terms, named)
+    return [Thing(spellings[column], [column], ()) for column in np.flatnonzero(columns & (named > 0.5)).tolist()]
+
+
+def _spellings(terms: Terms, named: Floats) -> dict[int, str]:
+    """The pairs, and the stems that are ever names, written as names: the stem of "francs" is also "France"."""
+    corpus, names = terms.corpus, terms.names
+    at = np.flatnonzero((corpus.term >= 0) & (names.named | (named[corpus.stem] > 0.5)))
+    at = at[np.argsort(names.telling[at], kind="stable")]  # so that running text has the last word
+    spans = {stem: (token, token) for stem, token in zip(corpus.stem[at].tolist(), at.tolist(), strict=True)}
+    pairs = enumerate(terms.phrases.first[corpus.n_stems : terms.n_columns].tolist(), corpus.n_stems)
+    texts = {column: corpus.tokens.span(*span) for column, span in spans.items()}
+    texts |= {column: corpus.tokens.span(token, token + 1) for column, token in pairs}
+    return {column: " ".join(map(_calm, text.removesuffix("'s").split())) for column, text in texts.items()}
+
+
+def _calm(word: str) -> str:
+    return word.capitalize() if word.isalpha() and word.isupper() and len(word) > 3 else word
 
 
 def of_kind(things: Iterable[Thing], kind: str) -> list[Thing]:
@@ -68,7 +90,7 @@ def common_nouns(terms: Terms, named: Floats) -> list[Thing]:
     """The recurring English words that are no names, as things."""
     stems = slice(terms.corpus.n_stems)
     nouns = (terms.df[stems] > 1) & (named[stems] <= 0.5) & ~terms.vague[stems] & (terms.corpus.language == "en")
-    return [Thing([stem], kinds_of(terms.words[stem])) for stem in np.flatnonzero(nouns).tolist()]
+    return [Thing(terms.words[stem], [stem], kinds_of(terms.words[stem])) for stem in np.flatnonzero(nouns).tolist()]
 
 
 def of_their_kind(things: Iterable[Thing], given: list[Thing]) -> list[Thing]:

@@ -22,7 +22,7 @@ class Tuning:
     # The likeness of two documents is the cosine of their terms, blended with that of their vectors.
     vector_share: float = 0.35
     centring: float = 1.0  # the share of the list's mean vector that is taken out of each
-    neighbours: int = 10
+    neighbours: int = 8
     diffusion: float = 0.6  # how much of a document is replaced by its neighbours
     pull: float = 2.0  # a neighbour counts by this power of its likeness
     self_likeness: float = 0.7  # lower values make documents that share a neighbour less alike
@@ -32,25 +32,23 @@ class Tuning:
     cohesion: float = 0.55  # a term is no node unless its documents are this alike
     main_use: float = 10.0  # a term's documents count by this power of how typical of them they are
     tie: float = 0.6  # an edge joins no module unless its terms are this alike
-    resolution: float = 1.5
 
     # Two groups merge while their mean likeness, plus the bonus, exceeds the sum of the two costs.
     shared_term: float = 0.85  # the bonus, times how well a rare term picks out both groups
     floor: float = 0.09  # a fixed cost
     tightness: float = 0.38  # a cost, times their likeness within
-    srare: float = 1
     stricter: float = 0.08  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
 
     moves: int = 1  # how often every document then moves to its nearest group
-    size_bias: float = 0.15  # in which a group's likeness counts times this power of its size
-    stray: float = 0.3  # a document stays out if its ties to its group are under this share of the median
-    smallest: float = 0.004  # a group with a smaller share of the list gives its documents to the others
-    cover: float = 0.3  # a group is dropped if a smaller share of its members have any one word that could name it
-    overlap: float = 0.5  # with `overlap`, a guest is this much as like a cluster as its members are
+    size_bias: float = 0.1  # in which a group's likeness counts times this power of its size
+    stray: float = 0.42  # a document stays out if its ties to its group are under this share of the median
+    tied: float = 0.36  # or of this likeness, where the median is higher
+    smallest: float = 0.0045  # a group with a smaller share of the list gives its documents to the others
+    cover: float = 0.42  # the least sum of a group's mean likeness and the share of it that has one telling word
 
-    context_weight: float = 8.0  # times the weight of the names of the context's kind
+    context_weight: float = 16.0  # times the weight of the names of the context's kind
     context_nearness: float = 0.4  # the cosine from which a word is related to a value of the context
-    context_synonym: float = 0.58  # and from which it means the same: car and vehicle
+    context_kin: float = 0.52  # and from which it stands for it: Tokyo for Japan, vehicle for car
 
     beyond_chance: bool = False  # take out what two documents share just because each is like many others
     shuffle_modules: bool = False  # to measure what the graph adds
@@ -58,20 +56,25 @@ class Tuning:
     def for_size(self, n_docs: int) -> "Tuning":
         """A longer list has room for more subjects, and each document has more and closer neighbours."""
         doublings = math.log2(max(1, n_docs / USUAL_LIST))
+        more = self.stricter * doublings
         return replace(
             self,
             neighbours=round(self.neighbours * (1 + doublings / 4)),
             nodes=round(self.nodes * (1 + doublings / 2)),
-            tie=min(self.tie + self.stricter * doublings, 0.95),
-            floor=self.floor + self.stricter * doublings,
+            tie=min(self.tie + more, 0.95),
+            floor=self.floor + more,
+            tightness=self.tightness - more / 2,
+            topicality=max(self.topicality, more),
+            moves=self.moves + round(doublings / 2),
+            size_bias=self.size_bias * max(1 - doublings / 4, 0),
         )
 
 
 def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
     tuning = Tuning()
     if by_meaning:  # vectors then carry the likeness, and words only sharpen it
-        tuning = replace(tuning, vector_share=0.8, centring=0.62, idf=0.8, pair=0.1, topicality=0, neighbours=8)
-        tuning = replace(tuning, diffusion=0.64, floor=0.04, tightness=0.6, shared_term=0.48, size_bias=0.3)
+        tuning = replace(tuning, vector_share=0.8, centring=0.62, idf=0.8, pair=0.1, topicality=0)
+        tuning = replace(tuning, diffusion=0.64, floor=0.04, tightness=0.6, shared_term=0.48)
     if granularity == "fine":
         return replace(tuning, neighbours=4, floor=tuning.floor + 0.2, tie=0.85, nodes=250, smallest=0.001)
     if granularity == "coarse":

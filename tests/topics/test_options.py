@@ -144,7 +144,10 @@ def test_an_unusable_vector_is_left_out_with_a_warning(method, odd):
     documents[3]["vector"] = odd
     result = es_cluster.cluster(documents, method=method)
     assert "unusable_vectors" in [warning.type for warning in result.warnings]
-    assert method == "events" or member_sets(result) == {frozenset(range(6)), frozenset(range(6, 12))}
+    assert method == "events" or {each - {3} for each in member_sets(result)} == {
+        frozenset([0, 1, 2, 4, 5]),
+        frozenset(range(6, 12)),
+    }
 
 
 def test_each_similarity_gives_its_own_graph_and_finds_plain_groups():
