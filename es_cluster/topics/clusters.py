@@ -16,6 +16,7 @@ from es_cluster.topics.grouping import Grouping
 from es_cluster.topics.job import Job
 from es_cluster.topics.partition import Partition, partition
 from es_cluster.topics.points import members_matrix, renumbered
+from es_cluster.topics.structure import FEWEST_TO_JUDGE
 from es_cluster.topics.tuning import FEWEST, tuning_for
 
 _MOST_CLUSTERS = 300  # at one level; a field may have thousands of values
@@ -29,10 +30,15 @@ def build_clusters(
     grouping = _ranked(grouping, options.smallest_cluster)
     group, affinity = grouping.group, _affinity(grouping)
     typical = np.column_stack([np.zeros(len(group)), affinity])[np.arange(len(group)), group + 1]
+    usual = np.bincount(group + 1, typical) / np.maximum(np.bincount(group + 1), 1)
     given = {number: label for number, label in grouping.labels.items() if namer.allows(label)}
     taken = [*given.values(), *([parent.label] if parent else [])]
-    names = namer.name(_counted(job, grouping, parent), asked, typical=typical, taken=taken)
+    names = namer.name(
+        _counted(job, grouping, parent), asked, typical=np.minimum(typical, usual[group + 1]), taken=taken
+    )
     every_group_stays = options.preset == "paper" or options.max_clusters
+    # In a very short list, few words recur. There it is enough that a group's meanings agree.
+    every_group_stays = every_group_stays or (job.space.meaning is not None and len(group) < FEWEST_TO_JUDGE)
 
     clusters: list[Cluster] = []
     for number, name in enumerate(names):

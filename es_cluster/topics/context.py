@@ -58,7 +58,9 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     if not values:
         return Steering(space, start, warnings=(CONTEXT_UNMATCHED,))
     if len(found) == 1:
-        return Steering(space, start, focus=values[0])
+        prior = space.prior.copy()
+        prior[values[0].columns] = 0  # it sets its documents apart, and must not also tie their subjects together
+        return Steering(replace(space, prior=prior), start, focus=values[0])
     missing = ", ".join(f"[{value.text}]" for value in found if not value.docs.any())
     warnings = (Notice("context_unmatched", f"No document mentions {missing} of the context."),) if missing else ()
     related = np.append(near.max(0) >= tuning.context_nearness, np.zeros(terms.n_columns - near.shape[1], bool))

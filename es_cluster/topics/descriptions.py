@@ -26,15 +26,24 @@ class Descriptions:
     held: Floats  # documents by nodes: the term's weight in the document
 
 
-def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) -> tuple[Descriptions, Ints]:
-    """The graph, and each document's module or -1. `words` and `like` have a row for each of `docs`.
+def heaviest_terms(job: Job, words: Sparse, tuning: Tuning) -> Ints:
+    """The columns that may be nodes: those from which the graph starts, and then the heaviest others."""
+    mass = np.bincount(words.indices, words.data, words.shape[1])
+    starts = np.flatnonzero(job.start & (job.space.terms.df > 0))[:_MOST_STARTS]
+    mass[starts] = 0
+    return np.append(starts, top_k(mass, min(tuning.nodes, int(np.count_nonzero(mass)))))
+
+
+def describe(
+    job: Job, docs: Ints, column: Ints, held: Floats, like: Floats, tuning: Tuning
+) -> tuple[Descriptions, Ints]:
+    """The graph, and each document's module or -1. `held` is `docs` by the terms in `column`.
 
     A term stands for its documents: two terms are alike if their documents are, even if none holds both.
     """
-    column, n_starts = _candidates(job, words, tuning)
-    held = words[:, column].toarray()
     holders = (held / np.maximum(held.sum(0), 1e-12)).T  # terms by documents, each row summing to 1
     reach = holders @ like  # terms by documents: the mean likeness to the term's documents
+    n_starts = min(int(job.start[column].sum()), _MOST_STARTS)
     kept = _cohesive(holders, reach, tuning) | (np.arange(len(column)) < n_starts)
     column, held, holders, reach = column[kept], held[:, kept], holders[kept], reach[kept]
     # A word has several uses. Weighting its documents by how typical they are leaves its main one.
@@ -56,14 +65,6 @@ def describe(job: Job, docs: Ints, words: Sparse, like: Floats, tuning: Tuning) 
         far = np.flatnonzero(scores.max(1, initial=0) < tuning.cohesion / 2)
         seed[far] = member.shape[1] + np.arange(len(far))
     return Descriptions(column, graph, held.sum(0), held), seed
-
-
-def _candidates(job: Job, words: Sparse, tuning: Tuning) -> tuple[Ints, int]:
-    """The columns from which the graph starts and then the heaviest others; and the number of the first."""
-    mass = np.bincount(words.indices, words.data, words.shape[1])
-    starts = np.flatnonzero(job.start & (job.space.terms.df > 0))[:_MOST_STARTS]
-    mass[starts] = 0
-    return np.append(starts, top_k(mass, min(tuning.nodes, int(np.count_nonzero(mass))))), len(starts)
 
 
 def _cohesive(holders: Floats, reach: Floats, tuning: Tuning) -> Bools:

@@ -6,7 +6,6 @@ from es_cluster.arrays import Floats, Ints, top_k
 from es_cluster.topics.points import best_group, members_matrix, renumbered
 from es_cluster.topics.tuning import Tuning
 
-_ABOUT = 0.5  # a document is wholly about a term that has half the weight of its heaviest
 _TIES = 5  # the nearest fellow members, by which a document is tied to its group
 
 
@@ -45,20 +44,27 @@ class _Groups:
         self.dead[b] = True
 
 
-def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | None, tuning: Tuning) -> Ints:
-    """Average linkage, from the modules' groups. It goes on past the point of gain while there are over `most`.
+def aboutness(held: Floats) -> Floats:
+    """Documents by terms, from 0 to 1. A document is wholly about a term that has half the weight of its heaviest."""
+    about: Floats = np.minimum(2 * held / np.maximum(held.max(1, keepdims=True, initial=0), 1e-12), 1)
+    return about
 
-    `held` is documents by the graph's terms, and `rarity` is by term.
+
+def merge(like: Floats, about: Floats, rarity: Floats, group: Ints, most: int | None, tuning: Tuning) -> Ints:
+    """Average linkage, from the modules' groups. `about` is documents by the graph's terms, and `rarity` is by term.
+
+    It goes on past the point of gain while there are over `most` sizeable groups. Small ones are not counted, as large
+    groups would be mixed up to make room for them.
     """
     group = renumbered(group)
     if group.max(initial=-1) < 1:
         return group
-    about = np.minimum(held / np.maximum(_ABOUT * held.max(1, keepdims=True, initial=0), 1e-12), 1)
     groups = _Groups(like, about, rarity, group, tuning)
+    sizeable = max(2, len(group) / (4 * (most or 1)))
     gain = np.array([groups.gains(a) for a in range(len(groups.size))])
     while True:
         a, b = divmod(int(gain.argmax()), len(gain))
-        if gain[a, b] < 0 and (not most or np.count_nonzero(~groups.dead & (groups.size > 1)) <= most):
+        if gain[a, b] < 0 and (not most or np.count_nonzero(~groups.dead & (groups.size >= sizeable)) <= most):
             return renumbered(group)
         groups.merge(a, b)
         group[group == b] = a
@@ -66,13 +72,24 @@ def merge(like: Floats, held: Floats, rarity: Floats, group: Ints, most: int | N
         gain[a] = gain[:, a] = groups.gains(a)
 
 
-def settle(like: Floats, group: Ints, tuning: Tuning) -> Ints:
-    """Each document moves to the group that it is most like, which empties those that are too small."""
+def settle(like: Floats, about: Floats, rarity: Floats, group: Ints, tuning: Tuning) -> Ints:
+    """Each document moves to the group that it is most like, or whose own term it has. Too small groups are emptied."""
     for _ in range(tuning.moves):
         member = members_matrix(renumbered(group, max(2, round(tuning.smallest * len(group)))))
         size = member.sum(0)
-        group = best_group((like @ member - member) / np.maximum(size - member, 1) * size**tuning.size_bias)
+        affinity = (like @ member - member) / np.maximum(size - member, 1) * size**tuning.size_bias
+        group = best_group(affinity + tuning.shared_term * about @ term_claims(about, rarity, member))
     return group
+
+
+def term_claims(about: Floats, rarity: Floats, member: Floats) -> Floats:
+    """Terms by groups, from 0 to 1: high for a term that most members are about, and few other documents.
+
+    Only the rarest words, such as a product's name, have much claim: common ones stand in many subjects.
+    """
+    inside = about.T @ member
+    claims: Floats = rarity[:, None] ** 4 * inside / member.sum(0) * inside / (about.sum(0)[:, None] + 1)
+    return claims
 
 
 def without_strays(like: Floats, group: Ints, tuning: Tuning) -> Ints:

@@ -6,10 +6,10 @@ import numpy as np
 import scipy.linalg
 
 from es_cluster.arrays import Floats, Ints
-from es_cluster.topics.descriptions import Descriptions, describe
+from es_cluster.topics.descriptions import Descriptions, describe, heaviest_terms
 from es_cluster.topics.job import Job
 from es_cluster.topics.likeness import diffuse, term_weights
-from es_cluster.topics.merging import merge, settle, without_strays
+from es_cluster.topics.merging import aboutness, merge, settle, term_claims, without_strays
 from es_cluster.topics.points import Points, best_group, members_matrix, renumbered, vector_part
 from es_cluster.topics.space import MOST_COMPARED, Space
 from es_cluster.topics.tuning import USUAL_LIST, Tuning, tuning_for
@@ -36,16 +36,21 @@ def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
 
     plain = points.likeness()
     like = diffuse(plain, tuning)
-    found, group = describe(job, sample, points.words, like, tuning)
-    rarity = space.rarity[space.terms.left[found.column]] * space.rarity[space.terms.right[found.column]]
-    group = merge(like, found.held, np.sqrt(rarity), group, job.options.max_clusters, tuning)
-    group = without_strays(plain, settle(like, group, tuning), tuning)
+    column = heaviest_terms(job, points.words, tuning)
+    held = points.words[:, column].toarray()
+    found, group = describe(job, sample, column, held, like, tuning)
+    about = aboutness(held)
+    rarity = np.sqrt(space.rarity[space.terms.left[column]] * space.rarity[space.terms.right[column]])
+    group = merge(like, about, rarity, group, job.options.max_clusters, tuning)
+    group = without_strays(plain, settle(like, about, rarity, group, tuning), tuning)
 
     if len(sample) < len(docs):
         by_meaning = by_meaning and space.meaning is not None and bool(space.meaning[docs[len(sample) :]].any())
         vectors = _vectors(space, docs, by_meaning, tuning_for(job.options.granularity, by_meaning))
         points = Points.of(space.tf[docs], weight, vectors)
-        group = _join(points, renumbered(group), like, tuning)
+        group = renumbered(group)
+        claims = aboutness(points.words[:, column].toarray()) @ term_claims(about, rarity, members_matrix(group))
+        group = _join(points, group, like, tuning.shared_term * claims, tuning)
     return Partition(docs, group, points, found)
 
 
@@ -67,8 +72,8 @@ def _vectors(space: Space, docs: Ints, by_meaning: bool, tuning: Tuning) -> Floa
     return vector_part(vectors[docs], tuning.centring, tuning.vector_share)
 
 
-def _join(points: Points, sample_group: Ints, like: Floats, tuning: Tuning) -> Ints:
-    """Every document's group, from those of the sample. `like` is the sample's likeness.
+def _join(points: Points, sample_group: Ints, like: Floats, bonus: Floats, tuning: Tuning) -> Ints:
+    """Every document's group, from those of the sample. `like` is the sample's, and `bonus` documents by groups.
 
     A ridge regression learns from the sample how a document's terms and vectors predict its affinity to each group.
     """
@@ -80,7 +85,7 @@ def _join(points: Points, sample_group: Ints, like: Floats, tuning: Tuning) -> I
     factor = scipy.linalg.cho_factor(kernel.T, overwrite_a=True, check_finite=False)
     dual = scipy.linalg.cho_solve(factor, affinity + member / 2, check_finite=False)
     predicted = points.words @ (known.words.T @ dual) + points.vectors @ (known.vectors.T @ dual)
-    group = best_group(predicted)
+    group = best_group(predicted + bonus)
     fit = predicted.max(1, initial=0)
     group[fit < tuning.stray / 2 * np.median(fit)] = -1
     group[: len(sample_group)] = sample_group

@@ -8,7 +8,7 @@ from es_cluster.text.terms import Terms
 from es_cluster.text.tokens import SPACE
 from es_cluster.topics.partition import Partition
 
-_FEWEST_DOCS = 30  # fewer show too little to prove that there is nothing
+FEWEST_TO_JUDGE = 30  # documents; fewer show too little to prove that there is nothing
 _TERMS, _DOCS = 400, 500
 
 
@@ -16,7 +16,7 @@ def is_one_form(terms: Terms) -> bool:
     """Are the documents one form, filled in with other figures and names each time, as dividend notices are?"""
     corpus = terms.corpus
     df, n = terms.df[: corpus.n_stems], corpus.n_docs
-    if n < _FEWEST_DOCS or np.count_nonzero(df > 0.7 * n) < 4:
+    if n < FEWEST_TO_JUDGE or np.count_nonzero(df > 0.7 * n) < 4:
         return False
     figures = np.count_nonzero(lexicon.is_amount(corpus.kind))
     uses = terms.uses[: corpus.n_stems]
@@ -27,7 +27,7 @@ def is_one_form(terms: Terms) -> bool:
 def is_noise(terms: Terms, part: Partition) -> bool:
     """Do the words go together no more than if they were dealt to the documents at random?"""
     corpus = terms.corpus
-    if len(part.docs) < _FEWEST_DOCS or _has_set_phrases(terms):
+    if len(part.docs) < FEWEST_TO_JUDGE or _has_set_phrases(terms):
         return False
     held = terms.counts[part.docs[:_DOCS]][:, : corpus.n_stems] > 0
     common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]

@@ -60,12 +60,11 @@ class Tuning:
         return replace(
             self,
             neighbours=round(self.neighbours * (1 + doublings / 4)),
-            nodes=round(self.nodes * (1 + doublings / 2)),
+            nodes=round(self.nodes * (1 + 3 * doublings / 4)),
             tie=min(self.tie + more, 0.95),
             floor=self.floor + more,
             tightness=self.tightness - more / 2,
-            topicality=max(self.topicality, more),
-            moves=self.moves + round(doublings / 2),
+            moves=self.moves + round(doublings),
             size_bias=self.size_bias * max(1 - doublings / 4, 0),
         )
 
@@ -74,13 +73,13 @@ def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
     tuning = Tuning()
     if by_meaning:  # vectors then carry the likeness, and words only sharpen it
         tuning = replace(tuning, vector_share=0.8, centring=0.62, idf=0.8, pair=0.1, topicality=0)
-        tuning = replace(tuning, diffusion=0.64, floor=0.04, tightness=0.6, shared_term=0.48)
+        tuning = replace(tuning, diffusion=0.64, floor=0.04, tightness=0.6, shared_term=0.42)
     if granularity == "fine":
         return replace(tuning, neighbours=4, floor=tuning.floor + 0.2, tie=0.85, nodes=250, smallest=0.001)
     if granularity == "coarse":
         # Newspaper sections share a manner of writing more than any one term. So weights are flat, and groups merge
         # while they are more alike than chance, which is the rule of modularity.
-        flat = replace(tuning, repeats=0.6, idf=0.8, topicality=0, pair=0.6, name=0.7, centring=1, beyond_chance=True)
+        flat = replace(tuning, repeats=0.6, idf=0.8, topicality=0, pair=0.6, name=1, centring=1, beyond_chance=True)
         wide = replace(flat, neighbours=14, diffusion=0.55, pull=1, self_likeness=0.7, cohesion=0, stricter=0)
-        return replace(wide, floor=0.005, tightness=0.06, shared_term=0, moves=3, size_bias=0.75, stray=0, cover=0)
+        return replace(wide, floor=0.005, tightness=0.06, shared_term=0, moves=3, size_bias=0.6, stray=0, cover=0)
     return tuning
