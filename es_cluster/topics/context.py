@@ -72,9 +72,9 @@ def steer(space: Space, context: str | Sequence[str], vectors: WordVectors | Non
     kin = of_their_kind(things.values(), [value.thing for value in values if value.thing])
     kin = kin or unknown_things(terms, named, related)
     peers = [thing for thing in kin if set(thing.columns).isdisjoint(own.tolist())]
-    given = [Thing(value.text, value.columns.tolist(), ()) for value in values]
-    space, names = _with_kin(space, given + _commonest(space, peers), named, vectors, tuning)
-    return Steering(space, start, names=names, n_given=len(given), warnings=warnings)
+    listed = [Thing(value.text, value.columns.tolist(), ()) for value in values]
+    space, names = _with_kin(space, listed + _commonest(space, peers), named, vectors, tuning)
+    return Steering(space, start, names=names, n_given=len(listed), warnings=warnings)
 
 
 def _by_kind(

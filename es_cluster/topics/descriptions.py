@@ -71,7 +71,8 @@ def _cohesive(holders: Floats, reach: Floats, tuning: Tuning) -> Bools:
     """Which terms have documents that are like each other. At least half pass."""
     itself = (holders * holders).sum(1)
     cohesion = ((reach * holders).sum(1) - itself) / np.maximum(1 - itself, 1e-6)
-    return cohesion >= np.sort(cohesion)[len(cohesion) // 2 :].min(initial=tuning.cohesion)
+    passes: Bools = cohesion >= np.sort(cohesion)[len(cohesion) // 2 :].min(initial=tuning.cohesion)
+    return passes
 
 
 def _similarity(job: Job, docs: Ints, column: Ints, products: Floats) -> Floats:

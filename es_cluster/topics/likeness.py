@@ -62,4 +62,5 @@ def _topicality(tf: Sparse, df: Ints, like: Floats, tuning: Tuning) -> Floats:
     for neighbour in np.where(closeness > 0, nearest, n).T:
         echoes += holds[neighbour]
     share = np.bincount(column, echoes[doc, place], len(df)) / (k * (df + 2))
-    return (np.maximum(share - df / n, 0) + _LEAST_TOPICALITY).astype(np.float32)
+    excess: Floats = np.maximum(share - df / n, 0) + _LEAST_TOPICALITY
+    return excess

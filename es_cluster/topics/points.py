@@ -60,7 +60,8 @@ def vector_part(vectors: Floats, centring: float, share: float) -> Floats:
     most_left = (_MOST_IN_COMMON / (1 - _MOST_IN_COMMON) * (1 - common) / max(common, 1e-9)) ** 0.5
     centred = vectors - (1 - min(1 - centring, most_left)) * mean.astype(np.float32)
     centred[~present] = 0
-    return unit(centred) * np.float32(share**0.5)
+    scaled: Floats = unit(centred) * np.float32(share**0.5)
+    return scaled
 
 
 def members_matrix(group: Ints) -> Floats:

@@ -37,7 +37,7 @@ class Tuning:
     shared_term: float = 0.85  # the bonus, times how well a rare term picks out both groups
     floor: float = 0.09  # a fixed cost
     tightness: float = 0.38  # a cost, times their likeness within
-    stricter: float = 0.08  # added to `floor` and `tie` for each doubling of the list beyond 200 documents
+    stricter: float = 0.08  # added to `floor` and `tie` for each doubling of a long list; see `for_size`
 
     moves: int = 1  # how often every document then moves to its nearest group
     size_bias: float = 0.1  # in which a group's likeness counts times this power of its size
@@ -48,7 +48,7 @@ class Tuning:
 
     context_weight: float = 16.0  # times the weight of the names of the context's kind
     context_nearness: float = 0.4  # the cosine from which a word is related to a value of the context
-    context_kin: float = 0.52  # and from which it stands for it: Tokyo for Japan, vehicle for car
+    context_kin: float = 0.5  # and from which it stands for it: Tokyo for Japan, vehicle for car
 
     beyond_chance: bool = False  # take out what two documents share just because each is like many others
     shuffle_modules: bool = False  # to measure what the graph adds
@@ -80,6 +80,6 @@ def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
         # Newspaper sections share a manner of writing more than any one term. So weights are flat, and groups merge
         # while they are more alike than chance, which is the rule of modularity.
         flat = replace(tuning, repeats=0.6, idf=0.8, topicality=0, pair=0.6, name=1, centring=1, beyond_chance=True)
-        wide = replace(flat, neighbours=14, diffusion=0.55, pull=1, self_likeness=0.7, cohesion=0, stricter=0)
+        wide = replace(flat, neighbours=14, diffusion=0.55, pull=1, cohesion=0, stricter=0)
         return replace(wide, floor=0.005, tightness=0.06, shared_term=0, moves=3, size_bias=0.6, stray=0, cover=0)
     return tuning
