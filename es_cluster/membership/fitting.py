@@ -17,7 +17,7 @@ class Tuning:
     words_for: int = 12
     words_against: int = 16
     trust: float = 2.0  # scales the first weights of the words for a group
-    typical_sum: float = 12.0  # the most that those may give a typical member: a long text's words repeat each other
+    typical_sum: float = 40.0  # the most that those may give a typical member: a long text's words repeat each other
     rival_weight: float = 6.0  # the first weight against a group, of a word that only a rival's members hold
     firmness: float = 2.0  # how hard the regression holds each weight near its first value
     sweeps: int = 8
