@@ -67,7 +67,7 @@ def main():
     parser.add_argument("folder", type=Path, metavar="DATA_DIR")
     parser.add_argument("--upstream", metavar="URL")
     parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=0, help="The first draw's. The defaults were set on 100 and up.")
+    parser.add_argument("--seed", type=int, default=0, help="The first draw's. The method was tuned on 100 to 111.")
     parser.add_argument("--set", default="banking77")
     parser.add_argument("--options", type=json.loads, default={}, metavar="JSON")
     parser.add_argument("--verbose", action="store_true")

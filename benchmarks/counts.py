@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from es_cluster import Client
+from es_cluster.options import DEFAULT_WORD_VECTORS
 from tests.support.fixtures import indices
 from tests.support.http import ok
 from tests.support.process import proxy_process
@@ -64,7 +65,7 @@ def truth(args):
 
 
 def cost(args):
-    with indices(args.upstream) as make, proxy_process(args.upstream, workers=1) as proxy:
+    with indices(args.upstream) as make, proxy_process(args.upstream, word_vectors=DEFAULT_WORD_VECTORS) as proxy:
         index = args.index or make(mappings={"properties": {"title": {"type": "text"}, "text": {"type": "text"}}})
         lines = [line for one in texts(read(args.folder, "reuters21578")) for line in ({"index": {}}, one)]
         for _ in range(0 if args.index else args.copies):
