@@ -41,13 +41,13 @@ TUNING = Tuning()
 class _Spans:
     """By distinct document: how many times it stands in each span."""
 
-    now: Floats
-    before: Floats
+    now: Ints
+    before: Ints
 
-    def surprise(self, now: Floats | float, before: Floats | float) -> Floats:
+    def surprise(self, now: Ints | int, before: Ints | int) -> Floats:
         """Minus the logarithm of the chance that so many of so many would be of the later span."""
         share = self.share(np.arange(len(self.now)))
-        chance: Floats = bdtrc(np.subtract(now, 1), np.add(now, before).astype(np.int64), share)
+        chance: Floats = bdtrc(np.subtract(now, 1), np.add(now, before), share)
         return -np.log(np.maximum(chance, 1e-300))
 
     def share(self, docs: Ints) -> float:
@@ -55,7 +55,7 @@ class _Spans:
         return float(self.now[docs].sum() / max(self.now[docs].sum() + self.before[docs].sum(), 1))
 
     def of(self, docs: Ints) -> float:
-        return float(self.surprise(self.now[docs].sum(), self.before[docs].sum()))
+        return float(self.surprise(int(self.now[docs].sum()), int(self.before[docs].sum())))
 
 
 def lift_growth(grouping: Grouping, spans_given: Sequence[int], tuning: Tuning = TUNING) -> Grouping:
@@ -63,15 +63,15 @@ def lift_growth(grouping: Grouping, spans_given: Sequence[int], tuning: Tuning =
     if not any(spans_given):
         return grouping
     part, original, span = grouping.partition, grouping.original, np.array(spans_given)
-    spans = _Spans(*(np.bincount(original, span == side, len(span))[part.docs] for side in (1, -1)))
+    spans = _Spans(*(np.bincount(original[span == side], minlength=len(span))[part.docs] for side in (1, -1)))
     if not (spans.now.any() and spans.before.any()) or len(part.docs) < 2 * tuning.sizes[0]:
         return grouping
     group, first = grouping.group[part.docs], int(grouping.group.max()) + 1
     least = -np.log(tuning.worth_a_look)
 
     candidates = _neighbourhoods(part.points, spans, least, tuning)
-    for members in (np.flatnonzero(group == number) for number in range(first)):
-        candidates.append((tuning.head_start * spans.of(members), members))
+    for own in (np.flatnonzero(group == number) for number in range(first)):
+        candidates.append((tuning.head_start * spans.of(own), own))
     lifted = np.full(len(group), -1)
     for surprise, members in sorted(candidates, key=lambda candidate: -candidate[0]):
         if surprise < least or lifted.max() + 1 == tuning.most:
