@@ -16,7 +16,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from es_cluster import api
+from es_cluster import methods
 from es_cluster.evaluation.datasets import Doc, HitList, read_lines
 from es_cluster.evaluation.scores import score
 from es_cluster.events import find_events
@@ -48,8 +48,8 @@ def run(hits: HitList, tuning: Tuning | None = None, linkage: str = "average") -
     """As `es_cluster.cluster`, which has no way to set the constants."""
     options = ClusterOptions(method="events", query_hint=hits.query, linkage=linkage)
     documents = read_records([doc.record() for doc in hits.docs], options)
-    corpus = api._analyse(documents, options)
-    return api._answer(find_events(corpus, documents, options, Resources(), lambda: corpus, tuning=tuning), corpus)
+    corpus = methods.read_text(documents, options)
+    return methods.answer(find_events(corpus, documents, options, Resources(), lambda: corpus, tuning=tuning), corpus)
 
 
 def agreement(hits: HitList, result: Clustering) -> float:

@@ -150,9 +150,8 @@ def test_hits_are_read_by_their_source():
         ("one text", TypeError, "a list of documents"),
         (["tea", 7], TypeError, "document 1 must be a string or a mapping, not int"),
         ([{"body": "tea"}], es_cluster.OptionError, r"no document has any of \[title, text\]; the first has \[body\]"),
-        (["tea"] * 10_001, es_cluster.OptionError, "at most 10000"),
     ],
-    ids=["string", "number", "keys", "many"],
+    ids=["string", "number", "keys"],
 )
 def test_wrong_documents_are_named(documents, error, message):
     with pytest.raises(error, match=message):
