@@ -5,7 +5,15 @@ from datetime import date, datetime
 from itertools import chain, islice
 from typing import Any, cast
 
-from es_cluster.documents import MAX_PASSAGE, TITLE_WEIGHT, Document, read_document, read_plain_documents, values_at
+from es_cluster.documents import (
+    MAX_PASSAGE,
+    TITLE_WEIGHT,
+    Document,
+    read_document,
+    read_plain_documents,
+    read_plain_texts,
+    values_at,
+)
 from es_cluster.options import ClusterOptions, OptionError, weighted_field
 
 Record = str | Mapping[str, Any] | None
@@ -29,7 +37,7 @@ def read_batches(records: Iterable[Record], options: ClusterOptions) -> Iterator
     unseen = {option: [name] for option in _FIELD_OPTIONS if (name := getattr(options, option))}
     unseen["fields"] = [name for name, _ in weighted]
     start, example = 0, None
-    while batch := [_source(record) for record in islice(rows, _BATCH)]:
+    while batch := [record if type(record) is str else _source(record) for record in islice(rows, _BATCH)]:
         documents = _documents(batch, start, weighted, options)
         if any(text for document in documents for text, _ in document.passages):
             unseen.pop("fields", None)
@@ -44,7 +52,7 @@ def read_batches(records: Iterable[Record], options: ClusterOptions) -> Iterator
 
 def _source(record: Any) -> Any:
     """A search's hit is read by its `_source`."""
-    if type(record) is str or not isinstance(record, Mapping):
+    if not isinstance(record, Mapping):
         return record
     return record["_source"] if "_source" in record and isinstance(record["_source"], Mapping) else record
 
@@ -55,6 +63,8 @@ def _documents(
     plain = not (options.method == "events" or options.vector_field or options.language_field or options.context_field)
     if plain and all(type(record) is dict and "vector" not in record for record in records):
         return read_plain_documents(cast(list[Mapping[str, Any]], records), fields)
+    if set(map(type, records)) == {str}:
+        return read_plain_texts(cast(list[str], records))
     return [_document(record, position, fields, options) for position, record in enumerate(records, start)]
 
 
@@ -110,7 +120,7 @@ def _document(record: Record, position: int, fields: Sequence[tuple[str, float]]
 
 
 def _date(record: Mapping[str, Any], field: str, position: int) -> datetime | None:
-    value = next(iter(values_at(record, field)), None)
+    value: Any = next(iter(values_at(record, field)), None)
     if _is_missing(value) or value == "":
         return None
     try:

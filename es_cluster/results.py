@@ -150,9 +150,9 @@ class Clustering(Struct, frozen=True, kw_only=True):
                 table[name] = values
         table["score"] = [cluster.score for cluster in self.clusters]
         table["terms"] = [", ".join(term.term for term in cluster.terms[:5]) for cluster in self.clusters]
-        if not (name := library or next(filter(find_spec, ("pandas", "polars")), "")):
+        if not (installed := [name for name in ("pandas", "polars") if find_spec(name)]):
             raise ImportError("to_frame() needs pandas or polars; install one of them")
-        return import_module(name).DataFrame(table)
+        return import_module(library or installed[0]).DataFrame(table)
 
     def at_positions(self, positions: Sequence[int], warnings: tuple[Notice, ...] = ()) -> "Clustering":
         """The same result, where document i is called `positions[i]`; with any further warnings."""

@@ -13,14 +13,14 @@ import sys
 from collections.abc import Sequence
 
 from es_cluster import __version__
-from es_cluster.cli import collection, demo, doctor, evaluate, kibana, load, paper, search, serve
+from es_cluster.cli import collection, demo, doctor, evaluate, kibana, load, paper, search, serve, topics
 from es_cluster.cli.flags import add_command
 from es_cluster.cli.terminal import Exit, Stop, complain
 from es_cluster.files import FileError
 from es_cluster.options import OptionError
 from es_cluster.settings import SettingsError
 
-COMMANDS = (demo, serve, search, load, doctor, kibana, evaluate, paper, collection)
+COMMANDS = (demo, serve, search, topics, load, doctor, kibana, evaluate, paper, collection)
 
 _EPILOG = """examples:
   es-cluster demo

@@ -51,6 +51,8 @@ def learn(
     model = encoder(resources) if by_encoder else None
     counted = count_terms(sample, result.language, options.keep_words)
     vectors = read_vectors(sample, model) if result.reading == "meaning" else None
+    if vectors is not None and not model:
+        options = replace(options, vector_field=options.vector_field or "vector")
     space = fit_space(sample, counted, vectors, options, tuning)
     points = Reader(space, model).points(counted, vectors)
     probe = model.encode([PROBE])[0].astype(float).round(3).tolist() if model else []

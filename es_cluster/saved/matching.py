@@ -49,7 +49,8 @@ class Matcher:
         if not self.saved.topics:
             return np.full(len(points.vectors), -1), np.zeros(len(points.vectors), np.float32)
         like = (points.words @ self._words[places(self._keys, counted.keys)]).toarray()
-        like = (like + points.vectors @ self._vectors.T).round(4)
+        like += points.vectors @ self._vectors.T
+        like.round(4, out=like)
         centre, best = like.argmax(1), like.max(1)
         return np.where(best >= self._least[centre], self._topic[centre], -1), best
 
@@ -60,7 +61,7 @@ class Matcher:
         if any(text for document in documents for text, _ in document.passages):
             raise TopicsError(
                 f"these topics were learnt from the documents' own vectors, so documents need {length} numbers in "
-                f"[{self.saved.chosen.vector_field or 'vector'}]"
+                f"[{self.saved.chosen.vector_field}]"
             )
 
 

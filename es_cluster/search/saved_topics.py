@@ -49,7 +49,7 @@ def as_file(topics: str | None, window: Window, options: ClusterOptions, resourc
     result = cast(Clustering, start_clustering(topics, window.documents, options, resources, ask_index=False))
     own = {name: value for name, value in asdict(options).items() if name in ClusterOptions.__struct_fields__}
     fields = tuple(written_field(*field) for field in window.fields) or None
-    saved = learn(window.documents, result, window.total, ClusterOptions(**own | {"fields": fields}), resources)
+    saved = learn(window.documents, result, window.total, replace(ClusterOptions(**own), fields=fields), resources)
     warnings = [*window.warnings, *result.warnings]
     return {"topic_set": Raw(dumps(saved)), "clusters": [], "unclustered": [], "warnings": warnings}
 

@@ -168,7 +168,7 @@ def test_documents_may_bring_their_vectors():
     ]
     topics = es_cluster.learn(documents, word_vectors="off")
     assert set(topics.assign(documents)) >= set(topics.labels) and len(topics) == 3
-    with pytest.raises(TopicsError, match="need 4 numbers"):
+    with pytest.raises(TopicsError, match=r"need 4 numbers in \[vector\]"):
         topics.assign(messages(3))
 
 
