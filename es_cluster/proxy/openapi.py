@@ -45,6 +45,7 @@ def _replies() -> Json:
             | {"terms": _list(_ref("Term")), "hits": hits, "filter": _OBJECT, "broad_filter": _OBJECT},
             {"estimated_total": _INTEGER, "clusters": _list(_ref("Cluster")), "aggregations": _OBJECT}
             | {"start": _DATE, "end": _DATE, "entities": strings, "stages": _list(_ref("Stage")), "siblings": strings}
+            | {"short": _OBJECT}
             | {"packed_filter": _OBJECT, "context": _STRING, "baseline_total": _INTEGER, "change": _STRING}
             | {"template": _STRING, "key": _STRING, "level": _STRING, "error": _BOOLEAN, "rare": _BOOLEAN},
         ),

@@ -8,10 +8,9 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from es_cluster import api
 from es_cluster.options import Resources, SearchClusterOptions
 from es_cluster.results import Clustering, Notice
-from es_cluster.search import counting, lookup
+from es_cluster.search import counting, lookup, saved_topics
 from es_cluster.search.baseline import Baseline
 from es_cluster.search.cluster_reply import Draft, Side, Writer
 from es_cluster.search.cluster_rules import rule_clauses
@@ -24,13 +23,14 @@ from es_cluster.search.steps import Failure
 from es_cluster.search.wire import Json, dumps
 
 _MOST_LISTED = 10_000  # ids in all filters; up to this, listing the whole window in each is cheaper than a search
-_SHORT_ENOUGH = 50  # hits, whose ids pack as short as a rule does
+_SHORT_ENOUGH = 30  # hits, whose ids pack as short as a rule does, even if they are UUIDs
 
 
 class Job(Struct, frozen=True):
     options: SearchClusterOptions
     with_rest: bool
     baseline: Baseline | None  # whose sample is the window's second
+    topics: str | None = None  # a file of saved topics
 
 
 class Questions(Struct, frozen=True, kw_only=True):
@@ -59,7 +59,9 @@ def start(job: Job, resources: Resources, window: Window) -> Written | Questions
         documents = marked(documents, *(side.read for side in _sides(window, job.baseline)))
     # With a baseline, that says what is unusual, and the index need not.
     ask_index = bool(window.scopes) and not job.baseline
-    outcome = api.start_clustering(documents, options, resources, ask_index=ask_index)
+    if options.topic_set:
+        return Written(saved_topics.as_file(job.topics, window, options, resources), None)
+    outcome = saved_topics.start_clustering(job.topics, documents, options, resources, ask_index=ask_index)
     if isinstance(outcome, Clustering):
         outcome = with_levels(outcome, read_levels(window))
     then = partial(_draft, job, replace(window, hits=()), _listed(window, options))

@@ -13,7 +13,7 @@ from es_cluster.search.baseline import Baseline
 from es_cluster.search.counting import HitKey, Tally
 from es_cluster.search.filters import Clause, corrected, exact_filter
 from es_cluster.search.hits import Listed, Window
-from es_cluster.search.packed import pack
+from es_cluster.search.packed import SHORT, pack
 from es_cluster.search.wire import Json, dumps
 
 
@@ -45,6 +45,10 @@ class Draft(Struct, frozen=True, kw_only=True):
     def exact_filter(self, positions: Iterable[int], routed: bool | None = None) -> Json:
         routed = any(hit.routing for hit in self.listed) if routed is None else routed
         return exact_filter([self.listed[position] for position in positions], routed)
+
+
+def _is_long(packed: Json | None) -> bool:
+    return len(dumps(packed)) > SHORT
 
 
 @dataclass(frozen=True)
@@ -152,6 +156,8 @@ class Writer:
         if len(members) > cluster.size:
             exact = self._exact(members)
         entry |= self._filters(exact, self._by_rules([cluster], set(members)))
+        if self.tallies and _is_long(entry.get("packed_filter")) and cluster.id in self._numbers and self.checked:
+            entry["short"] = self._short(cluster, members)
         if cluster.clusters:
             entry["clusters"] = [self._cluster(inner) for inner in cluster.clusters]
         return entry
@@ -186,6 +192,27 @@ class Writer:
             return {"broad_filter": broad}
         alike = [broad, by_rules] if by_rules is not None and broad is not by_rules else [broad]
         return {"broad_filter": broad, "packed_filter": min(map(pack, alike), key=lambda packed: len(dumps(packed)))}
+
+    def _short(self, cluster: Cluster, members: Sequence[int]) -> Json:
+        """The cluster's rule with as many of its exceptions as fit `SHORT`, and the counts of what that finds.
+
+        Exceptions are listed by id, and random ids such as UUIDs do not compress.
+        """
+        found, own = self._found[self._numbers[cluster.id]], set(members)
+        missed, strays = [member for member in members if member not in found], sorted(found - own)
+        rule, kept = [self.draft.rules[cluster.id]], max(len(missed), len(strays))
+        while True:
+            packed = pack(corrected(rule, self._any(missed[:kept]), self._any(strays[:kept])))
+            if not kept or not _is_long(packed):
+                break
+            kept //= 2
+        lost, gained = set(missed[kept:]), set(strays[kept:])
+        totals = {"estimated_total": self._total(cluster), "baseline_total": cluster.baseline_total or 0}
+        short: Json = {
+            name: total - len(lost & side.read) + len(gained & side.read)
+            for (name, total), side in zip(totals.items(), self.draft.sides, strict=False)
+        }
+        return short | {"packed_filter": packed}
 
     def _by_rules(self, clusters: Sequence[Cluster], members: set[int]) -> Json | None:
         """A clause for what these clusters' rules find, except that of the window it finds just `members`."""

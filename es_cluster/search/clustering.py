@@ -35,7 +35,12 @@ def informed(options: SearchClusterOptions, body: Json) -> SearchClusterOptions:
 
 
 def cluster_search(
-    request: SearchRequest, options: SearchClusterOptions, *, typed_keys: bool = False, with_rest: bool = False
+    request: SearchRequest,
+    options: SearchClusterOptions,
+    *,
+    typed_keys: bool = False,
+    with_rest: bool = False,
+    topics: str | None = None,
 ) -> Steps[Json]:
     """The large values of the result are `Raw` JSON. `with_rest` gives `rest.broad_filter` even without counts."""
     started = time.perf_counter()
@@ -50,7 +55,7 @@ def cluster_search(
     for search in searches[1:]:
         reader.add(search)
 
-    job = Job(options, with_rest, baseline)
+    job = Job(options, with_rest, baseline, topics)
     outcome = yield from _draft(reader, job)
     outcome, warnings = yield from _sample_further(request, reader, job, outcome)
     written = outcome if isinstance(outcome, Written) else (yield from _ask(searches, outcome))

@@ -11,6 +11,7 @@ from es_cluster.search.wire import Json, dumps, read_body
 
 KEY = "es_cluster_filter"  # no engine has such a query, so a bare cluster refuses it
 MARK = KEY.encode()
+SHORT = 1_000  # characters; a dashboard's URL has room for ten filters of this length, each of which it holds twice
 MAX_UNPACKED = 2_000_000  # bytes, for all the packed filters of one search
 
 # What most filters hold, which compression may then refer to. Dashboards store packed filters: never change it.

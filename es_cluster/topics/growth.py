@@ -12,7 +12,8 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import bdtrc
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints
+from es_cluster.kernels.ranking import top_k_by_row
 from es_cluster.text.vectors import unit
 from es_cluster.topics.grouping import Grouping
 from es_cluster.topics.points import Points, neighbour_matrix, renumbered
@@ -128,4 +129,6 @@ def _diffused(points: Points, tuning: Tuning) -> Floats:
 def _nearest(vectors: Floats, count: int, k: int) -> Ints:
     """For each of the first `count` documents, the `k` that are most like it, nearest first."""
     first = vectors[:count]
-    return np.vstack([top_k(first[start : start + _BLOCK] @ vectors.T, k) for start in range(0, len(first), _BLOCK)])
+    return np.vstack(
+        [top_k_by_row(first[start : start + _BLOCK] @ vectors.T, k) for start in range(0, len(first), _BLOCK)]
+    )
