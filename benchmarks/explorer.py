@@ -9,7 +9,7 @@ import sys
 
 from tests.support.browser import chromium
 
-RUNS = 7
+RUNS = 5
 WATCH = """new MutationObserver((_, observer) => {
   if (!document.querySelector("#clusters li, #table td")) return;
   observer.disconnect();

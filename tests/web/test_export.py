@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+from es_cluster import TopicSet
 from tests.web.explorer import listed
 
 AWKWARD = 'jaguar | "it\'s $(echo x) `y` \\ true é"'
@@ -40,6 +41,16 @@ def test_csv_has_a_row_for_each_hit(ui, news, ask, stories):
     assert all(row["text"] == stories[row["_id"]]["text"] for row in rows)
     counts = [(row["label"], int(row["count"])) for row in ui.download("Download counts as CSV")]
     assert counts[: len(answer["clusters"])] == listed(answer)
+
+
+def test_the_view_downloads_as_saved_topics(ui, news, stories):
+    ui.open(index=news, q="jaguar")
+    with ui.page.expect_download() as download:
+        ui.menu("Export").press("Download as saved topics")
+    label = ui.clusters()[0][0]
+    members = [stories[key] for key in ui.click(ui.rows.locator("button")).all_hits()]
+    assigned = TopicSet.load(download.value.path(), word_vectors="off").assign(members)
+    assert assigned.count(label) > 0.7 * len(members)
 
 
 def test_no_csv_cell_can_run_as_a_formula(ui, make_index):

@@ -2,6 +2,7 @@
 
 import { steps } from "../state.js";
 import { call, indexPath, search } from "./api.js";
+import { refusal } from "./errors.js";
 import { PAGE, anyOf, hitValues, namedFields, searchBody, spanFilters } from "./request.js";
 import { findGroup, readResult } from "./result.js";
 
@@ -60,6 +61,14 @@ async function cluster(state, parsed, gathered, signal) {
   // The top hits of a log are copies of a few lines, and say nothing of how often each statement occurs.
   const misleads = result.logs && !state.sample && !result.counted && result.window < result.total;
   return misleads ? cluster({ ...state, sample: "random" }, parsed, gathered, signal) : result;
+}
+
+/** The clusters of a result as saved topics: the content of a file for `es-cluster topics`. */
+export async function topicSet({ state, body }) {
+  const clustering = { ...body.ext.clustering, topic_set: true };
+  const { topic_set, error } = (await search(state.index, { ...body, size: 0, ext: { clustering } })).ext.clustering;
+  if (error) throw refusal(200, error);
+  return topic_set;
 }
 
 /** Terms that could widen the search, best first. */

@@ -1,6 +1,7 @@
 // The export menu.
 
 import { closeMenu } from "../controls/menus.js";
+import { topicSet } from "../data/explore.js";
 import { inFull, topHits } from "../data/paging.js";
 import { byId, el } from "../dom.js";
 import { track } from "../store.js";
@@ -13,6 +14,9 @@ export function offerExport(given) {
   result = given;
   for (const button of byId("export").querySelectorAll("button")) button.disabled = !result;
   byId("counts-csv").disabled = !result?.groups.length;
+  const unsavable = Boolean(result && (result.events || result.baseline || result.state.by));
+  byId("topic-set").disabled = !result?.clusters.length || unsavable;
+  byId("topic-set").title = unsavable ? "Not for events, a comparison, or groups around a field’s values" : "";
 }
 
 function showDialog(title, text) {
@@ -55,6 +59,8 @@ function offerFile(id, name, type, write) {
 }
 
 offerFile("counts-csv", "counts.csv", "text/csv", countsCsv);
+
+offerFile("topic-set", "topics.json", "application/json", async (shown) => JSON.stringify(await topicSet(shown)));
 
 // If grouping failed, the file holds the top hits.
 offerFile("csv", "clusters.csv", "text/csv", async (shown) => {
