@@ -30,6 +30,7 @@ def panels(browser, url):
     page = browser.new_page(viewport={"width": 1360, "height": 600}, device_scale_factor=1.5, timezone_id="UTC")
     host = Host(page, ndjson(saved_objects(Dashboard(index="news", time_field="date"))), url)
     host.kql = "fire flood measles election"
+    host.time = ("2026-03-10T00:00:00.000Z", "2026-04-30T23:59:59.999Z")
     host.refresh()
     page.screenshot(path=IMAGES / "kibana-panels.png", full_page=True)
 
