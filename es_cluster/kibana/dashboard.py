@@ -28,6 +28,8 @@ class Dashboard(Struct, frozen=True, kw_only=True):
             raise OptionError("the index must have a name")
         if "method" in self.options or "mode" in self.expansion:
             raise OptionError("options [method] and [mode] cannot be set, as they are each panel's own")
+        if "topic_set" in self.options:
+            raise OptionError("option [topic_set] is too large for a panel; name the file in a rule of the proxy")
         parse(SearchClusterOptions, self.options | {"method": "events"})  # which has the narrower limits
 
     def clustering(self, **panel_options: Any) -> Json:

@@ -91,6 +91,7 @@ def test_each_target_gets_only_its_own_functions():
         ({"index": " "}, "index"),
         ({"options": {"fields": ["title^x"]}}, r"\[fields\]"),
         ({"options": {"method": "events"}}, "each panel's own"),
+        ({"options": {"topic_set": {}}}, "a rule of the proxy"),
         ({"options": {"window": 5000}}, "at most 2000 for events"),
     ],
 )

@@ -2,7 +2,6 @@
 
 import json
 import random
-import uuid
 
 import pytest
 
@@ -163,22 +162,39 @@ def test_a_number_that_was_not_counted_says_so(open_dashboard):
     assert shown(host.draw(), "topics")[chosen["label"]] == "≥ 40"
 
 
-@pytest.mark.parametrize("window", [200, 2000], ids=["rules", "exact"])
+@pytest.mark.parametrize("window", [400, 2000], ids=["rules", "exact"])
 def test_ten_clicks_fit_in_the_url_and_outlast_new_documents(open_dashboard, opensearch, make_index, window):
-    chance = random.Random(0)  # random ids do not compress
-    copies = [story | {"_id": str(uuid.UUID(int=chance.getrandbits(128)))} for story in STORIES * 4]
+    chance = random.Random(0)  # long random ids do not compress
+    copies = [story | {"_id": chance.randbytes(16).hex()} for story in STORIES * 5]
     index = make_index(copies)
     host = open_dashboard("topics", index=index, options={"window": window, "granularity": "fine"}).refresh()
     assert (answer(host)["window"] == len(copies)) == (window == 2000)
     for _ in range(10):
         chosen, total = largest(host), answer(host)["total"]
         tile(host, chosen).click()
-        assert answer(host.follow(exclude=True))["total"] == total - chosen["estimated_total"]
+        assert answer(host.follow(exclude=True))["total"] == total - chosen.get("short", chosen)["estimated_total"]
     assert len(host.excluded) == 10 and len(host.address()) < MAX_URL
 
     left = answer(host)["total"]
     ok(opensearch, "POST", f"/{index}/_doc?refresh=true", {"title": "Zeppelin", "text": "Zeppelin moored."})
     assert answer(host.refresh())["total"] == left + 1
+
+
+def test_a_filter_with_too_many_exceptions_is_cut_short_and_counted_again(open_dashboard, make_index):
+    """A third of these documents have their text in a field that is not searchable, so every rule misses them."""
+    chance = random.Random(0)
+    stories = [story for story in STORIES if "jaguar" in story["text"].lower()] * 10
+    documents = [
+        {"_id": chance.randbytes(64).hex(), ("text" if number % 3 else "note"): story["text"]}
+        for number, story in enumerate(stories)
+    ]
+    index = make_index(documents, {"dynamic": False, "properties": {"text": {"type": "text"}}})
+    host = open_dashboard("topics", index=index, options={"fields": ["text", "note"], "granularity": "coarse"})
+    chosen = largest(host.refresh())
+    number = shown(host, "topics")[chosen["label"]]
+    tile(host, chosen).click()
+    assert int(number) == found(host.follow(), index) != chosen["estimated_total"]
+    assert len(host.address()) < MAX_URL / 8 < len(json.dumps(chosen["packed_filter"])) * 2
 
 
 @pytest.fixture(scope="module")

@@ -31,7 +31,7 @@ def spec(dashboard: Dashboard) -> Json:
         dashboard,
         {"method": "auto", "baseline": dashboard.options.get("baseline", "previous")},
         clickable="row",
-        nothing="!before.total ? 'Nothing matches in the span before. Choose a shorter time range to compare.'"
+        nothing="!before.total ? 'Nothing matches in the span before. Choose a shorter time range, or fewer filters.'"
         " : !isValid(answer.exact_counts) ? 'The topics could not be counted.'"
         " : changed ? '' : 'No topic changed by more than chance.'",
         footer="(shown < changed && !sentence ? shown + ' of ' + changed + ' changes · ' : '')"
@@ -52,8 +52,8 @@ def _data() -> list[Json]:
     rows = [
         *formulas(
             kind=f"indexof({list(_COLOURS)}, datum.change)",
-            step="abs(datum.matches - datum.baseline_total)",
-            larger="max(datum.matches, datum.baseline_total)",
+            step="abs(datum.matches - datum.counts.baseline_total)",
+            larger="max(datum.matches, datum.counts.baseline_total)",
         ),
         *numbered("row", kind="ascending", step="descending", place="ascending"),
         where("!sentence && datum.row < shown"),
@@ -61,7 +61,7 @@ def _data() -> list[Json]:
         *formulas(
             y=f"datum.row * {_ROW}",
             tint="scale('tint', datum.change)",
-            earlier="about + format(datum.baseline_total, answer.exact_counts ? ',' : ',.2~r')",
+            earlier="about + format(datum.counts.baseline_total, answer.exact_counts ? ',' : ',.2~r')",
         ),
     ]
     return [
@@ -71,7 +71,9 @@ def _data() -> list[Json]:
 
 
 def _marks() -> list[Json]:
-    shares = "format(datum.baseline_total / before.total, '.1%') + ' → ' + format(datum.matches / answer.total, '.1%')"
+    shares = " + ' → ' + ".join(
+        f"format(datum.{share}, '.1%')" for share in ("counts.baseline_total / before.total", "matches / answer.total")
+    )
     row = mark(
         "rect",
         "row",
@@ -118,6 +120,6 @@ def _marks() -> list[Json]:
             text="datum.earlier + ' → ' + datum.amount",
             fontSize=11,
         ),
-        bar("bar_before", 21, GREY, "datum.baseline_total"),
+        bar("bar_before", 21, GREY, "datum.counts.baseline_total"),
         bar("bar_now", 25, "datum.tint", "datum.matches"),
     ]

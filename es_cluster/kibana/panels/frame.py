@@ -91,12 +91,13 @@ def cluster_panel(
         "values": {"signal": "answer.clusters || []"},
         "transform": numbered("place")
         + formulas(
-            matches="datum.estimated_total || datum.size",
+            counts="datum.short || datum",  # the proxy adds `short` where the whole filter is too long for a URL
+            matches="datum.counts.estimated_total || datum.size",
             amount="about + format(datum.matches, answer.exact_counts === false ? ',.2~r' : ',')",
             # Largest first, except that a context's own clusters stay in front, where the reply has them.
             order="length(answer.context || '') ? datum.place : -datum.matches",
             colour=colour("datum.label"),
-            clause="datum.matches && datum.packed_filter",
+            clause="datum.matches && datum.counts.packed_filter",
             titles=f"pluck(datum.hits, {json.dumps(f'_source.{dashboard.title_field}')})",
             examples="datum.titles[0] ? datum.titles"
             " : pluck(datum.hits, pluck(datum.hits, 'title')[0] ? 'title' : 'text')",
