@@ -18,8 +18,8 @@ from es_cluster.proxy.driver import Driver, Shared
 from es_cluster.proxy.forward import SMALL, Relayed, forward, write_reply
 from es_cluster.proxy.telemetry import log
 from es_cluster.proxy.upstream import NoAnswer, read_up_to
-from es_cluster.search import carrot2, multi, routes, typed
-from es_cluster.search.answer import Answer, failure_reply, may_ask, names_our_key, wrong_option
+from es_cluster.search import carrot2, multi, routes, typed, unresolved
+from es_cluster.search.answer import Answer, failure_reply, may_ask, names_our_key, names_topic_field, wrong_option
 from es_cluster.search.request import is_set
 from es_cluster.search.steps import Failure, Reply, Steps
 from es_cluster.search.wire import error_reply
@@ -32,7 +32,10 @@ _UPSTREAMS: dict[str, Route] = {
     "_async_search": routes.async_search,
     "_field_caps": routes.field_caps,
     "_count": routes.count,
-    **{endpoint: partial(routes.write_by_query, endpoint) for endpoint in ("_delete_by_query", "_update_by_query")},
+    **{endpoint: partial(unresolved.write_by_query, endpoint) for endpoint in ("_delete_by_query", "_update_by_query")},
+    "_reindex": unresolved.reindex,
+    "_search/template": unresolved.search_template,
+    "_msearch/template": unresolved.multi_search_template,
 }
 _OURS: dict[str, Route] = {
     "_expand": routes.expand,
@@ -46,6 +49,8 @@ _GO = re.compile(r"go-elasticsearch|\bgo=")
 def route_of(method: str, path: str) -> tuple[str, str] | None:
     """The endpoint and the index expression, if this is one of the routes."""
     *before, endpoint = path[1:].removesuffix("/").split("/", 3)
+    if endpoint == "template" and before:
+        endpoint = f"{before.pop()}/template"
     if method not in ("GET", "POST") or (endpoint not in _UPSTREAMS and endpoint not in _OURS):
         return None
     if endpoint == "_search_with_clusters" and len(before) == 2 and not before[1].startswith("_"):
@@ -117,6 +122,12 @@ def _no_room(body: bytes, surely: bool = False) -> NoAnswer | None:
     return NoAnswer(429, "overloaded", reason) if surely or names_our_key(body) else None
 
 
+def _too_large(limit: int, part: bytes) -> NoAnswer | None:
+    """The error for a body over the limit, if this part of it uses `_topic`."""
+    reason = f"a request that uses [_topic] may hold at most {limit} bytes: send less, or raise [max_body_bytes]"
+    return NoAnswer(413, "content_too_long", reason) if names_topic_field(part) else None
+
+
 async def handle(shared: Shared, request: web.BaseRequest, endpoint: str, index: str) -> tuple[str, web.StreamResponse]:
     """Returns the response, and the route to count it under."""
     with Share(shared.budget) as share:
@@ -162,9 +173,12 @@ async def _handle(
     if endpoint in _OURS and body is None:
         reason = f"the body must be plain or gzipped, and hold at most {settings.max_body_bytes} bytes"
         return endpoint, respond(error_reply(413, "content_too_long", reason), request)
+    objection = _no_room if crowded else partial(_too_large, settings.max_body_bytes) if body is None else None
+    if objection and (error := objection(raw)):
+        raise error
 
     steps = None
-    if body is not None and not crowded and (not body or "json" in media_type.lower() or endpoint in _OURS):
+    if body is not None and not crowded:
         incoming = routes.Incoming(
             method=request.method,
             index=index,
@@ -175,12 +189,13 @@ async def _handle(
             has_room=lambda text: room(_parsed_size(text)),
             reads_ext=not settings.rules or _reads_ext(request),
         )
-        steps = _steps_for(endpoint, incoming)
+        is_json = not body or "json" in media_type.lower() or endpoint in _OURS
+        steps = _steps_for(endpoint, incoming) if is_json else routes.unparsed(incoming, endpoint)
         del incoming
     if steps is None:
         del body
         share.change(len(raw) - share.held)
-        return "forward", await forward(shared, request, raw, _no_room if crowded else None)
+        return "forward", await forward(shared, request, raw, objection)
     del raw, body
     with contextlib.closing(Driver(shared, request, share)) as driver:
         return endpoint, await _answer(shared, request, share, driver, steps)

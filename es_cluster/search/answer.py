@@ -25,6 +25,8 @@ STATUS_TAG = "es_cluster.status"  # in `stats`, which a bare engine accepts too:
 _ESCAPED_LETTERS = (b"\\u005", b"\\u006", b"\\u007")
 _MARKS = (b'"clustering"', b'"expansion"', FIELD.encode(), packed.MARK, STATUS_TAG.encode(), *_ESCAPED_LETTERS)
 _OUR_KEYS = re.compile(f'"(clustering|expansion|{packed.KEY})"\\s*:|"{FIELD}"'.encode())
+# The field's name in JSON, in YAML, and after the byte that marks a key or text of its length in CBOR and SMILE.
+_TOPIC_FIELD = re.compile(rb"""["']_topic["']|[\s{,]_topic *:|field *: *_topic\b|(?<![\w"' .-])[fE\x85]_topic""")
 _MAX_WARNINGS = 10
 # For a request that has no hits to fall back on. Any other failure is the upstream's: 502.
 _STATUS = {
@@ -76,6 +78,11 @@ def may_ask(body: bytes) -> bool:
 def names_our_key(body: bytes) -> bool:
     """Whether a body that is not parsed seems to be one that the upstream would refuse or misread."""
     return _OUR_KEYS.search(body) is not None
+
+
+def names_topic_field(body: bytes) -> bool:
+    """Whether a body that is not parsed seems to use `_topic`."""
+    return FIELD.encode() in body and _TOPIC_FIELD.search(body) is not None
 
 
 def read_search(

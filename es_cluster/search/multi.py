@@ -13,7 +13,7 @@ from es_cluster.search.request import as_parameter, path_to
 from es_cluster.search.routes import Incoming, not_json, unparsed
 from es_cluster.search.run import TOO_LARGE, Search, run
 from es_cluster.search.steps import Failure, Page, Reply, Steps
-from es_cluster.search.wire import dumps, elements, members, read_body
+from es_cluster.search.wire import dumps, elements, members, ndjson_pairs, read_body
 
 _MSEARCH_ONLY = ("max_concurrent_searches",)
 _CAPITAL = re.compile("[A-Z]")
@@ -32,14 +32,8 @@ class _Item(Struct, frozen=True):
 def multi_search(incoming: Incoming) -> Steps[Answer] | None:
     if not may_ask(incoming.body) and not any(rule.cluster or rule.expand for rule in incoming.rules):
         return None
-    *lines, unfinished = incoming.body.split(b"\n")
-    for end in (-1, 0):  # a blank line is an empty header, unless it is one too many
-        if len(lines) % 2 and not lines[end].strip():
-            del lines[end]
-    if unfinished or len(lines) % 2:
-        return None
     items, taken = [], 0
-    for header, body in zip(lines[::2], lines[1::2], strict=True):
+    for header, body in ndjson_pairs(incoming.body) or ():
         if dumps(FIELD) in body and (read_body(header) is None or read_body(body) is None):
             return unparsed(incoming, "_msearch")
         asked = _read_item(incoming, header, body)

@@ -14,6 +14,7 @@ from es_cluster.search.answer import (
     as_failure,
     failure_reply,
     may_ask,
+    names_topic_field,
     read_search,
     unreadable,
     warned,
@@ -235,38 +236,28 @@ def _count(incoming: Incoming, one: Search) -> Steps[Answer]:
     return _error(one) if one.error or ran is None else Answer(warned(ran[1], one.warnings), [one.work])
 
 
-def write_by_query(endpoint: str, incoming: Incoming) -> Steps[Answer] | None:
-    """Left alone, `must_not` on the field would match every document, and so delete or change them all."""
-    if not incoming.may_ask:
-        return None
-    if (body := read_body(incoming.body)) is None:
-        return unparsed(incoming, endpoint)
-    if mentions_field(read_request(incoming.index, incoming.params, body).body):
-        return _only_if_real(incoming, endpoint, f"[{endpoint}]: use a cluster's [broad_filter]")
-    return None
-
-
 def unparsed(incoming: Incoming, endpoint: str) -> Steps[Answer] | None:
-    """A body that we cannot parse is the upstream's to judge, unless it would silently misread the field."""
-    if dumps(FIELD) not in incoming.body:
+    """A body that we cannot parse is left to the upstream, unless it uses `_topic`, which the upstream would ignore."""
+    if not names_topic_field(incoming.body):
         return None
-    return _only_if_real(incoming, endpoint, "a body that is not plain JSON")
+    return only_if_real(incoming, endpoint, "a body that is not plain JSON", incoming.index)
 
 
-def _only_if_real(incoming: Incoming, endpoint: str, what: str) -> Steps[Answer]:
-    return Answer((yield from _unless_real(incoming, what)) or (yield incoming.unchanged(endpoint)))
+def only_if_real(incoming: Incoming, endpoint: str, what: str, index: str) -> Steps[Answer]:
+    """Send the request on as it is if the index has a real field `_topic`, and refuse it otherwise."""
+    return Answer((yield from unless_real(incoming, what, index)) or (yield incoming.unchanged(endpoint)))
 
 
 def refusal_of_field(incoming: Incoming, search: Json, route: str) -> Steps[Reply | None]:
     """For a route that does not resolve `_topic`: the error, if the search uses that field."""
-    return (yield from _unless_real(incoming, route)) if mentions_field(search) else None
+    return (yield from unless_real(incoming, route, incoming.index)) if mentions_field(search) else None
 
 
-def _unless_real(incoming: Incoming, what: str) -> Steps[Reply | None]:
+def unless_real(incoming: Incoming, what: str, index: str) -> Steps[Reply | None]:
     """The error that `_topic` does not support `what`, or None if the index has a real field of that name."""
     params = {k: v for k, v in incoming.params.items() if k in ("ignore_unavailable", "expand_wildcards")}
     try:
-        is_real = yield from has_real_field(read_request(incoming.index, params, {}))
+        is_real = yield from has_real_field(read_request(index, params, {}))
     except Exception as error:
         return failure_reply(as_failure(error))
     return None if is_real else wrong_option(OptionError(f"the field [{FIELD}] does not support {what}"))

@@ -57,6 +57,15 @@ def read_body(body: bytes) -> Json | None:
     return value
 
 
+def ndjson_pairs(body: bytes) -> list[tuple[bytes, bytes]] | None:
+    """The header and the body of each item of an `_msearch`. None if its lines do not pair up."""
+    *lines, unfinished = body.split(b"\n")
+    for end in (-1, 0):  # a blank line is an empty header, unless it is one too many
+        if len(lines) % 2 and not lines[end].strip():
+            del lines[end]
+    return None if unfinished or len(lines) % 2 else list(zip(lines[::2], lines[1::2], strict=True))
+
+
 def _too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):

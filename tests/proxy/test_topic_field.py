@@ -280,6 +280,40 @@ def test_a_write_by_topic_never_reaches_the_upstream(site):
     assert not any("_by_query" in request.path for request in site.upstream.requests)
 
 
+def unresolved_requests(index):
+    """Requests that exclude a topic where the proxy does not resolve it: a path, a body and its media type."""
+    search = {"query": {"bool": {"must_not": is_("tea")}}}
+    template = {"source": json.dumps(search).replace("_topic", "{{field}}"), "params": {"field": "_topic"}}
+    copy = {"source": {"index": [index], "query": {"term": {"_topic": "none"}}}, "dest": {"index": f"{index}-copy"}}
+    cbor = b"\xa1equery\xa1dbool\xa1hmust_not\xa1dterm\xa1f_topicctea"
+    yield f"/{index}/_search/template", dumps(template), "json"
+    yield "/_msearch/template", b"%b\n%b\n" % (dumps({"index": index}), dumps({"source": search})), "x-ndjson"
+    yield "/_reindex", dumps(copy), "json"
+    yield f"/{index}/_search", b"query:\n  bool:\n    must_not: {term: {_topic: tea}}\n", "yaml"
+    yield f"/{index}/_count", cbor, "cbor"
+
+
+@pytest.mark.only_on("opensearch", "the minimal Elasticsearch has no modules for templates and `_reindex`")
+def test_where_the_field_is_not_resolved_it_is_refused_unless_it_is_real(site):
+    for index, status in ((site.index, 400), (site.twin, 200)):
+        for path, body, media in unresolved_requests(index):
+            headers = {"Content-Type": f"application/{media}", "Accept": "application/json"}
+            response = call(site.url, "POST", path, body, headers=headers)
+            assert response.status == status, (path, response.body)
+            assert (b"[_topic] does not support" in response.body) == (status == 400)
+    looking_for_the_word = {"source": {"query": {"match": {"text": "{{words}}"}}}, "params": {"words": "_topic"}}
+    assert ok(site.url, "POST", f"/{site.index}/_search/template", looking_for_the_word)["hits"]["hits"] == []
+
+
+@pytest.mark.parametrize("layout", [b'{%b"query":%b}', b'{"query":%.0b%b}'], ids=["at the end", "at the start"])
+def test_a_body_over_the_limit_is_refused_if_it_uses_the_field(site, layout):
+    padding = b" " * 11 * 2**20
+    body = (layout % (padding, dumps({"bool": {"must_not": is_("tea")}}))).ljust(len(padding))
+    response = call(site.url, "POST", f"/{site.index}/_search", body)
+    assert response.status == 413 and "[max_body_bytes]" in response.json["error"]["reason"]
+    assert call(site.url, "POST", f"/{site.index}/_search", body.replace(b"_topic", b"news_topic")).status == 200
+
+
 def test_a_real_field_is_kept_and_other_searches_cost_nothing(site, opensearch):
     body = {"query": {"prefix": {"_topic": site.labels[0][:2]}}, "aggs": {"t": TOPICS}}
     direct = ok(opensearch, "POST", f"/{site.twin}/_search", body)
