@@ -2,38 +2,29 @@
 
 import re
 import runpy
-import shutil
-from pathlib import Path
 
 import pytest
 
-import es_cluster
 from es_cluster import api
 from tests.support.process import ROOT
-from tests.topics.lists import BICYCLES, TEA, VOLCANOES
 
 BAKE = runpy.run_path(str(ROOT / "docker/bake.py"))
 
 
-def test_the_table_alone_gives_the_same_clusters_as_the_whole_model(tmp_path):
-    if not (whole := api.settle().vectors_folder):
-        pytest.skip("needs the default word vectors")
-    for name in ("tokenizer.json", "model.safetensors"):
-        shutil.copyfile(Path(whole, name), tmp_path / name)
-    BAKE["keep_only_the_table"](tmp_path / "model.safetensors")
-    assert (tmp_path / "model.safetensors").stat().st_size < 50_000_000
-    full, cut = (es_cluster.cluster(TEA + BICYCLES + VOLCANOES, word_vectors=str(path)) for path in (whole, tmp_path))
-    assert cut.clusters == full.clusters and not cut.warnings
+def test_the_build_fails_without_the_model(tmp_path, monkeypatch):
+    missing = api.settle(str(tmp_path))
+    monkeypatch.setattr(api, "settle", lambda: missing)
+    with pytest.raises(SystemExit, match="has no tokenizer"):
+        BAKE["main"](tmp_path)
 
 
-def test_a_model_outside_the_image_is_left_whole(tmp_path, monkeypatch):
-    for name in ("tokenizer.json", "model.safetensors"):
-        (tmp_path / name).write_text("whole")
+def test_the_build_fails_if_the_model_is_outside_the_image(tmp_path, monkeypatch):
+    for name in ("tokenizer.json", "model.onnx"):
+        (tmp_path / name).touch()
     elsewhere = api.settle(str(tmp_path))
     monkeypatch.setattr(api, "settle", lambda: elsewhere)
     with pytest.raises(SystemExit, match="HF_HOME"):
         BAKE["main"](tmp_path / "image")
-    assert (tmp_path / "model.safetensors").read_text() == "whole"
 
 
 def test_the_build_context_holds_the_scripts_that_the_build_runs():
