@@ -96,7 +96,7 @@ def test_each_count_of_a_sample_is_what_its_click_finds(ui, news, stories):
 
 
 def test_the_top_hits_lead_on_to_all_matches(ui, tickets):
-    ui.open(index=tickets, q="refund OR parcel", window=100).click(ui.rows.locator("button"))
+    ui.open(index=tickets, q="hello | sorry | hi | please", window=100).click(ui.rows.locator("button"))
     read = ui.all_hits()
     assert len(read) == ui.clusters()[0][1]
     assert set(read) < set(ui.press("Find similar among the other matches").all_hits())
