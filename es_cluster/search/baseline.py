@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from es_cluster.options import OptionError
 from es_cluster.search import discovery
 from es_cluster.search.catalogue import Catalogue
+from es_cluster.search.dsl import with_required
 from es_cluster.search.hits import Searched
 from es_cluster.search.query import score_bound
-from es_cluster.search.request import SearchRequest, as_list
+from es_cluster.search.request import SearchRequest
 from es_cluster.search.steps import Steps
 from es_cluster.search.wire import Json, Refused, loads, reason_of
 
@@ -108,26 +109,13 @@ def _required_ranges(body: Json) -> list[tuple[str, Json]]:
 
 def _with_ranges(query: Any, change: Callable[[str, Json], Json]) -> Any:
     """A copy of a query, with `change(field, bounds)` in place of the bounds of each range that every hit meets."""
-    if isinstance(query, list):
-        return [_with_ranges(clause, change) for clause in query]
-    if not isinstance(query, dict) or len(query) != 1:
-        return query
-    [(kind, content)] = query.items()
-    if not isinstance(content, dict):
-        return query
-    if kind == "range":
-        return {kind: {name: change(name, one) if isinstance(one, dict) else one for name, one in content.items()}}
-    required = {
-        "bool": ["must", "filter"],
-        "constant_score": ["filter"],
-        "function_score": ["query"],
-        "script_score": ["query"],
-        "boosting": ["positive"],
-    }.get(kind, [])
-    if kind == "bool" and len(as_list(content.get("should"))) == 1:  # as Kibana writes a single condition
-        alone = not content.get("must") and not content.get("filter")
-        required += ["should"] if alone or str(content.get("minimum_should_match")) == "1" else []
-    return {kind: {key: _with_ranges(part, change) if key in required else part for key, part in content.items()}}
+
+    def changed(kind: str, content: Json) -> Json:
+        if kind != "range":
+            return content
+        return {name: change(name, bounds) if isinstance(bounds, dict) else bounds for name, bounds in content.items()}
+
+    return with_required(query, changed)
 
 
 def _moved(request: SearchRequest, name: str, interval: Interval) -> SearchRequest:

@@ -5,34 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from es_cluster.documents import values_at
+from es_cluster.search.dsl import clauses
 from es_cluster.search.request import as_list
 
 CONTEXT_NAME = "es_cluster.context:"
 _MAX_WORDS = 2_000  # characters, as for the options that these words stand in for
 
-# Where a compound clause keeps the clauses that a hit matches.
-_INNER = {
-    "bool": ("must", "filter", "should"),
-    "boosting": ("positive",),
-    "constant_score": ("filter",),
-    "dis_max": ("queries",),
-    "hybrid": ("queries",),
-    **dict.fromkeys(("pinned", "rule"), ("organic", "retriever")),
-    "span_near": ("clauses",),
-    "span_or": ("clauses",),
-    **dict.fromkeys(("function_score", "script_score", "nested", "has_child", "has_parent"), ("query",)),
-    "standard": ("query", "filter"),  # retrievers
-    "rrf": ("retrievers", "filter"),
-    "linear": ("retrievers", "filter"),
-    **dict.fromkeys(("text_similarity_reranker", "rescorer", "diversify"), ("retriever", "filter")),
-}
-_SCORED = {  # of those, the ones whose scores reach the compound clause's own
-    "bool": ("must", "should"),
-    "dis_max": ("queries",),
-    "boosting": ("positive",),
-    "pinned": ("organic",),
-    **dict.fromkeys(("nested", "function_score"), ("query",)),
-}
 _BY_FIELD = {  # {"match": {"text": "oil"}}, or {"match": {"text": {"query": "oil"}}}
     **dict.fromkeys(("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "common"), "query"),
     **dict.fromkeys(("term", "span_term", "fuzzy", "prefix"), "value"),
@@ -45,6 +23,7 @@ _UNRANKED = {
     *("match_all", "match_none", "constant_score", "range", "term", "terms", "ids", "exists"),
     *("prefix", "wildcard", "regexp", "script", "geo_bounding_box", "geo_distance", "geo_shape"),
 }
+_ONLY_COMBINING = ("bool", "dis_max", "nested")  # they rank only if a clause inside them does
 _TOKEN = re.compile(
     r"""(?P<negation>(?<![^\s(:])(?:[-!]|NOT\b))
       | (?P<open>\() | (?P<close>\))
@@ -55,28 +34,6 @@ _TOKEN = re.compile(
       | (?P<word>(?:[^\s()"~^|\\]|\\.)++)""",
     re.VERBOSE,
 )
-
-
-def clauses(query: Any, *, scoring: bool = False) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """The kind and content of every clause that is not negated, outermost first.
-
-    With `scoring`, only of those that bear on the hits' scores.
-    """
-    for clause in as_list(query):
-        for kind, content in clause.items() if isinstance(clause, dict) else ():
-            if kind == "retriever":
-                yield from clauses(content, scoring=scoring)
-            elif isinstance(content, dict):
-                yield kind, content
-                for key in scored_parts(kind, content) if scoring else _INNER.get(kind, ()):
-                    yield from clauses(content.get(key), scoring=scoring)
-
-
-def scored_parts(kind: str, content: Mapping[str, Any]) -> tuple[str, ...]:
-    """The keys under which a compound clause keeps the clauses whose scores reach its own."""
-    if kind == "function_score" and str(content.get("boost_mode")).lower() == "replace":
-        return ()
-    return _SCORED.get(kind, ())
 
 
 def clause_words(kind: str, content: Mapping[str, Any]) -> list[str]:
@@ -149,16 +106,10 @@ def score_bound(body: Mapping[str, Any]) -> str:
 
 def scores(query: Any) -> bool:
     """Whether the query can give one hit a higher score than another."""
-    for clause in as_list(query):
-        for kind, content in clause.items() if isinstance(clause, dict) else ():
-            if not isinstance(content, dict) or kind in _UNRANKED:
-                continue
-            if kind in ("bool", "dis_max", "nested"):
-                if any(scores(content.get(key)) for key in ("must", "should", "queries", "query")):
-                    return True
-            elif kind not in WITH_SYNTAX or clause_words(kind, content):
-                return True
-    return False
+    return any(
+        kind not in (*_UNRANKED, *_ONLY_COMBINING) and (kind not in WITH_SYNTAX or clause_words(kind, content))
+        for kind, content in clauses(query, scoring=True)
+    )
 
 
 def without_inner_hits(value: Any) -> Any:

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue
-from es_cluster.search.query import WITH_SYNTAX, clause_words, clauses, score_bound, scored_parts, sorted_by_score
+from es_cluster.search.dsl import Path, alternatives, clauses, descent
+from es_cluster.search.query import WITH_SYNTAX, clause_words, score_bound, sorted_by_score
 from es_cluster.search.request import as_list
 
 Mode = Literal["widen", "rerank", "suggest"]
-Path = tuple[str | int, ...]
 
 _ONE_FIELD = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix")
 _MANY_FIELDS = ("multi_match", "combined_fields", *WITH_SYNTAX)
@@ -71,7 +71,7 @@ def first_words(text: str, n: int) -> str:
 
 def find_keywords(body: Mapping[str, Any], catalogue: Catalogue) -> Keywords:
     query = body.get("query")
-    slot = _slot(query, (), catalogue)
+    slot = _slot(query, catalogue)
     scoring = slot.leaves if slot else _leaves(query, catalogue, scoring=True)
     leaves = scoring or _leaves([query, body.get("post_filter"), body.get("retriever")], catalogue)
     words = " ".join(dict.fromkeys(leaf.words for leaf in leaves))
@@ -155,60 +155,14 @@ def weight_of(boost: object) -> float:
     return float(str(boost)) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+", str(boost)) else 1.0
 
 
-def _kind(clause: Any) -> tuple[str, Mapping[str, Any]]:
-    if isinstance(clause, Mapping) and len(clause) == 1:
-        ((kind, content),) = clause.items()
-        if isinstance(content, Mapping):
-            return kind, content
-    return "", {}
-
-
 def _leaves(query: Any, catalogue: Catalogue, *, scoring: bool = False) -> list[Leaf]:
     return [leaf for clause in clauses(query, scoring=scoring) if (leaf := read_leaf(*clause, catalogue))]
 
 
-def _slot(query: Any, path: Path, catalogue: Catalogue) -> Slot | None:
-    """Walk down through required, scoring clauses, for as long as just one of them has words."""
-    if leaves := _alternatives(query, catalogue):
-        return Slot(path, leaves)
-    if isinstance(query, list):
-        return _slot(query[0], (*path, 0), catalogue) if len(query) == 1 else None
-    kind, content = _kind(query)
-    if kind != "bool":
-        parts = () if kind == "nested" or "min_score" in content else scored_parts(kind, content)
-        return _slot(content.get(parts[0]), (*path, kind, parts[0]), catalogue) if parts else None
-    must = content.get("must")
-    places: list[tuple[Any, Path]] = [(must, ("must",))]
-    if isinstance(must, list):
-        places = [(clause, ("must", position)) for position, clause in enumerate(must)]
-    if needed := _needed_should(content):
-        places.append((content["should"], ("should",)))
-    worded = [(clause, place) for clause, place in places if _leaves(clause, catalogue)]
-    if len(worded) != 1 or (worded[0][1] == ("should",) and needed != "1"):
-        return None
-    return _slot(worded[0][0], (*path, kind, *worded[0][1]), catalogue)
-
-
-def _needed_should(content: Mapping[str, Any]) -> str:
-    """A bool's `minimum_should_match` in effect; empty if its `should` clauses only add to the score."""
-    default = 0 if content.get("must") or content.get("filter") else 1
-    needed = str(content.get("minimum_should_match", default))
-    return needed if content.get("should") and needed != "0" else ""
-
-
-def _alternatives(query: Any, catalogue: Catalogue) -> list[Leaf]:
-    """The leaves of a clause, or a list of clauses, that is nothing but a choice among full-text leaves."""
-    leaves = []
-    for kind, content in map(_kind, as_list(query)):
-        if leaf := read_leaf(kind, content, catalogue):
-            found = [leaf]
-        elif kind == "dis_max" and "boost" not in content:
-            found = _alternatives(content.get("queries"), catalogue)
-        elif kind == "bool" and content.keys() <= {"should", "minimum_should_match"} and _needed_should(content) == "1":
-            found = _alternatives(content["should"], catalogue)
-        else:
-            found = []
-        if not found:
-            return []
-        leaves += found
-    return leaves
+def _slot(query: Any, catalogue: Catalogue) -> Slot | None:
+    """The outermost required clause that is nothing but a choice among full-text clauses, if it has all the words."""
+    for clause, path in descent(query, lambda branch: bool(_leaves(branch, catalogue))):
+        found = [read_leaf(kind, content, catalogue) for kind, content in alternatives(clause)]
+        if found and all(found):
+            return Slot(path, [leaf for leaf in found if leaf])
+    return None

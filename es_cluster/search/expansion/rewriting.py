@@ -1,7 +1,7 @@
 """Puts the terms into the caller's query, every clause of which stays as it was written."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from es_cluster.results import Expansion, Notice, Term
 from es_cluster.search.catalogue import Catalogue, Scopes, holds
+from es_cluster.search.dsl import replaced
 from es_cluster.search.expansion.fields import TIE_BREAKER
-from es_cluster.search.expansion.keywords import Keywords, Path, count_words, searched_fields, weight_of
+from es_cluster.search.expansion.keywords import Keywords, count_words, searched_fields, weight_of
 from es_cluster.search.filters import exact_filter
 from es_cluster.search.hits import Listed
 from es_cluster.search.query import without_inner_hits
@@ -83,7 +84,7 @@ def rewrite(
         either = {"bool": {"should": own + alternatives, "minimum_should_match": 1, "boost": own_boost}}
         return {"bool": {"must": [either], "should": scoring}}
 
-    rewritten: Json = _replaced(query, keywords.slot.path if keywords.slot else (), expanded)
+    rewritten: Json = replaced(query, keywords.slot.path if keywords.slot else (), expanded)
     return rewritten
 
 
@@ -106,7 +107,7 @@ def bonuses(keywords: Keywords, expansion: Expansion, top: TopHits, scopes: Scop
 def beside_keywords(body: Json, keywords: Keywords, clause: Json) -> Json:
     """A query for what the search would find if it had this clause in the place of its keywords."""
     assert keywords.slot
-    query = without_inner_hits(_replaced(body["query"], keywords.slot.path, lambda _: clause))
+    query = without_inner_hits(replaced(body["query"], keywords.slot.path, lambda _: clause))
     return {"bool": {"must": [query], "filter": without_inner_hits(as_list(body.get("post_filter")))}}
 
 
@@ -129,12 +130,3 @@ def _passing(floor: Sequence[Term], scopes: Scopes) -> Json:
     """A clause that scores nothing, for the documents in which the weights of these terms sum to 1."""
     summed = {"bool": {"should": [_scoring(holds(term.term, scopes), term.weight) for term in floor]}}
     return _scoring({"function_score": {"query": summed, "min_score": _ROUNDED_ONE}}, 0)
-
-
-def _replaced(node: Any, path: Path, make: Callable[[list[Json]], Json]) -> Any:
-    """A copy in which `make(clauses)` stands for the clause, or the list of clauses, at the end of the path."""
-    if not path:
-        return [make(node)] if isinstance(node, list) else make([node])
-    copy = node.copy()
-    copy[path[0]] = _replaced(node[path[0]], path[1:], make)
-    return copy
