@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from es_cluster.options import OptionError
 from es_cluster.search.answer import Asked, as_failure, failure_reply, wrong_option
 from es_cluster.search.clustering import informed
-from es_cluster.search.expansion import expand_search
+from es_cluster.search.expansion import expand_search, with_named_filters
 from es_cluster.search.facet import FIELD, Facet, Resolved, has_real_field
 from es_cluster.search.hits import Searched
 from es_cluster.search.query import named_contexts
@@ -25,7 +25,10 @@ _UNRESOLVED = f"a clause on [{FIELD}] could not be resolved: "
 
 
 class Search:
-    """One search, as it is to be sent and answered. If the upstream refuses our version of it, it gives way."""
+    """One search, as it is to be sent and answered. The *page* is the caller's own search, and the reply to it.
+
+    If the upstream refuses the page with our changes in it, they are taken out and it is sent again.
+    """
 
     def __init__(self, asked: Asked | OptionError) -> None:
         self.error: Reply | None = None  # if set, this is the search's whole answer
@@ -42,7 +45,7 @@ class Search:
 
     @property
     def params(self) -> Mapping[str, str]:
-        """The page's. Copies of a shard break ties differently, so it is read from the same ones as the window."""
+        """The page's URL parameters. Replicas break ties differently, so it is read from the window's."""
         pinned = (self._facet.request if self._facet else self.asked.request).params.get("preference")
         has_window = self.asked.clustering or self.asked.expansion or self._facet
         return {**self.sent.params, "preference": pinned} if pinned and has_window else self.sent.params
@@ -134,7 +137,7 @@ class Search:
             self.work[FIELD] = {"error": resolved.failure.as_json()} if resolved.failure else {}
         self.sent = asked
         if changes:
-            # Added terms and filters are no words that every hit shares, so labels may still be made of them.
+            # Labels avoid the words of the caller's query only. They may use the terms and filters that we added.
             source, original = asked.clustering, (self._facet.request if self._facet else asked.request).body
             self.sent = replace(
                 asked,
@@ -158,7 +161,8 @@ class Search:
                 if sent.refusal:
                     raise sent.refusal
                 typed_keys = is_set(sent.params, "typed_keys")
-                self.work["clustering"] = yield from sent.clustering.clusters(sent.request, typed_keys=typed_keys)
+                found = yield from sent.clustering.clusters(sent.request, typed_keys=typed_keys)
+                self.work["clustering"] = with_named_filters(found) if self._expanded else found
             except Exception as error:
                 if isinstance(error, OptionError) and "clustering" in sent.explicit:
                     self.work["clustering"] = error

@@ -300,6 +300,21 @@ def test_with_both_keys_the_expanded_hits_are_clustered(search):
     assert reply["ext"]["clustering"]["query_hint"] == "jaguar"
 
 
+def test_a_click_on_a_cluster_of_an_expanded_search_finds_what_was_counted(search):
+    query = {"match": {"text": "jaguar"}}
+    whole = search(query, ext={"expansion": {}, "clustering": {"counts": True}})
+    clusters = whole["ext"]["clustering"]["clusters"]
+    assert len(clusters) > 1
+    for cluster in clusters[:2]:
+        click, count = cluster["broad_filter"], cluster["estimated_total"]
+        for reply, expected in (
+            (search({"bool": {"must": query, "filter": click}}), count),
+            (search(query, post_filter={"bool": {"should": [cluster["filter"]]}}), cluster["size"]),
+            (search({"bool": {"must": query, "must_not": click}}), len(ids(whole)) - count),
+        ):
+            assert (len(ids(reply)), terms(reply)) == (expected, terms(whole))
+
+
 def test_a_wrong_option_or_query_is_a_400(proxy, opensearch, news):
     wrong = call(proxy, "POST", f"/{news}/_search", {"query": SPILL, "ext": {"expansion": {"mode": "wider"}}})
     assert wrong.status == 400

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from es_cluster.options import ExpandOptions, OptionError, Resources, SearchExpandOptions, parse, written_field
 from es_cluster.results import Notice
 from es_cluster.search.catalogue import Catalogue, any_of, holds, list_fields
+from es_cluster.search.expansion.clicks import without_clicks
 from es_cluster.search.expansion.feedback import learn
 from es_cluster.search.expansion.fields import any_word, likely_prose, name_fields, weighted_scopes
 from es_cluster.search.expansion.keywords import Keywords, Leaf, Mode, Slot, choose_mode, count_words, find_keywords
@@ -35,14 +36,18 @@ class Expanded(Struct, frozen=True):
 
 
 def expand_search(request: SearchRequest, options: SearchExpandOptions) -> Steps[Expanded]:
-    """`ext.expansion`, up to the third trip, which is for the caller's own page."""
+    """`ext.expansion`, learn the terms, and write the query that the caller's search is then sent with."""
     started = time.perf_counter()
     options = replace(options, context=named_context(request.body) or options.context)
+    body, clicks = without_clicks(request.body)
+    request = replace(request, body=body)
     catalogue = yield from list_fields(request)
     reply = yield from _expand(
         request, find_keywords(request.body, catalogue), options, options.mode, catalogue, started
     )
     changed = reply["mode"] != "suggest" and reply["terms"] and reply["query"] is not request.body.get("query")
+    if clicks:
+        reply["query"] = {"bool": {"must": [reply["query"]], "filter": clicks}}
     return Expanded(reply["query"] if changed else None, reply)
 
 
