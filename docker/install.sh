@@ -13,6 +13,7 @@ unset PYTHONDONTWRITEBYTECODE
 cd "$prefix"/venv/lib/python*/site-packages
 find . -type d -name tests -prune -exec rm -r {} +
 find . -type f \( -name '*.pyx' -o -name '*.pxd' -o -name '*.[ach]' -o -name '*.cpp' \) -delete
+rm -f onnxruntime/capi/libonnxruntime.so* # for C programs; the Python module has its own copy
 # The numerical wheels' libraries were patched after linking, and may not load once stripped.
 find . -type f -name '*.so' -not -path './numpy*' -not -path './sci*' -not -path './sklearn*' \
     -exec strip --strip-unneeded {} +
