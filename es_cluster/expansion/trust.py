@@ -52,7 +52,7 @@ def completeness(candidates: Candidates, idf: Floats) -> Floats:
 
 
 def near_copies(candidates: Candidates) -> Bools:
-    """Hits by hits. What hardly any other hit says, such as a language pack's language, makes no hit different."""
+    """For each two hits, whether they are near copies. Words that hardly any other hit has are ignored."""
     rows = unit(damp(candidates.counts) * (np.count_nonzero(candidates.counts, axis=0) >= TUNING.wording))
     copies: Bools = (rows @ rows.T > TUNING.copy) | np.eye(len(rows), dtype=bool)
     return copies
@@ -64,7 +64,7 @@ def flooding(copies: Bools) -> float:
 
 
 def among_the_others(trusted: Floats, copies: Bools, rows: Floats) -> Floats:
-    """Near copies share one voice, and a hit that different hits resemble counts for more than a loner."""
+    """Near copies share one weight. A hit that resembles several different hits weighs more than an isolated one."""
     trusted, rows = trusted / copies.sum(1), unit(rows)
     support = (rows @ rows.T * ~copies) @ trusted
     weighed: Floats = trusted * np.sqrt(support / max(support.mean(), 1e-12) + TUNING.loner)

@@ -66,7 +66,7 @@ class _Job:
 
 
 def _pickled(value: object) -> list[bytes]:
-    """In parts, as a pickler that writes to a file hands a window's bytes on without copying them."""
+    """The pickled step, as a list of parts, so that a window's bytes need not be copied into one."""
     parts: list[bytes] = []
     pickle.dump(value, SimpleNamespace(write=parts.append), pickle.HIGHEST_PROTOCOL)
     return parts
@@ -80,7 +80,7 @@ def _expected_seconds(parts: list[bytes]) -> float:
 
 
 class _Worker(asyncio.SubprocessProtocol):
-    """Its replies come straight to a callback: every turn of the event loop on the way is time for the caller."""
+    """The pipes of one worker. Replies are read in a callback, as a stream would add turns of the event loop."""
 
     def __init__(self, replied: Callable[["_Worker"], None]) -> None:
         self._replied = replied

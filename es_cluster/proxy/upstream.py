@@ -44,7 +44,7 @@ class NoAnswer(Exception):
 
 
 def no_answer(error: BaseException) -> NoAnswer:
-    """For a request that had already left."""
+    """The error for a request that was sent, and so may have been carried out."""
     if isinstance(error, TimeoutError):
         return NoAnswer(504, "upstream_timeout", "the upstream stayed silent for longer than [upstream_timeout]")
     reason = f"the upstream hung up or did not speak HTTP ({type(error).__name__}); it may have carried out the request"

@@ -129,11 +129,13 @@ def answer_search(asked: Asked) -> Steps[Answer]:
 
 
 def _error(one: Search) -> Answer:
+    """The answer for a search that failed before or after its page was sent."""
     assert one.error
     return Answer(one.error, [{key: work for key, work in one.work.items() if key == FIELD}])
 
 
 def not_json(reply: Reply, searches: Sequence[Search]) -> Reply:
+    """What to answer when the upstream replied in a format, such as YAML, that we cannot add to."""
     if any(not search.error and search.has_buckets for search in searches):  # they would be in the wrong form
         return wrong_option(
             OptionError(f"an aggregation on [{FIELD}] needs a reply in JSON: check [format] and Accept")

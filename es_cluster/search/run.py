@@ -189,7 +189,7 @@ class Search:
         return True
 
     def finish(self, page: Reply) -> None:
-        """An option that only proved wrong in use is the answer, unless the upstream has an error of its own."""
+        """If an option proved wrong while clustering, answer with that error, unless the upstream has its own."""
         if isinstance(wrong := self.work.get("clustering"), OptionError):
             del self.work["clustering"]
             if page.status == 200:

@@ -1,4 +1,4 @@
-"""The first two trips to the upstream: the top hits under the caller's filters, then questions about their words."""
+"""Learns the terms in two searches: one for the top hits under the caller's filters, one to count their words."""
 
 import contextlib
 from collections.abc import Sequence
@@ -95,7 +95,7 @@ def _expand(keywords: Keywords, options: ExpandOptions, resources: Resources, wi
 
 
 def _finish(request: SearchRequest, keywords: Keywords, first: _FirstTrip) -> Steps[Feedback]:
-    """The second trip counts the words. If the method has leads, that search also brings the texts that they find."""
+    """Count the words. If the method looks for synonyms, the same search fetches texts that hold its `leads`."""
     parked = first.feedback
     # The counts are the same for each page of a search, and the upstream caches a search with hits only if told to.
     request = replace(request, params={"request_cache": "true", **request.params})

@@ -72,7 +72,7 @@ def within_limit(expansion: Expansion, scopes: Scopes, used: int) -> Expansion:
 def rewrite(
     query: Json, keywords: Keywords, expansion: Expansion, scopes: Scopes, weight: float, *, widen: bool
 ) -> Json:
-    """The terms go beside the slot, so that whatever scales its score scales theirs; with no slot, beside the whole."""
+    """The terms go beside the clause with the keywords, to share its boosts; or else beside the whole query."""
     own_boost, scale = _boosts(keywords, weight)
     scoring = [  # a phrase's score is a sum over its words
         holds(term.term, scopes, tie_breaker=TIE_BREAKER, boost=round(term.weight * scale / _spaced(term.term), 5))
@@ -112,7 +112,7 @@ def beside_keywords(body: Json, keywords: Keywords, clause: Json) -> Json:
 
 
 def _boosts(keywords: Keywords, weight: float) -> tuple[float, float]:
-    """That of the caller's clause, and that of all the terms together."""
+    """The boost of the caller's clause, and the boost of all the terms together."""
     # A boost on the whole query would reach a `min_score` inside it, and change what that lets through.
     own = max(round(1 - weight, 5), 0.01) if keywords.slot else 1
     return own, own * weight / max(1 - weight, 0.01) * count_words(keywords.words)  # its score is a sum over words
