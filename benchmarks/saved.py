@@ -26,8 +26,8 @@ import es_cluster
 from es_cluster.client import connect
 
 CASES = [("banking77", 20, "auto"), ("banking77", 20, "words"), ("banking77", 70, "auto")]
-CASES += [("stackoverflow", 15, "auto"), ("headlines", 40, "auto")]
-SEEDS = (101, 102, 103)  # none of which the defaults were fitted on
+CASES += [("stackoverflow", 15, "auto"), ("stackoverflow", 15, "words"), ("headlines", 40, "auto")]
+SEEDS = (201, 202, 203, 204)  # none of which the defaults were fitted on
 INDEX = "es-cluster-benchmark-tag"
 
 

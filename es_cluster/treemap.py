@@ -8,11 +8,12 @@ from html import escape
 from typing import NamedTuple
 
 _WIDTH, _HEIGHT = 760, 380
-_MOST_TILES = 60
+_MOST_TILES = 40
+_WIDE = 2.2  # a tile's width over its height, ideally
 _COLOURS = ("#bcd7f0", "#f8d3a9", "#bfe3c0", "#f4bfc3", "#d7c9ec", "#f2e6a7", "#b5e2df", "#e3cdbd")
 _CHANGES = {"new": "#f6a97f", "growing": "#f8d3a9", "steady": "#dfe6ee", "shrinking": "#a9c9ea"}
 _GREY = "#e8e8e8"
-_LETTER, _LINE = 7, 15  # pixels
+_LETTER, _LINE = 6, 15  # pixels
 
 
 class Tile(NamedTuple):
@@ -50,13 +51,13 @@ def draw_map(clusters: Sequence[Tile], unclustered: int) -> str:
 
 
 def lay_out(sizes: Sequence[int], box: Box) -> Iterator[Box]:
-    """A box for each size, in order. The list is halved by weight, and the box is cut across its longer side."""
+    """A box for each size, in order. The list is halved by weight, again and again. Tiles are wide, as text is."""
     if len(sizes) == 1:
         yield box
         return
     cut = min(range(1, len(sizes)), key=lambda at: abs(2 * sum(sizes[:at]) - sum(sizes)))
     share, (x, y, width, height) = sum(sizes[:cut]) / sum(sizes), box
-    if width >= height:
+    if width >= _WIDE * height:
         first, second = Box(x, y, width * share, height), Box(x + width * share, y, width * (1 - share), height)
     else:
         first, second = Box(x, y, width, height * share), Box(x, y + height * share, width, height * (1 - share))
@@ -66,12 +67,13 @@ def lay_out(sizes: Sequence[int], box: Box) -> Iterator[Box]:
 
 def _drawn(tile: Tile, box: Box, colour: str) -> str:
     """An inner `<svg>` clips whatever text is too long for the tile."""
-    detail = f"{tile.size:,}" + (f", {tile.change}" if tile.change else "")
-    letter = _LETTER * (2 if any(unicodedata.east_asian_width(char) == "W" for char in tile.label) else 1)
+    detail = f"{tile.size:,}" + (f", {tile.change}" if tile.change not in (None, "steady") else "")
+    unspaced = any(unicodedata.east_asian_width(char) == "W" for char in tile.label)
+    letter = _LETTER * (2 if unspaced else 1)
     columns, rows = math.floor((box.width - 8) / letter), math.floor((box.height - 4) / _LINE)
     lines = []
     if columns >= 3 and rows >= 1:
-        lines = [*textwrap.wrap(tile.label, columns, max_lines=max(rows - 1, 1), placeholder="…"), detail][:rows]
+        lines = [*textwrap.wrap(tile.label, columns, break_long_words=unspaced), detail][:rows]
     text = "".join(f'<text x="5" y="{_LINE * n}" fill="#111">{escape(line)}</text>' for n, line in enumerate(lines, 1))
     return (
         f'<svg x="{box.x:.1f}" y="{box.y:.1f}" width="{box.width:.1f}" height="{box.height:.1f}">'

@@ -24,11 +24,17 @@ _HIGHEST_LIMIT = 0.8  # a topic learnt from copies of one text still takes other
 
 
 def fit_space(
-    documents: Sequence[Document], counted: Counted, vectors: Floats | None, options: ClusterOptions, tuning: Tuning
+    documents: Sequence[Document],
+    counted: Counted,
+    vectors: Floats | None,
+    groups: Sequence[Sequence[int]],
+    options: ClusterOptions,
+    tuning: Tuning,
 ) -> Space:
     language, df = counted.corpus.language, np.bincount(counted.tf.indices, minlength=len(counted.keys))
     heeded = _heeded(documents, counted, options)
     weight = np.log((len(documents) + 1) / (df + 0.5)) ** tuning.idf * heeded
+    weight *= _topicality(counted, groups, tuning) ** tuning.topicality
     listed = top_k(df, min(_MOST_WEIGHTS, int(np.count_nonzero(df >= _FEWEST))))
     space = Space(
         language=language,
@@ -43,6 +49,18 @@ def fit_space(
     # Some models put all texts close together. From their vectors, more of the mean is taken.
     centring = max(tuning.centring, float(mean @ mean) ** 0.5)
     return replace(space, vector_share=tuning.vector_share, mean=tuple((centring * mean).round(4).tolist()))
+
+
+def _topicality(counted: Counted, groups: Sequence[Sequence[int]], tuning: Tuning) -> Floats:
+    """By column: how much likelier than chance two documents with the term are in one group, against a usual term."""
+    holds = (counted.tf > 0).astype(np.float32)
+    pairs, df = np.zeros(holds.shape[1]), holds.sum(0)
+    for group in groups:
+        holders = holds[list(group)].sum(0)
+        pairs += holders * (holders - 1)
+    chance = sum((len(group) / holds.shape[0]) ** 2 for group in groups)
+    beyond: Floats = np.maximum(pairs / (df * (df - 1) + 2) - chance, 0)
+    return (beyond + tuning.least_topicality) / tuning.usual_topicality
 
 
 def _heeded(documents: Sequence[Document], counted: Counted, options: ClusterOptions) -> Floats:

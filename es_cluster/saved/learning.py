@@ -1,5 +1,7 @@
 """Learns topics from a sample, and adds to them from a later one."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import msgspec
@@ -17,6 +19,7 @@ from es_cluster.saved.reading import PROBE, Reader, count_terms, read_vectors
 from es_cluster.saved.tuning import TUNING, Tuning
 from es_cluster.text.encoder import encoder
 
+_PHRASE = 3  # words; a text of no more than these may be a label
 _TERMS = 8  # shown for a topic
 _ONE_TOPIC = Notice("option_ignored", "Each document gets one topic, so [levels] and [overlap] were ignored.")
 
@@ -34,8 +37,29 @@ def cluster_sample(
 ) -> tuple[list[Document], Clustering]:
     """The sample in the order of its hashes, and its clusters: one level of them, with no overlap."""
     sample, flat = [sample[position] for position in by_content(sample)], replace(options, levels=1, overlap=False)
-    result = cluster_list(sample, flat, lambda: resources)
+    result = fit_to_save(cluster_list(sample, flat, lambda: resources), sample)
     return sample, result if flat == options else replace(result, warnings=(*result.warnings, _ONE_TOPIC))
+
+
+def fit_to_save(result: Clustering, sample: Sequence[Document]) -> Clustering:
+    """The clusters of two documents or more, with no name that is the whole of what one person wrote.
+
+    A log's statement is written by a program, and stays.
+    """
+    clusters = []
+    for cluster in (cluster for cluster in result.clusters if cluster.size > 1):
+        texts = Counter(_bare(" ".join(text for text, _ in sample[doc].passages)) for doc in cluster.members)
+        private = {text for text, copies in texts.items() if copies == 1 and text.count(" ") >= _PHRASE}
+        names = [name for name in cluster.phrases or [cluster.label] if _bare(name) not in private]
+        if result.method != "logs" and cluster.label not in names:
+            names = names or [", ".join(term.term for term in cluster.terms[:3]) or "topic"]
+            cluster = replace(cluster, label=names[0], phrases=tuple(names))
+        clusters.append(cluster)
+    return replace(result, clusters=tuple(clusters))
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 def learn(
@@ -53,7 +77,8 @@ def learn(
     vectors = read_vectors(sample, model) if result.reading == "meaning" else None
     if vectors is not None and not model:
         options = replace(options, vector_field=options.vector_field or "vector")
-    space = fit_space(sample, counted, vectors, options, tuning)
+    groups = [cluster.members for cluster in result.clusters]
+    space = fit_space(sample, counted, vectors, groups, options, tuning)
     points = Reader(space, model).points(counted, vectors)
     probe = model.encode([PROBE])[0].astype(float).round(3).tolist() if model else []
     empty = Saved(
@@ -64,7 +89,7 @@ def learn(
         topics=(),
         space=space,
     )
-    centres = fit_centres(counted, points, [cluster.members for cluster in result.clusters], tuning)
+    centres = fit_centres(counted, points, groups, tuning)
     saved = _with_topics(empty, result.clusters, centres)
     return _with_sizes(saved, Matcher(saved, resources).nearest(counted, points)[0].tolist(), total)
 
@@ -83,7 +108,7 @@ def update(
     unknown = matcher.nearest(counted, points)[0] < 0
     # Every cluster is fitted, since the limits of the new ones are learnt from them all.
     centres = fit_centres(counted, points, [cluster.members for cluster in result.clusters], tuning)
-    fewest = options.min_size or tuning.fewest_new
+    fewest = options.min_size or int(np.clip(len(sample) // 100, *tuning.fewest_new))
     new = [
         number
         for number, cluster in enumerate(result.clusters)

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from es_cluster import api
 from es_cluster.documents import Document
 from es_cluster.options import ClusterOptions, Resources, written_field
-from es_cluster.results import Clustering, Pending
+from es_cluster.results import Clustering, Notice, Pending
 from es_cluster.saved.file import Saved, TopicsError, latest
 from es_cluster.search.hits import Window
 from es_cluster.search.steps import Failure
@@ -19,6 +19,8 @@ from es_cluster.search.wire import Json, dumps
 
 if TYPE_CHECKING:
     from es_cluster.saved.matching import Matcher
+
+_COMMON_ONLY = Notice("rare_left_out", "Only the statements with two or more lines in the sample were saved.")
 
 
 def wants_other_groups(options: ClusterOptions) -> bool:
@@ -43,14 +45,17 @@ def start_clustering(
 
 def as_file(topics: str | None, window: Window, options: ClusterOptions, resources: Resources) -> Json:
     """The reply to the option `topic_set`. It is learnt from the caller's own hits, and is never a rule's file."""
-    from es_cluster.saved.learning import learn
+    from es_cluster.saved.learning import fit_to_save, learn
 
     options = replace(options, levels=1, overlap=False, graph=False)
     result = cast(Clustering, start_clustering(topics, window.documents, options, resources, ask_index=False))
+    result = fit_to_save(result, window.documents)
     own = {name: value for name, value in asdict(options).items() if name in ClusterOptions.__struct_fields__}
     fields = tuple(written_field(*field) for field in window.fields) or None
     saved = learn(window.documents, result, window.total, replace(ClusterOptions(**own), fields=fields), resources)
     warnings = [*window.warnings, *result.warnings]
+    if result.method == "logs":
+        warnings.append(_COMMON_ONLY)
     return {"topic_set": Raw(dumps(saved)), "clusters": [], "unclustered": [], "warnings": warnings}
 
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import es_cluster
 from es_cluster import TopicsError, TopicSet
 from es_cluster.documents import Document
+from es_cluster.saved.learning import fit_to_save
 from es_cluster.saved.sample import draw
 from tests.saved.inbox import OLD, messages
 
@@ -214,3 +215,11 @@ def test_a_model_names_topics_and_a_failure_keeps_the_label(plain):
     topics = es_cluster.learn(messages(150), word_vectors="off", namer=model)
     assert topics.labels == ["Parcels" if "parcel" in topic.terms else topic.label for topic in plain]
     assert "did not name 2 of the topics" in topics.warnings[0].reason
+
+
+def test_a_label_is_never_one_persons_whole_text():
+    sample = [Document(((text, 1.0),)) for text in ("Ann Lee wants her money back!", "refund please")]
+    names = ("Ann Lee wants her money back", "refund")
+    cluster = es_cluster.Cluster(id="0", label=names[0], phrases=names, score=1, members=(0, 1))
+    result = es_cluster.Clustering(method="topics", language="en", clusters=(cluster,), unclustered=())
+    assert fit_to_save(result, sample).clusters[0].phrases == ("refund",)
