@@ -108,7 +108,8 @@ def _limits(inside: Sequence[Floats], outside: Sequence[Floats], tuning: Tuning)
     usual = usual.clip(_LOWEST_LIMIT)
     members = np.concatenate([own / each for own, each in zip(inside, usual, strict=True)])
     strangers = (np.array(outside) / usual[:, None]).max(0)
-    share = np.clip(np.quantile(strangers, tuning.kept_out), *np.quantile(members, tuning.left_out))
+    lowest, highest = np.quantile(members, tuning.left_out)
+    share = np.clip(np.quantile(strangers, tuning.kept_out), min(lowest, tuning.near_enough), highest)
     limits: list[float] = (share * usual).clip(_LOWEST_LIMIT, _HIGHEST_LIMIT).round(3).tolist()
     return limits
 

@@ -23,6 +23,7 @@ class Tuning:
     # A document that is too far from its nearest centre gets no topic.
     kept_out: float = 0.84  # the share of the documents of other topics that should be that far,
     left_out: tuple[float, float] = (0.04, 0.14)  # as long as the share of a topic's own stays within these bounds
+    near_enough: float = 0.65  # of a member's usual likeness; only the nearness of other topics puts a limit higher
     doubt: float = 10.0  # a topic's limit is drawn toward the common one, as if by this many documents
 
     # In an update, a cluster becomes a new topic if
