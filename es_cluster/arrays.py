@@ -28,6 +28,11 @@ def run_lengths(starts: Ints, total: int) -> Ints:
     return lengths
 
 
+def row_of(rows: Sparse) -> Ints:
+    """The row of each stored cell."""
+    return np.arange(rows.shape[0], dtype=np.int32).repeat(rows.indptr[1:] - rows.indptr[:-1])
+
+
 def top_k(scores: Floats | Ints, k: int) -> Ints:
     """The positions of the `k` highest scores, best first; for a matrix, in each row. A tie goes to the earlier one."""
     k = max(0, min(k, scores.shape[-1]))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.arrays import Bools, Floats, Ints
 from es_cluster.kernels.ranking import top_k_by_group
 
 
@@ -36,8 +36,3 @@ def split_by(group: Ints, values: list[Any], n_groups: int) -> list[list[Any]]:
     """The values of each group, in their order. `group` ascends."""
     ends = group.searchsorted(np.arange(n_groups + 1)).tolist()
     return list(map(values.__getitem__, map(slice, ends, ends[1:])))
-
-
-def row_of(rows: Sparse) -> Ints:
-    """The row of each stored cell."""
-    return np.arange(rows.shape[0], dtype=np.int32).repeat(np.diff(rows.indptr))

@@ -7,8 +7,8 @@ That would join any two look-alike events, so it is done only where one follows 
 
 import numpy as np
 
-from es_cluster.arrays import Bools, Floats, Ints, Sparse
-from es_cluster.events.arrays import best_of, row_of
+from es_cluster.arrays import Bools, Floats, Ints, Sparse, row_of
+from es_cluster.events.arrays import best_of
 from es_cluster.events.concepts import FACT, NAME
 from es_cluster.events.likeness import averager
 from es_cluster.events.reports import Reports

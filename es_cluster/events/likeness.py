@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Bools, Floats, Ints, Sparse
+from es_cluster.arrays import Bools, Floats, Ints, Sparse, row_of
 from es_cluster.documents import Document
-from es_cluster.events.arrays import row_of
 from es_cluster.events.reports import Reports
 from es_cluster.text.numbering import tally
 from es_cluster.text.vectors import own_vectors, unit

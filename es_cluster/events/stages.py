@@ -4,8 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.cluster.hierarchy import linkage
 
-from es_cluster.arrays import Floats, Ints, Sparse
-from es_cluster.events.arrays import row_of
+from es_cluster.arrays import Floats, Ints, Sparse, row_of
 from es_cluster.events.concepts import WORDING
 from es_cluster.events.likeness import row_cosines
 from es_cluster.events.reports import Reports

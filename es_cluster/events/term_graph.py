@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from es_cluster.arrays import Ints
-from es_cluster.events.arrays import best_of, ranked, row_of
+from es_cluster.arrays import Ints, row_of
+from es_cluster.events.arrays import best_of, ranked
 from es_cluster.graph.drawing import drawn
 from es_cluster.graph.growth import grow
 from es_cluster.graph.similarity import term_similarity

@@ -76,8 +76,8 @@ def find_uses(terms: Terms, sample: Sample) -> Uses:
     reads *= closes.take(at, mode="wrap")
     reads[0] *= merit[0] > 0
     reads[1:] *= merit[1:] >= TUNING.key_word
-    row, start = np.divmod(np.flatnonzero(reads > 0), len(starts))
-    return Uses(starts.take(start), row + 1, reads[row, start], merit[row, start])
+    last, start = np.divmod(np.flatnonzero(reads > 0), len(starts))
+    return Uses(starts.take(start), last + 1, reads[last, start], merit[last, start])
 
 
 def _edges(terms: Terms, sample: Sample) -> tuple[Floats, Floats]:

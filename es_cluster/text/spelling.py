@@ -120,7 +120,7 @@ class Speller:
         variant, first = 2 * self._word(small) + telling, np.zeros(2 * n_words, int)
         first[variant[::-1]] = small[::-1]
         against = np.bincount(variant, _SMALL_VOTES.take(telling), len(first))
-        rivals = 2 * word + [[0], [1]]
+        rivals = np.stack([2 * word, 2 * word + 1])
         wins = (votes > against[rivals]) | ((votes == against[rivals]) & (uses < first[rivals]))
         models = np.full(n_words, -1)
         models[word] = np.where(wins.all(axis=0), uses, -1)
@@ -142,7 +142,7 @@ class Speller:
 def _elected(item: Ints, variant: Ints, votes: Floats) -> tuple[Ints, Floats]:
     """For each item in ascending order, the first use of the variant with the most votes; and those votes."""
     ids, first = pair_ids(item, variant)
-    total = np.bincount(ids, votes)
+    total = np.bincount(ids, votes).astype(float, copy=False)
     best = top_k_by_group(item.take(first), total, 1)
     return first.take(best), total.take(best)
 

@@ -29,7 +29,8 @@ def build_clusters(
     options, tuning = job.options, tuning_for(job.options.granularity, by_meaning=job.space.meaning is not None)
     grouping = _ranked(grouping, options.smallest_cluster)
     group, affinity = grouping.group, _affinity(grouping)
-    typical = np.column_stack([np.zeros(len(group)), affinity])[np.arange(len(group)), group + 1]
+    typical, grouped = np.zeros(len(group)), np.flatnonzero(group >= 0)
+    typical[grouped] = affinity[grouped, group[grouped]]
     usual = np.bincount(group + 1, typical) / np.maximum(np.bincount(group + 1), 1)
     given = {number: label for number, label in grouping.labels.items() if namer.allows(label)}
     taken = [*given.values(), *([parent.label] if parent else [])]

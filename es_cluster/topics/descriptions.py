@@ -8,6 +8,7 @@ from es_cluster.arrays import Bools, Floats, Ints, Sparse, top_k
 from es_cluster.graph.growth import Graph, grow
 from es_cluster.graph.modules import find_modules
 from es_cluster.graph.similarity import cosines, term_similarity
+from es_cluster.kernels.products import sparse_product
 from es_cluster.topics.job import Job
 from es_cluster.topics.points import best_group, members_matrix
 from es_cluster.topics.tuning import USUAL_LIST, Tuning
@@ -42,14 +43,14 @@ def describe(
     A term stands for its documents: two terms are alike if their documents are, even if none holds both.
     """
     holders = (held / np.maximum(held.sum(0), 1e-12)).T  # terms by documents, each row summing to 1
-    reach = holders @ like  # terms by documents: the mean likeness to the term's documents
+    reach = sparse_product(holders, like)  # terms by documents: the mean likeness to the term's documents
     n_starts = min(int(job.start[column].sum()), _MOST_STARTS)
     kept = _cohesive(holders, reach, tuning) | (np.arange(len(column)) < n_starts)
     column, held, holders, reach = column[kept], held[:, kept], holders[kept], reach[kept]
     # A word has several uses. Weighting its documents by how typical they are leaves its main one.
     holders *= np.maximum(reach, 1e-3) ** tuning.main_use
     holders /= np.maximum(holders.sum(1, keepdims=True), 1e-30)
-    reach = holders @ like
+    reach = sparse_product(holders, like)
 
     products = reach @ holders.T
     graph = grow(_similarity(job, docs, column, products), np.arange(n_starts), job.options.initial_seed)

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints, Sparse, top_k
+from es_cluster.arrays import Floats, Ints, Sparse, row_of
 from es_cluster.graph.similarity import cosines
+from es_cluster.kernels.products import sparse_product
+from es_cluster.kernels.ranking import top_k_by_row
 from es_cluster.topics.points import Points, neighbour_matrix
 from es_cluster.topics.tuning import Tuning
 
@@ -32,9 +34,11 @@ def diffuse(like: Floats, tuning: Tuning) -> Floats:
     pull *= tuning.diffusion / np.maximum(pull.sum(1, keepdims=True), 1e-12)
     itself, kept = np.arange(len(like)), np.full(len(like), 1 - tuning.diffusion)
     mix = neighbour_matrix(np.column_stack([itself, nearest]), np.column_stack([kept, pull]))
-    like = like.copy()
-    np.fill_diagonal(like, tuning.self_likeness)
-    mixed = mix @ (mix @ like).T
+    mixed = like.copy()
+    np.fill_diagonal(mixed, tuning.self_likeness)
+    mixed = sparse_product(mix, mixed)  # the rows are mixed, and then the columns
+    mixed = mixed.T.copy()
+    mixed = sparse_product(mix, mixed)
     if tuning.beyond_chance:
         to_all = np.maximum(mixed.sum(1), 0)
         mixed -= np.outer(to_all, to_all / max(float(to_all.sum()), 1e-9))
@@ -43,7 +47,7 @@ def diffuse(like: Floats, tuning: Tuning) -> Floats:
 
 def _neighbours(like: Floats, tuning: Tuning) -> tuple[Ints, Floats]:
     """Each document's nearest, and how like it they are, or 0. In a short list a subject has few, so fewer count."""
-    nearest = top_k(like, max(1, min(tuning.neighbours, len(like) // 4)))
+    nearest = top_k_by_row(like, max(1, min(tuning.neighbours, len(like) // 4)))
     return nearest, np.take_along_axis(like, nearest, 1).clip(0)
 
 
@@ -54,7 +58,7 @@ def _topicality(tf: Sparse, df: Ints, like: Floats, tuning: Tuning) -> Floats:
     """
     nearest, closeness = _neighbours(like, tuning)
     (n, k), shared = nearest.shape, df[tf.indices] > 1
-    doc, column = np.arange(n).repeat(np.diff(tf.indptr))[shared], tf.indices[shared]
+    doc, column = row_of(tf)[shared], tf.indices[shared]
     place = np.cumsum(df > 1)[column]  # among the shared columns, from 1
     holds = np.zeros((n + 1, place.max(initial=0) + 1), np.uint8)
     holds[doc, place] = 1

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints, top_k
+from es_cluster.arrays import Floats, Ints, Sparse, row_of
+from es_cluster.kernels.products import sparse_product
+from es_cluster.kernels.ranking import top_k_by_row
 from es_cluster.topics.points import best_group, members_matrix, renumbered
+from es_cluster.topics.space import with_cells
 from es_cluster.topics.tuning import Tuning
 
 _TIES = 5  # the nearest fellow members, by which a document is tied to its group
@@ -15,8 +18,8 @@ class _Groups:
     def __init__(self, like: Floats, about: Floats, rarity: Floats, group: Ints, tuning: Tuning) -> None:
         member = members_matrix(group)
         self.size = member.sum(0)
-        self.likeness = member.T @ like @ member  # groups by groups, summed over pairs of documents
-        self.about = member.T @ about  # groups by terms: how many of the members are about the term
+        self.likeness = sparse_product(member.T, like) @ member  # groups by groups, summed over pairs of documents
+        self.about = sparse_product(member.T, about)  # groups by terms: how many of the members are about the term
         self.dead = np.zeros(len(self.size), bool)
         self._term_value = rarity / (about.sum(0) + 1) ** 2
         self._tuning = tuning
@@ -44,10 +47,11 @@ class _Groups:
         self.dead[b] = True
 
 
-def aboutness(held: Floats) -> Floats:
+def aboutness(held: Sparse) -> Sparse:
     """Documents by terms, from 0 to 1. A document is wholly about a term that has half the weight of its heaviest."""
-    about: Floats = np.minimum(2 * held / np.maximum(held.max(1, keepdims=True, initial=0), 1e-12), 1)
-    return about
+    heaviest, doc = np.full(held.shape[0], 1e-12, np.float32), row_of(held)
+    np.maximum.at(heaviest, doc, held.data)
+    return with_cells(held, np.minimum(2 * held.data / heaviest[doc], 1))
 
 
 def merge(like: Floats, about: Floats, rarity: Floats, group: Ints, most: int | None, tuning: Tuning) -> Ints:
@@ -77,8 +81,8 @@ def settle(like: Floats, about: Floats, rarity: Floats, group: Ints, tuning: Tun
     for _ in range(tuning.moves):
         member = members_matrix(renumbered(group, max(2, round(tuning.smallest * len(group)))))
         size = member.sum(0)
-        affinity = (like @ member - member) / np.maximum(size - member, 1) * size**tuning.size_bias
-        group = best_group(affinity + tuning.shared_term * about @ term_claims(about, rarity, member))
+        affinity = (sparse_product(member.T, like).T - member) / np.maximum(size - member, 1) * size**tuning.size_bias
+        group = best_group(affinity + sparse_product(tuning.shared_term * about, term_claims(about, rarity, member)))
     return group
 
 
@@ -87,7 +91,7 @@ def term_claims(about: Floats, rarity: Floats, member: Floats) -> Floats:
 
     Only the rarest words, such as a product's name, have much claim: common ones stand in many subjects.
     """
-    inside = about.T @ member
+    inside = sparse_product(member.T, about).T
     claims: Floats = rarity[:, None] ** 4 * inside / member.sum(0) * inside / (about.sum(0)[:, None] + 1)
     return claims
 
@@ -95,6 +99,6 @@ def term_claims(about: Floats, rarity: Floats, member: Floats) -> Floats:
 def without_strays(like: Floats, group: Ints, tuning: Tuning) -> Ints:
     """Takes out the documents that are little like their nearest fellow members. `like` is from before diffusion."""
     fellows = like * (group[:, None] == group)
-    nearest = np.take_along_axis(fellows, top_k(fellows, _TIES), 1)
+    nearest = np.take_along_axis(fellows, top_k_by_row(fellows, _TIES), 1)
     ties = nearest.sum(1) / np.clip(np.bincount(group + 1)[group + 1] - 1, 1, _TIES)
     return np.where(ties > max(1e-3, tuning.stray * min(np.sort(ties)[len(ties) // 2], tuning.tied)), group, -1)

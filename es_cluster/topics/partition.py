@@ -6,6 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from es_cluster.arrays import Floats, Ints
+from es_cluster.kernels.products import sparse_product
 from es_cluster.topics.descriptions import Descriptions, describe, heaviest_terms
 from es_cluster.topics.job import Job
 from es_cluster.topics.likeness import diffuse, term_weights
@@ -37,9 +38,9 @@ def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
     plain = points.likeness()
     like = diffuse(plain, tuning)
     column = heaviest_terms(job, points.words, tuning)
-    held = points.words[:, column].toarray()
-    found, group = describe(job, sample, column, held, like, tuning)
-    about = aboutness(held)
+    held = points.words[:, column]
+    found, group = describe(job, sample, column, held.toarray(), like, tuning)
+    about = aboutness(held).toarray()
     rarity = np.sqrt(space.rarity[space.terms.left[column]] * space.rarity[space.terms.right[column]])
     group = merge(like, about, rarity, group, job.options.max_clusters, tuning)
     group = without_strays(plain, settle(like, about, rarity, group, tuning), tuning)
@@ -49,7 +50,8 @@ def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
         vectors = _vectors(space, docs, by_meaning, tuning_for(job.options.granularity, by_meaning))
         points = Points.of(space.tf[docs], weight, vectors)
         group = renumbered(group)
-        claims = aboutness(points.words[:, column].toarray()) @ term_claims(about, rarity, members_matrix(group))
+        del plain  # the largest array, with `like`
+        claims = aboutness(points.words[:, column]) @ term_claims(about, rarity, members_matrix(group))
         group = _join(points, group, like, tuning.shared_term * claims, tuning)
     return Partition(docs, group, points, found)
 
@@ -78,13 +80,14 @@ def _join(points: Points, sample_group: Ints, like: Floats, bonus: Floats, tunin
     A ridge regression learns from the sample how a document's terms and vectors predict its affinity to each group.
     """
     member, known = members_matrix(sample_group), points.first(len(sample_group))
-    affinity = like @ member / member.sum(0)
+    affinity = sparse_product(member.T, like).T / member.sum(0)
     affinity /= np.sqrt(np.maximum((affinity * member).sum(0) / member.sum(0), 1e-6))
     kernel = known.likeness()
     np.fill_diagonal(kernel, 2)  # 1 for the document itself, and 1 as the penalty
     factor = scipy.linalg.cho_factor(kernel.T, overwrite_a=True, check_finite=False)
     dual = scipy.linalg.cho_solve(factor, affinity + member / 2, check_finite=False)
-    predicted = points.words @ (known.words.T @ dual) + points.vectors @ (known.vectors.T @ dual)
+    predicted = sparse_product(points.words, known.words.T @ dual)
+    predicted += points.vectors @ (known.vectors.T @ dual)
     group = best_group(predicted + bonus)
     fit = predicted.max(1, initial=0)
     group[fit < tuning.stray / 2 * np.median(fit)] = -1

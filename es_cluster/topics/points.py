@@ -7,6 +7,7 @@ import scipy.sparse as sp
 
 from es_cluster.arrays import Floats, Ints, Sparse
 from es_cluster.graph.similarity import column_products
+from es_cluster.kernels.products import sparse_product
 from es_cluster.text.vectors import unit
 from es_cluster.topics.space import with_cells
 
@@ -42,10 +43,13 @@ class Points:
     def affinity(self, group: Ints) -> Floats:
         """Documents by groups: the mean likeness to the group's other members. `group` is by document, or -1."""
         member = members_matrix(group)
-        sums: Floats = self.words @ (self.words.T @ member) + self.vectors @ (self.vectors.T @ member)
-        own = with_cells(self.words, self.words.data**2).sum(1) + _squares(self.vectors)
-        sums -= member * own[:, None]
-        sums /= np.maximum(member.sum(0) - member, 1)
+        sums = sparse_product(self.words, self.words.T @ member)
+        sums += self.vectors @ (self.vectors.T @ member)
+        itself = with_cells(self.words, self.words.data**2).sum(1) + _squares(self.vectors)
+        docs, size = np.flatnonzero(group >= 0), member.sum(0)
+        to_own = (sums[docs, group[docs]] - itself[docs]) / np.maximum(size - 1, 1)[group[docs]]
+        sums /= np.maximum(size, 1)
+        sums[docs, group[docs]] = to_own
         return sums
 
 
@@ -66,13 +70,17 @@ def vector_part(vectors: Floats, centring: float, share: float) -> Floats:
 
 def members_matrix(group: Ints) -> Floats:
     """Documents by groups: 1 for a member."""
-    return (group[:, None] == np.arange(group.max(initial=-1) + 1)).astype(np.float32)
+    member, docs = np.zeros((len(group), group.max(initial=-1) + 1), np.float32), np.flatnonzero(group >= 0)
+    member[docs, group[docs]] = 1
+    return member
 
 
 def best_group(scores: Floats) -> Ints:
     """From documents by groups, each document's highest; -1 where none is above 0."""
-    best: Ints = np.column_stack([np.zeros(len(scores), scores.dtype), scores]).argmax(1) - 1
-    return best
+    if not scores.size:
+        return np.full(len(scores), -1)
+    best = scores.argmax(1)
+    return np.where(scores[np.arange(len(scores)), best] > 0, best, -1)
 
 
 def renumbered(group: Ints, fewest: int = 1) -> Ints:

@@ -1,13 +1,14 @@
 """What is known of the documents before any grouping: the weights of their terms, and their vectors."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from es_cluster.arrays import Bools, Floats, Ints, Sparse
 from es_cluster.documents import Document
+from es_cluster.kernels.products import sparse_product
 from es_cluster.text.encoder import Encoder, openings
 from es_cluster.text.terms import Terms
 from es_cluster.text.vectors import WordVectors, own_vectors, unit
@@ -43,7 +44,7 @@ def build_space(
         stems = np.flatnonzero(needed & ~asked[: corpus.n_stems])
         words = corpus.tokens.vocabulary, corpus.tokens.numbers[terms.word[stems]]
         rarity[stems] = vectors.rarity_of(*words)
-        gist = unit(tf[:, stems] @ vectors.look_up(*words))
+        gist = unit(sparse_product(tf[:, stems], vectors.look_up(*words)))
         gist[~corpus.english] = 0
 
     prior = ((terms.uses + 1) / (terms.df + 1)) ** tuning.burst
@@ -74,4 +75,6 @@ def read_meaning(documents: Sequence[Document], docs: Ints, encoder: Encoder | N
 
 def with_cells(matrix: Sparse, data: Floats) -> Sparse:
     """The same matrix with other values in its cells."""
-    return sp.csr_array((data.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+    other = copy.copy(matrix)  # scipy's constructor would check the structure again
+    other.data = data.astype(np.float32, copy=False)
+    return other
