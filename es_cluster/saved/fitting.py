@@ -53,10 +53,10 @@ def fit_space(
 
 def _topicality(counted: Counted, groups: Sequence[Sequence[int]], tuning: Tuning) -> Floats:
     """By column: how much likelier than chance two documents with the term are in one group, against a usual term."""
-    holds = (counted.tf > 0).astype(np.float32)
-    pairs, df = np.zeros(holds.shape[1]), holds.sum(0)
+    holds = counted.tf
+    pairs, df = np.zeros(holds.shape[1]), np.bincount(holds.indices, minlength=holds.shape[1])
     for group in groups:
-        holders = holds[list(group)].sum(0)
+        holders = np.bincount(holds[list(group)].indices, minlength=len(df))
         pairs += holders * (holders - 1)
     chance = sum((len(group) / holds.shape[0]) ** 2 for group in groups)
     beyond: Floats = np.maximum(pairs / (df * (df - 1) + 2) - chance, 0)
