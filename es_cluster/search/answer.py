@@ -23,7 +23,8 @@ log = logging.getLogger("es_cluster")
 STATUS_TAG = "es_cluster.status"  # in `stats`, which a bare engine accepts too: a dashboard's way to find the proxy
 
 _ESCAPED_LETTERS = (b"\\u005", b"\\u006", b"\\u007")
-_MARKS = (b'"clustering"', b'"expansion"', FIELD.encode(), packed.MARK, STATUS_TAG.encode(), *_ESCAPED_LETTERS)
+_HIDING = (b'"wrapper"', *_ESCAPED_LETTERS)  # base64 and escapes can spell our names too
+_MARKS = (b'"clustering"', b'"expansion"', FIELD.encode(), packed.MARK, STATUS_TAG.encode(), *_HIDING)
 _OUR_KEYS = re.compile(f'"(clustering|expansion|{packed.KEY})"\\s*:|"{FIELD}"'.encode())
 # The field's name in JSON, in YAML, and after the byte that marks a key or text of its length in CBOR and SMILE.
 _TOPIC_FIELD = re.compile(rb"""["']_topic["']|[\s{,]_topic *:|field *: *_topic\b|(?<![\w"' .-])[fE\x85]_topic""")

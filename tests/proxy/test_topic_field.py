@@ -1,5 +1,6 @@
 """The field `_topic`. Its witness is a twin index, in which each document has its topics in a real keyword field."""
 
+import base64
 import json
 from types import SimpleNamespace
 
@@ -253,6 +254,10 @@ def test_a_label_that_is_gone_matches_nothing_and_says_so(site):
         ({"query": narrowed(should=is_("tea"))}, "[should]"),
         ({"query": {"terms": {"_topic": {"index": "a", "id": "1", "path": "b"}}}}, "lookup"),
         ({"query": narrowed(filter=[is_(str(number)) for number in range(21)])}, "more than 20"),
+        (
+            {"query": {"wrapper": {"query": base64.b64encode(dumps(narrowed(must_not=is_("tea")))).decode()}}},
+            "[wrapper]",
+        ),
         ({"sort": [{"_topic": {"unmapped_type": "keyword"}}]}, "[sort]"),
         ({"aggs": {"t": {"cardinality": {"field": "_topic"}}}}, "[cardinality]"),
         ({"aggs": {"t": {"composite": {"sources": [{"t": TOPICS}]}}}}, "[composite]"),

@@ -1,5 +1,6 @@
 """Query clauses on `_topic`: finding them, taking them out of a query, and putting filters in their place."""
 
+import base64
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
@@ -7,8 +8,9 @@ from typing import Any, NoReturn
 from msgspec import Struct
 
 from es_cluster.options import OptionError
+from es_cluster.search.dsl import read_clause
 from es_cluster.search.request import as_list
-from es_cluster.search.wire import Json
+from es_cluster.search.wire import Json, read_body
 
 FIELD = "_topic"
 
@@ -55,11 +57,21 @@ def user_of(value: Any, holder: str = "") -> str:
         return holder
     if holder == "query_string" and _WITH_SYNTAX.search(re.sub(r'"[^"]*"', "", str(value.get("query")))):
         return holder
+    if holder == "wrapper" and user_of(_unwrapped(value.get("query")), "query"):
+        return holder
     are_names = holder in _NAMES_AS_KEYS and not (holder == "filters" and "filters" in value)
     if FIELD in value and not are_names:
         return holder
     inner = ((key, item) for key, item in value.items() if are_names or key not in _NOT_SEARCHING)
     return next(filter(None, (user_of(item, "query" if are_names else key) for key, item in inner)), "")
+
+
+def _unwrapped(encoded: object) -> Json | None:
+    """The query in a `wrapper` clause, which holds it in base64."""
+    try:
+        return read_body(base64.b64decode(f"{encoded}=="))
+    except ValueError:
+        return None
 
 
 def substituted(clause: Any, filter_for: Callable[[Choice], Any]) -> Any:
@@ -77,9 +89,10 @@ def substituted(clause: Any, filter_for: Callable[[Choice], Any]) -> Any:
 
 
 def _parts(clause: Any) -> tuple[str, Json]:
-    if not isinstance(clause, dict) or len(clause) != 1 or not isinstance(next(iter(clause.values())), dict):
+    kind, content = read_clause(clause)
+    if not kind:
         unsupported("a malformed clause: each must be an object with one key, such as [term]")
-    return next(iter(clause.items()))
+    return kind, content
 
 
 def _choice(kind: str, content: Json) -> tuple[Choice, Json]:
