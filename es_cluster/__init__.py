@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from es_cluster.saved.file import Topic, TopicsError
     from es_cluster.saved.topic_set import TopicSet, learn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Client",
     "Cluster",

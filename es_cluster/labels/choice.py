@@ -35,9 +35,9 @@ def other_phrases(phrases: Sequence[Phrase], said: frozenset[int]) -> Iterator[s
             yield phrase.text
 
 
-def says_too_little(label: Phrase, n_members: int) -> bool:
-    """Two documents may share one common word by chance, and a lone one shares nothing."""
-    return n_members == 1 or (label.is_bare and n_members == 2)
+def says_too_little(label: Phrase, n_members: int, n_docs: int) -> bool:
+    """Two documents of many may share one common word by chance, and a lone one shares nothing."""
+    return n_members == 1 or (label.is_bare and n_members == 2 and n_docs > TUNING.short_list)
 
 
 def _joined(label: Phrase, phrase: Phrase) -> str:

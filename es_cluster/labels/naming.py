@@ -73,7 +73,7 @@ class Namer:
         for g, cover in enumerate(covers[: len(n_read)].tolist()):
             chosen = choose_label(phrases[g], is_free)
             label, stems = (chosen.text, chosen.stems) if chosen else ("", frozenset())
-            if not chosen or tabular[g] or says_too_little(chosen, n_read[g]):
+            if not chosen or tabular[g] or says_too_little(chosen, n_read[g], corpus.n_docs):
                 poor = (phrase.text for phrase in phrases[g])
                 label = next(filter(is_free, chain(self._titles(members[owner == g], asked), poor)), "")
             used.add(label.casefold())

@@ -18,6 +18,7 @@ class Tuning:
     name_word: float = 0.3  # how much the further words of a name add, next to other words
     negation: float = 0.3  # what a "not" adds
     few_members: int = 4  # in a group of more, two members may share a word by chance
+    short_list: int = 8  # and so may the only two of a group, in a list of more documents than this
     by_chance: float = 0.4  # what is left of a phrase for each such word
     query_word: float = 0.1  # what a word of the query adds to a phrase, if all members have it
 

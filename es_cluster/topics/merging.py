@@ -54,11 +54,13 @@ def aboutness(held: Sparse) -> Sparse:
     return with_cells(held, np.minimum(2 * held.data / heaviest[doc], 1))
 
 
-def merge(like: Floats, about: Floats, rarity: Floats, group: Ints, most: int | None, tuning: Tuning) -> Ints:
+def merge(
+    like: Floats, about: Floats, rarity: Floats, group: Ints, tuning: Tuning, most: int | None = None, slack: float = 0
+) -> Ints:
     """Average linkage, from the modules' groups. `about` is documents by the graph's terms, and `rarity` is by term.
 
-    It goes on past the point of gain while there are over `most` sizeable groups. Small ones are not counted, as large
-    groups would be mixed up to make room for them.
+    While there are over `most` groups, a merge may lose up to `slack`. While that many are sizeable, it may lose any
+    amount. Small ones do not count there, as large groups would be mixed up to make room for them.
     """
     group = renumbered(group)
     if group.max(initial=-1) < 1:
@@ -68,8 +70,10 @@ def merge(like: Floats, about: Floats, rarity: Floats, group: Ints, most: int | 
     gain = np.array([groups.gains(a) for a in range(len(groups.size))])
     while True:
         a, b = divmod(int(gain.argmax()), len(gain))
-        if gain[a, b] < 0 and (not most or np.count_nonzero(~groups.dead & (groups.size >= sizeable)) <= most):
-            return renumbered(group)
+        if gain[a, b] < 0:
+            fewest = 2 if gain[a, b] >= -slack else sizeable
+            if not most or np.count_nonzero(~groups.dead & (groups.size >= fewest)) <= most:
+                return renumbered(group)
         groups.merge(a, b)
         group[group == b] = a
         gain[b] = gain[:, b] = -np.inf

@@ -42,7 +42,9 @@ def partition(job: Job, docs: Ints, *, nested: bool = False) -> Partition:
     found, group = describe(job, sample, column, held.toarray(), like, tuning)
     about = aboutness(held).toarray()
     rarity = np.sqrt(space.rarity[space.terms.left[column]] * space.rarity[space.terms.right[column]])
-    group = merge(like, about, rarity, group, job.options.max_clusters, tuning)
+    # Groups that are nearly alike by meaning are related subjects. By words, they may have nothing in common.
+    slack = tuning.floor if by_meaning else 0
+    group = merge(like, about, rarity, group, tuning, job.options.max_clusters, slack)
     group = without_strays(plain, settle(like, about, rarity, group, tuning), tuning)
 
     if len(sample) < len(docs):

@@ -9,6 +9,7 @@ from es_cluster.text.tokens import SPACE
 from es_cluster.topics.partition import Partition
 
 FEWEST_TO_JUDGE = 30  # documents; fewer show too little to prove that there is nothing
+_FEWEST_WORDS = 600  # the same, for a list of very short texts
 _TERMS, _DOCS = 400, 500
 
 
@@ -27,7 +28,7 @@ def is_one_form(terms: Terms) -> bool:
 def is_noise(terms: Terms, part: Partition) -> bool:
     """Do the words go together no more than if they were dealt to the documents at random?"""
     corpus = terms.corpus
-    if len(part.docs) < FEWEST_TO_JUDGE or _has_set_phrases(terms):
+    if len(part.docs) < FEWEST_TO_JUDGE or terms.lengths[part.docs].sum() < _FEWEST_WORDS or _has_set_phrases(terms):
         return False
     held = terms.counts[part.docs[:_DOCS]][:, : corpus.n_stems] > 0
     common = np.argsort(-held.sum(0), kind="stable")[:_TERMS]

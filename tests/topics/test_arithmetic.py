@@ -55,7 +55,7 @@ def test_merging_with_a_fixed_cost_alone_is_average_linkage(seed):
     rows = points(seed)[1]
     like = rows @ rows.T
     tuning = replace(Tuning(), floor=0.25, tightness=0, shared_term=0)
-    ours = merge(like, np.ones((30, 1), np.float32), np.ones(1), np.arange(30), None, tuning)
+    ours = merge(like, np.ones((30, 1), np.float32), np.ones(1), np.arange(30), tuning)
     theirs = fcluster(linkage(squareform(1 - like, checks=False), "average"), 0.75, "distance")
     assert 1 < len(set(theirs)) < 30
     assert adjusted_rand_score(ours, theirs) == 1

@@ -259,3 +259,15 @@ def test_a_name_takes_its_adjective_but_not_a_word_that_merely_begins_alike():
     documents = [*THREE, "Rain in India", "Rain on the Indian coast", "An individual choice", "Each individual case"]
     first = es_cluster.cluster(documents, context="India").clusters[0]
     assert set(first.members) == {18, 19}
+
+
+def test_a_few_dozen_titles_are_not_taken_for_noise():
+    titles = [story["title"] for story in SAMPLE if "jaguar" in f"{story['title']} {story['text']}".lower()]
+    assert len(titles) > 30
+    assert len(es_cluster.cluster(titles, "jaguar", word_vectors="off").clusters) > 1
+
+
+def test_a_short_list_is_named_by_the_words_that_it_shares():
+    titles = ["Jaguar cubs born in the rainforest", "A rainforest reserve for the jaguar"]
+    titles += ["Jaguar unveils an electric car", "The new Jaguar sports car, tested"]
+    assert es_cluster.cluster(titles, "jaguar").labels == ["rainforest", "rainforest", "car", "car"]
