@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 _MAX_CLUSTERED = 6_000_000  # characters in a list; this bounds a worker's time and memory
-_OVERVIEW, _WIDE_SPAN = 14, 500  # clusters at most for a search with no words, from this many hits on
+_OVERVIEW, _WIDE_SPAN = 12, 500  # clusters at most for a search with no words, from this many hits on
 
 
 def settle(

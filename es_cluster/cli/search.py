@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> Exit:
             args, clustering.get("fields"), {"range": {dated: span}} if span else None, catalogue
         )
         page: Json = {"query": query, "size": args.size if args.json else 0, "track_total_hits": True}
-        with progress("Clustering (the first time on a machine takes a minute or two)"), source.explaining():
+        with progress("Clustering (the first time on a machine takes half a minute)"), source.explaining():
             reply = source.client(settings).search(index=index, clustering=clustering, expansion=expansion, **page)
         if not reply["hits"]["total"]["value"]:
             _explain_no_match(source, index, question.named_fields(args, clustering.get("fields")))
