@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from es_cluster.arrays import Floats, Ints
+from es_cluster.arrays import Bools, Floats, Ints
 from es_cluster.kernels.ranking import top_k_by_row
 
 _LEAST_WEIGHT = 1e-3  # of an edge in the first clique, whose terms may have nothing in common
@@ -23,6 +23,11 @@ class Graph:
     @property
     def n_nodes(self) -> int:
         return len(self.step)
+
+    def among(self, kept: Bools) -> "Graph":
+        """The part of the graph between these nodes, which are numbered anew."""
+        place, edges = kept.cumsum() - 1, kept[self.source] & kept[self.target]
+        return Graph(place[self.source[edges]], place[self.target[edges]], self.weight[edges], self.step[kept])
 
     def matrix(self) -> Floats:
         """Nodes by nodes: the weights of the edges."""

@@ -10,7 +10,7 @@ from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus
 from es_cluster.text.numbering import ranges
 from es_cluster.text.terms import Terms
-from es_cluster.text.tokens import PASSAGE, UPPER
+from es_cluster.text.tokens import PASSAGE, SPACE, UPPER
 from es_cluster.text.wordnet import class_shares
 
 _MOST_COUNTED = 1_500_000  # tokens, shared equally among the documents; this bounds memory
@@ -64,7 +64,9 @@ def worth_of_stems(terms: Terms, in_table: Bools) -> Floats:
 
     uses, before = np.bincount(corpus.stem, minlength=n_stems), tokens.chars.take(tokens.start - 1)
     handle = (before == ord("@")) | ((tokens.case == UPPER) & ((before == ord("<")) | (before == ord("$"))))
-    noise = np.maximum(count(handle) / np.maximum(uses, 1), terms.aside[:n_stems])
+    second_unit = np.zeros(len(handle), bool)  # the "dlrs" of "5 mln dlrs"
+    second_unit[1:] = (terms.aside[:n_stems] > 0.5).take(corpus.stem[:-1]) & (tokens.gap[1:] == SPACE)
+    noise = terms.aside[:n_stems] + count(handle | (second_unit & ~terms.names.named)) / np.maximum(uses, 1)
     worth: Floats = np.clip(1.5 - 2.5 * noise, 0, 1) * np.where(terms.vague[:n_stems], TUNING.vague, 1)
 
     # Of the words that mostly stand in tables, only real words count, and fully only if titles use them too.

@@ -91,9 +91,8 @@ def group_by_paper(job: Job) -> Grouping:
     group = np.where(answers.any(1), answers.argmax(1), -1)
 
     points = Points.of(found.weights, np.ones(len(found.module), np.float32), np.zeros((len(group), 0), np.float32))
-    nodes = np.flatnonzero(found.graph.step >= 0)
-    place = np.cumsum(found.graph.step >= 0) - 1
-    graph = Graph(place[found.graph.source], place[found.graph.target], found.graph.weight, found.graph.step[nodes])
+    reached = found.graph.step >= 0
+    nodes, graph = np.flatnonzero(reached), found.graph.among(reached)
     descriptions = Descriptions(found.phrase[nodes], graph, np.ones(len(nodes)), points.words[:, nodes].toarray())
     docs = np.arange(len(group))
     return Grouping(group, docs, Partition(docs, group, points, descriptions))

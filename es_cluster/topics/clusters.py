@@ -71,14 +71,20 @@ def build_clusters(
     return tuple(clusters)
 
 
-def term_graph(part: Partition, n_docs: int, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
+def term_graph(job: Job, part: Partition, clusters: tuple[Cluster, ...], namer: Namer) -> TermGraph:
     """The graph as results. A term belongs to the cluster that holds most of its weight."""
-    found, place = part.descriptions, np.zeros(n_docs, int)
+    found, terms = part.descriptions, job.space.terms
+    shown = np.ones(len(found.column), bool)
+    if job.options.preset != "paper":  # units and vague words may hold a group together, but tell a reader nothing
+        worth = np.maximum(namer.worth[terms.left[found.column]], namer.worth[terms.right[found.column]])
+        shown = (worth > 1 / 2) | job.start[found.column]
+    place = np.zeros(terms.corpus.n_docs, int)
     for number, cluster in reversed(list(enumerate(clusters, 1))):
         place[list(cluster.members)] = number
-    owner = (members_matrix(place[part.docs[: len(found.held)]]).T @ found.held).argmax(0)
+    owner = (members_matrix(place[part.docs[: len(found.held)]]).T @ found.held[:, shown]).argmax(0)
     ids = [None, *(cluster.id for cluster in clusters)]
-    return drawn(found.graph, found.merit, namer.spell(found.column), [ids[number] for number in owner.tolist()])
+    owners = [ids[number] for number in owner.tolist()]
+    return drawn(found.graph.among(shown), found.merit[shown], namer.spell(found.column[shown]), owners)
 
 
 def _ranked(grouping: Grouping, smallest: int) -> Grouping:

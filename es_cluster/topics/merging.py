@@ -66,7 +66,7 @@ def merge(
     if group.max(initial=-1) < 1:
         return group
     groups = _Groups(like, about, rarity, group, tuning)
-    sizeable = max(2, len(group) / (4 * (most or 1)))
+    sizeable = max(2, len(group) / (4 * max(most or 0, 12)))  # a quarter of an even share, and 2% at most
     gain = np.array([groups.gains(a) for a in range(len(groups.size))])
     while True:
         a, b = divmod(int(gain.argmax()), len(gain))

@@ -74,7 +74,7 @@ def find_topics(
         reading="words" if meaning is None else "meaning",
         clusters=clusters,
         unclustered=tuple([doc for doc in range(corpus.n_docs) if doc not in clustered]),
-        graph=term_graph(grouping.partition, corpus.n_docs, clusters, namer) if options.graph else TermGraph(),
+        graph=term_graph(job, grouping.partition, clusters, namer) if options.graph else TermGraph(),
         warnings=warnings + no_encoder + steering.warnings + ((_NO_GROUPS,) if too_few else ()),
     )
     unsteered = not (options.query_hint or grouping.contexts or grouping.labels)

@@ -1,8 +1,10 @@
 """The option `reading`, the setting `encoder`, and documents' own vectors."""
 
+import json
 import random
 
 import numpy as np
+import onnx
 import pytest
 
 import es_cluster
@@ -74,3 +76,26 @@ def test_the_order_of_the_documents_changes_nothing(options):
         return [(each.label, each.score, [texts[member] for member in each.members]) for each in clusters]
 
     assert answer(texts) == answer(random.Random(0).sample(texts, n)) != []
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_any_onnx_model_in_a_folder_can_be_the_encoder(tmp_path, pooled):
+    """A made-up German model, which knows that trains are rails and bread is baking."""
+    subjects = [["zug", "gleis", "bahnhof", "schaffner"], ["brot", "ofen", "mehl", "teig"]]
+    words = ["[UNK]", *subjects[0], *subjects[1]]
+    model = {"type": "WordLevel", "vocab": {word: id for id, word in enumerate(words)}, "unk_token": "[UNK]"}
+    tokenizer = {"version": "1.0", "pre_tokenizer": {"type": "Whitespace"}, "model": model, "added_tokens": []}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    table = onnx.numpy_helper.from_array(np.array([[0, 0]] + [[1, 0]] * 4 + [[0, 1]] * 4, np.float32), "table")
+    last = "ReduceMean <axes = [1], keepdims = 0>" if pooled else "Identity"
+    network = onnx.parser.parse_model(f"""
+        <ir_version: 8, opset_import: ["" : 13]>
+        encoder (int64[1, n] input_ids) => (float[1, {"" if pooled else "n, "}2] out) {{
+            tokens = Gather(table, input_ids)
+            out = {last}(tokens)
+        }}""")
+    network.graph.initializer.append(table)
+    onnx.save(network, tmp_path / "model.onnx")
+    texts = [f"das ist der {word}" for subject in subjects for word in subject]
+    result = es_cluster.cluster(texts, language="de", reading="meaning", encoder=str(tmp_path), word_vectors="off")
+    assert (result.reading, agreement(result, [0] * 4 + [1] * 4)) == ("meaning", 1)

@@ -271,3 +271,10 @@ def test_a_short_list_is_named_by_the_words_that_it_shares():
     titles = ["Jaguar cubs born in the rainforest", "A rainforest reserve for the jaguar"]
     titles += ["Jaguar unveils an electric car", "The new Jaguar sports car, tested"]
     assert es_cluster.cluster(titles, "jaguar").labels == ["rainforest", "rainforest", "car", "car"]
+
+
+def test_the_graph_shows_no_units():
+    texts = [f"{text}, for {doc + 2} mln dlrs" for doc, text in enumerate(TEA)] + BICYCLES + VOLCANOES
+    shown = {node.term for node in es_cluster.cluster(texts, reading="words").graph.nodes}
+    assert "tea" in shown
+    assert not shown & {"mln", "dlrs"}
