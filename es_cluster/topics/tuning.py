@@ -72,7 +72,7 @@ class Tuning:
 def tuning_for(granularity: str, by_meaning: bool) -> Tuning:
     tuning = Tuning()
     if by_meaning:  # vectors then carry the likeness, and words only sharpen it
-        tuning = replace(tuning, vector_share=0.8, centring=0.62, idf=0.8, pair=0.1, topicality=0)
+        tuning = replace(tuning, vector_share=0.8, centring=0.62, idf=0.8, pair=0.1, topicality=0.3)
         tuning = replace(tuning, diffusion=0.64, floor=0.04, tightness=0.6, shared_term=0.42)
     if granularity == "fine":
         return replace(tuning, neighbours=4, floor=tuning.floor + 0.2, tie=0.85, nodes=250, smallest=0.001)
