@@ -28,7 +28,6 @@ _SHORT_ENOUGH = 30  # hits, whose ids pack as short as a rule does, even if they
 
 class Job(Struct, frozen=True):
     options: SearchClusterOptions
-    with_rest: bool
     baseline: Baseline | None  # whose sample is the window's second
     topics: str | None = None  # a file of saved topics
 
@@ -87,7 +86,6 @@ def _draft(
         result=result,
         rules=rules,
         warnings=notices,
-        with_rest=job.with_rest,
         baseline=job.baseline,
     )
     return _questions(draft) or _write(draft, [], [])

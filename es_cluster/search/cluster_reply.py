@@ -35,7 +35,6 @@ class Draft(Struct, frozen=True, kw_only=True):
     result: Clustering
     rules: Mapping[str, Raw]  # by cluster id
     warnings: Sequence[Notice]
-    with_rest: bool
     baseline: Baseline | None
 
     @property
@@ -75,7 +74,7 @@ class Writer:
             **({"baseline": self._baseline(draft.baseline)} if draft.baseline else {}),
             "clusters": Raw(dumps([self._cluster(cluster) for cluster in result.clusters])),
             "unclustered": Raw(dumps(self._hits(result.unclustered))),
-            **({"rest": self._rest()} if self.tallies or draft.with_rest else {}),
+            **({"rest": self._rest()} if self.tallies else {}),
             "warnings": [*window.warnings, *draft.warnings, *result.warnings],
         }
         if options.graph:

@@ -39,10 +39,9 @@ def cluster_search(
     options: SearchClusterOptions,
     *,
     typed_keys: bool = False,
-    with_rest: bool = False,
     topics: str | None = None,
 ) -> Steps[Json]:
-    """The large values of the result are `Raw` JSON. `with_rest` gives `rest.broad_filter` even without counts."""
+    """The large values of the result are `Raw` JSON."""
     started = time.perf_counter()
     cluster_aggs.check_size(options.aggs)
     options = informed(options, request.body)
@@ -55,7 +54,7 @@ def cluster_search(
     for search in searches[1:]:
         reader.add(search)
 
-    job = Job(options, with_rest, baseline, topics)
+    job = Job(options, baseline, topics)
     outcome = yield from _draft(reader, job)
     outcome, warnings = yield from _sample_further(request, reader, job, outcome)
     written = outcome if isinstance(outcome, Written) else (yield from _ask(searches, outcome))

@@ -1,7 +1,6 @@
 """Finds a model's files. Light to import, so that a server can settle this before it starts its workers."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 TOKENIZER = "tokenizer.json"
@@ -43,12 +42,11 @@ def _from_hub(name: str, weights: Sequence[str]) -> str:
         return str(Path(cached).parent)
     # A download would retry for long. One short request shows whether the hub is there.
     hub.get_hf_file_metadata(hub.hf_hub_url(name, TOKENIZER), timeout=_TIMEOUT)
-    download: Callable[[str], object] = partial(hub.hf_hub_download, name)
     for file in weights:
         try:
             hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=_TIMEOUT)
         except hub.errors.HfHubHTTPError:
             continue
-        download(file)
-        return str(Path(str(download(TOKENIZER))).parent)
+        hub.hf_hub_download(name, file)
+        return str(Path(hub.hf_hub_download(name, TOKENIZER)).parent)
     raise FileNotFoundError(name)
