@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from es_cluster.results import Notice
 
 MAX_PASSAGE = 20_000  # characters read from one field; a text has shown its subject long before
+MAX_CLUSTERED = 6_000_000  # characters read from a list; this bounds a worker's time and memory
 TITLE_WEIGHT = 2.0
 
 
@@ -25,6 +26,11 @@ class Document(Struct, frozen=True, gc=False):
     language: str | None = None
     facets: tuple[str, ...] = ()  # the values of `context_field`
     span: int = 0  # with a baseline: 1 for a document of now, -1 for one of the baseline, 0 for one of both
+
+
+def facet_label(value: str) -> str:
+    """A value of `context_field`, as the label of its cluster."""
+    return " ".join(value.split())[:100]
 
 
 def by_content(documents: Sequence[Document]) -> list[int]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from msgspec import structs
 
-from es_cluster.documents import Document, by_content, with_usable_vectors
+from es_cluster.documents import MAX_CLUSTERED, Document, by_content, with_usable_vectors
 from es_cluster.options import (
     DEFAULT_WORD_VECTORS,
     ClusterOptions,
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from es_cluster.text.corpus import Corpus
 
 Result = TypeVar("Result")
-_MAX_CLUSTERED = 6_000_000  # characters in a list; this bounds a worker's time and memory
 _OVERVIEW, _WIDE_SPAN = 12, 500  # clusters at most for a search with no words, from this many hits on
 
 
@@ -80,7 +79,7 @@ def read_text(documents: Sequence[Document], options: ClusterOptions) -> "Corpus
         stop_words=options.stop_words,
         keep_words=options.keep_words,
         synonyms=options.synonyms,
-        most_text=_MAX_CLUSTERED,
+        most_text=MAX_CLUSTERED,
     )
     return corpus if options.preset == "paper" else without_boilerplate(corpus)
 
@@ -153,8 +152,7 @@ def answer(outcome: Result | Pending[Result], corpus: "Corpus") -> Result:
     """With no index at hand, the documents given answer a lookup."""
     if not isinstance(outcome, Pending):
         return outcome
-    counts = tuple(len(set(corpus.doc[at[:, 0]].tolist())) for at in corpus.occurrences(outcome.lookup.phrases))
-    return outcome.finish(Counts(corpus.n_docs, counts))
+    return outcome.finish(Counts(corpus.n_docs, tuple(corpus.document_counts(outcome.lookup.phrases))))
 
 
 _settled = cache(settle)

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 _NAMED_FLAGS = ("context", "method", "granularity", "window", "fields", "date_field")
 
 
+def declare_matching(group: Any) -> None:
+    add = group.add_argument
+    add("--all-words", action="store_true", help="Match only documents that hold every word. Default: any.")
+    add("--from", dest="start", metavar="DATE", help="The first day, month, year or moment; also now-7d.")
+    add("--to", dest="end", metavar="DATE", help="The last one, itself included.")
+
+
 def declare_method(group: Any) -> None:
     add = group.add_argument
     add(

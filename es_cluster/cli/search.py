@@ -28,9 +28,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("query", nargs="*", metavar="QUERY", help='Words. Also "a phrase", -word, AND, OR, pre* and field:value.')
     add("--file", type=Path, metavar="DOCS", help="Search this file, on the embedded engine.")
     add("--index", metavar="NAME", help="The index, alias or pattern to search.")
-    add("--all-words", action="store_true", help="Match only documents that hold every word. Default: any.")
-    add("--from", dest="start", metavar="DATE", help="The first day, month, year or moment; also now-7d.")
-    add("--to", dest="end", metavar="DATE", help="The last one, itself included.")
+    question.declare_matching(parser)
     add("--filter", action="append", default=[], metavar="QUERY", help="Such as section:sport. Repeatable.")
 
     grouping = parser.add_argument_group("clustering")

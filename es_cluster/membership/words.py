@@ -7,13 +7,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from es_cluster.arrays import Ints, Sparse
-from es_cluster.documents import Document
+from es_cluster.documents import MAX_CLUSTERED, Document
 from es_cluster.text import lexicon
 from es_cluster.text.corpus import Corpus, analyse
 from es_cluster.text.numbering import pair_ids
 from es_cluster.text.tokens import GLUED
 
-_MOST_TEXT = 6_000_000  # characters read; past it, the longest texts are cut
 _MOST_FORMS = 3
 _RARE_FORM = 0.1  # of a word's uses; each form costs the index a term query
 
@@ -49,7 +48,7 @@ class Holdings:
 
 
 def read_holdings(documents: Sequence[Document], language: str | None) -> Holdings:
-    corpus = analyse(documents, language, most_text=_MOST_TEXT)
+    corpus = analyse(documents, language, most_text=MAX_CLUSTERED)
     syllable = corpus.kind == lexicon.SYLLABLE
     column = np.where(syllable, -1, corpus.term).astype(np.int32)
     width = corpus.n_stems

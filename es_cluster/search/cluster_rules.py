@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Raw
 
+from es_cluster.documents import facet_label
 from es_cluster.results import Cluster, Clustering
 from es_cluster.search.catalogue import TEXT_TYPES, Catalogue, Scopes, any_of, holds
 from es_cluster.search.filters import Clause, corrected, rule_clause
@@ -53,7 +54,7 @@ def _value_clauses(clusters: Sequence[Cluster], window: Window, name: str) -> di
 
 
 def _same_value(value: str, context: str | None) -> bool:
-    return context is not None and " ".join(value.split())[:100].casefold() == context.casefold()
+    return context is not None and facet_label(value).casefold() == context.casefold()
 
 
 def _value_scopes(name: str, catalogue: Catalogue) -> Scopes:

@@ -84,6 +84,10 @@ class Corpus:
         found = {stem for stem, kind in zip(stems.tolist(), kinds.tolist(), strict=True) if kind != lexicon.STOP}
         return np.array(sorted(found - {-1}), np.int32)
 
+    def document_counts(self, phrases: Sequence[str]) -> list[int]:
+        """For each phrase, how many documents hold it in any inflection."""
+        return [len(set(self.doc[at[:, 0]].tolist())) for at in self.occurrences(phrases)]
+
     def occurrences(self, phrases: Sequence[str]) -> Iterator[Ints]:
         """For each phrase, the tokens where it stands in any inflection: a row a place, a column a word."""
         read = [stems for stems, _ in self.read(phrases)]

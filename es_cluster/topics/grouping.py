@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from es_cluster.arrays import Ints
-from es_cluster.documents import Document
+from es_cluster.documents import Document, facet_label
 from es_cluster.text.terms import SHORT, Terms
 from es_cluster.topics.context import Steering
 from es_cluster.topics.job import Job
@@ -118,7 +118,7 @@ def _by_name(terms: Terms, grouping: Grouping, steering: Steering) -> Grouping:
 
 def _by_facet(grouping: Grouping, facets: Sequence[Sequence[str]]) -> Grouping:
     """A group for each value of the context field. A document with several joins its commonest."""
-    values = [[" ".join(value.split())[:100] for value in own if value.strip()] for own in facets]
+    values = [[facet_label(value) for value in own if value.strip()] for own in facets]
     spellings = Counter(value for own in values for value in own)
     counts = Counter(value.casefold() for value in spellings.elements())
     numbers = {value: number for number, value in enumerate(counts, int(grouping.group.max()) + 1)}

@@ -17,7 +17,7 @@ _ORDINARY = 1.25  # how much commoner than usual a word may be by chance
 def newest_first(result: Clustering, corpus: Corpus) -> Pending[Clustering]:
     """Asks the index how common the clusters' chief terms are."""
     words = list(dict.fromkeys(term.term for each in result.clusters[:_CLUSTERS] for term in each.terms[:_WORDS]))
-    shares = [len(set(corpus.doc[at[:, 0]].tolist())) / corpus.n_docs for at in corpus.occurrences(words)]
+    shares = [count / corpus.n_docs for count in corpus.document_counts(words)]
     here = {word: share for word, share in zip(words, shares, strict=True) if share}
     return Pending(Lookup(tuple(here)), partial(_reorder, result, here))
 

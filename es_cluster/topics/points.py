@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from es_cluster.arrays import Floats, Ints, Sparse
+from es_cluster.arrays import Floats, Ints, Sparse, row_of
 from es_cluster.graph.similarity import column_products
 from es_cluster.kernels.products import sparse_product
 from es_cluster.text.vectors import unit
@@ -25,7 +25,7 @@ class Points:
     def of(cls, tf: Sparse, weight: Floats, vectors: Floats) -> "Points":
         """The columns of `tf` are scaled by `weight`, and its rows to the length that `vectors` leave them."""
         data, n_cells = tf.data * weight[tf.indices], np.diff(tf.indptr)
-        squares = np.bincount(np.arange(len(n_cells)).repeat(n_cells), data * data, len(n_cells))
+        squares = np.bincount(row_of(tf), data * data, len(n_cells))
         scale = np.sqrt((1 - _squares(vectors)) / np.maximum(squares, 1e-18)).astype(np.float32)
         words = with_cells(tf, data * scale.repeat(n_cells)).copy()
         words.eliminate_zeros()
